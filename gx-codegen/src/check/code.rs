@@ -1,0 +1,105 @@
+//! `tool.rs`
+//!
+//! The compiler has the last word on the signature of `run`, but its error would point at the macro.
+//! So the usual mistakes are found here first, and placed in the user's file.
+
+use std::path::PathBuf;
+
+use syn::{FnArg, GenericArgument, Item, ItemFn, PathArguments, ReturnType, Type, Visibility};
+
+use super::{Checker, Entry, Section};
+use crate::Diagnostic;
+use crate::discover::{CODE_FILE, Place};
+use crate::yaml::Kind;
+
+/// A `tool.rs` that compiles, for a tool with `output.schema` or without.
+fn stub(has_schema: bool) -> String {
+    let (imports, result) = if has_schema { ("{Input, Output}", "Output") } else { ("Input", "String") };
+    format!(
+        "use gx_runtime::{{Ctx, ToolError}};\n\nuse super::{imports};\n\n\
+         pub async fn run(_ctx: &Ctx, _input: Input) -> Result<{result}, ToolError> {{\n    \
+         Err(ToolError::new(\"not written yet\"))\n}}"
+    )
+}
+
+pub(super) fn code<'a>(cx: &Checker<'_, 'a>, kind: Entry<'a>, folder: &Place, file: &Section<'a>) -> Option<PathBuf> {
+    let code = folder.join(CODE_FILE);
+    let has_schema = file.get("output").is_some_and(|output| match output.value.kind {
+        Kind::Map(pairs) => pairs.iter().any(|(key, _)| matches!(key.kind, Kind::Text("schema"))),
+        _ => false,
+    });
+    if !code.is_taken() {
+        let help = format!("create {} with:\n\n{}", code.shown.display(), stub(has_schema));
+        return cx.error(kind, format!("a function tool needs a {CODE_FILE} beside its tool.yml"), help);
+    }
+    let source = code.text().map_err(|diagnostic| cx.report_elsewhere(diagnostic)).ok()?;
+    if let Some(fault) = fault(&source) {
+        let result = if has_schema { "Output" } else { "T" };
+        let help = format!("write `pub async fn run(ctx: &Ctx, input: Input) -> Result<{result}, ToolError>`");
+        let start = ["fn run(", "fn run<", "fn run"].iter().find_map(|text| source.find(text)).unwrap_or(0);
+        cx.report_elsewhere(Diagnostic::new(&code.shown, fault, help).at(&source, start..source.len()));
+        return None;
+    }
+    Some(code.real)
+}
+
+/// What is certainly wrong with `run`. Bad syntax, re-exports and aliases are left to the compiler.
+fn fault(source: &str) -> Option<&'static str> {
+    let items = syn::parse_file(source).ok()?.items;
+    let run = items.iter().find_map(|item| match item {
+        Item::Fn(function) if function.sig.ident == "run" => Some(function),
+        _ => None,
+    });
+    let may_define_run = |item: &Item| match item {
+        Item::Use(import) => !matches!(import.vis, Visibility::Inherited),
+        other => matches!(other, Item::Macro(_)),
+    };
+    match run {
+        Some(run) => signature_fault(run, source),
+        None => (!items.iter().any(may_define_run)).then_some("this file has no function `run`"),
+    }
+}
+
+fn signature_fault(run: &ItemFn, source: &str) -> Option<&'static str> {
+    let is_not = |ty: &Type, expected: &str| {
+        let is_alias =
+            |name: &str| [format!("type {name}"), format!("as {name}")].iter().any(|text| source.contains(text));
+        last_segment(ty).is_none_or(|segment| segment.ident != expected && !is_alias(&segment.ident.to_string()))
+    };
+    let parameters: Vec<&Type> = run
+        .sig
+        .inputs
+        .iter()
+        .filter_map(|input| if let FnArg::Typed(typed) = input { Some(&*typed.ty) } else { None })
+        .collect();
+    let returned = if let ReturnType::Type(_, ty) = &run.sig.output { Some(&**ty) } else { None };
+    let returns_future = |ty: &Type| matches!(ty, Type::ImplTrait(_));
+    match (&parameters[..], returned) {
+        _ if matches!(run.vis, Visibility::Inherited) => Some("`run` must be `pub`"),
+        _ if run.sig.asyncness.is_none() && !returned.is_some_and(returns_future) => Some("`run` must be `async`"),
+        ([_, _], _) if run.sig.generics.type_params().next().is_some() => None,
+        ([Type::Reference(ctx), _], _) if ctx.mutability.is_some() || is_not(&ctx.elem, "Ctx") => Some(FIRST),
+        ([Type::Reference(_), input], _) if is_not(input, "Input") => {
+            Some("the second parameter of `run` must be `Input`")
+        }
+        ([Type::Reference(_), _], Some(ty)) if returns_future(ty) => None,
+        ([Type::Reference(_), _], Some(ty)) if !is_not(ty, "Result") => error_type(ty)
+            .filter(|error| is_not(error, "ToolError"))
+            .map(|_| "the error type of `run` must be `ToolError`"),
+        ([Type::Reference(_), _], _) => Some("`run` must return a `Result`"),
+        ([_, _], _) => Some(FIRST),
+        _ => Some("`run` must take two parameters"),
+    }
+}
+
+const FIRST: &str = "the first parameter of `run` must be `&Ctx`";
+
+fn last_segment(ty: &Type) -> Option<&syn::PathSegment> {
+    if let Type::Path(path) = ty { path.path.segments.last() } else { None }
+}
+
+fn error_type(result: &Type) -> Option<&Type> {
+    let segment = last_segment(result).filter(|segment| segment.ident == "Result")?;
+    let PathArguments::AngleBracketed(arguments) = &segment.arguments else { return None };
+    if let GenericArgument::Type(error) = arguments.args.iter().nth(1)? { Some(error) } else { None }
+}

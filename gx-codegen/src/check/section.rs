@@ -1,0 +1,87 @@
+//! Maps whose keys the format fixes.
+
+use gx_core::text::{abridged, listed, nearest};
+
+use super::{Checker, Entry};
+
+/// Keys that people bring from other formats, and what this one calls them.
+const KNOWN_AS: [(&str, &str); 14] = [
+    ("path", "url"),
+    ("params", "query"),
+    ("parameters", "inputs"),
+    ("args", "inputs"),
+    ("arguments", "inputs"),
+    ("json", "body"),
+    ("minimum", "min"),
+    ("maximum", "max"),
+    ("regex", "pattern"),
+    ("values", "enum"),
+    ("optional", "required"),
+    ("hosts", "allow"),
+    ("fields", "properties"),
+    ("keys", "secrets"),
+];
+
+pub(crate) struct Section<'a> {
+    pub owner: Entry<'a>,
+    entries: Vec<Entry<'a>>,
+    /// The keys that unknown ones were taken for. Their absence has been reported already.
+    misspelt: Vec<&'static str>,
+}
+
+impl<'a> Checker<'_, 'a> {
+    /// Reads a map, and reports each key that is not in `keys`.
+    pub fn section(&self, owner: Entry<'a>, keys: &[&'static str]) -> Option<Section<'a>> {
+        let (mut entries, mut misspelt) = (self.map(owner)?, Vec::new());
+        entries.retain(|entry| {
+            let is_known = keys.contains(&entry.name);
+            if !is_known {
+                misspelt.extend(self.unknown_key(*entry, owner.name, keys));
+            }
+            is_known
+        });
+        Some(Section { owner, entries, misspelt })
+    }
+
+    fn unknown_key(&self, entry: Entry<'a>, owner: &str, keys: &[&'static str]) -> Option<&'static str> {
+        let renamed = KNOWN_AS.iter().find(|(foreign, own)| *foreign == entry.name && keys.contains(own));
+        let meant = renamed.map(|(_, own)| *own).or_else(|| nearest(entry.name.trim(), keys.iter().copied()));
+        let is_bare = self.document.text(entry.value) == Some("");
+        let help = match meant {
+            _ if entry.name.contains(|c: char| c.is_whitespace() && !c.is_ascii()) => {
+                "it holds a non-breaking or other special space; replace that with an ordinary one".into()
+            }
+            _ if is_bare && entry.name.contains(':') => "put a space after the colon".into(),
+            Some("url") if entry.name == "path" => "write the path as part of `url`".into(),
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None if is_bare => "inside `{…}` a comma ends a value; put a value that holds one in quotes".into(),
+            None => format!("the keys here are {}", listed(keys)),
+        };
+        self.report(entry.key, format!("unknown key `{}` in `{owner}`", abridged(entry.name, 60)), help);
+        meant
+    }
+
+    /// The entry `name`, which must be there. `example` is a value to suggest.
+    pub fn require(&self, section: &Section<'a>, name: &str, example: &str) -> Option<Entry<'a>> {
+        if section.lacks(name) {
+            let owner = section.owner;
+            self.report(owner.key, format!("`{}` has no `{name}`", owner.name), format!("add `{name}: {example}`"));
+        }
+        section.get(name)
+    }
+}
+
+impl<'a> Section<'a> {
+    pub fn get(&self, name: &str) -> Option<Entry<'a>> {
+        self.entries.iter().find(|entry| entry.name == name).copied()
+    }
+
+    pub fn entries(&self) -> &[Entry<'a>] {
+        &self.entries
+    }
+
+    /// Whether the key is absent, and no unknown key looks like it.
+    pub fn lacks(&self, name: &str) -> bool {
+        self.get(name).is_none() && !self.misspelt.contains(&name)
+    }
+}

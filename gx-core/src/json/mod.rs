@@ -1,0 +1,13 @@
+//! JSON that keeps key order and 64-bit integers, whichever features serde_json was built with.
+
+mod budget;
+mod number;
+mod object;
+mod parse;
+mod value;
+
+pub use budget::{Budget, OverBudget};
+pub use number::Number;
+pub use object::{Lookup, Object};
+pub use parse::{MAX_DEPTH, ParseError, Scrub, parse, parse_needed};
+pub use value::{Text, Value};

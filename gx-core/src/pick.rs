@@ -1,0 +1,142 @@
+//! A JMESPath expression as constant data: gx-codegen writes it, gx-runtime evaluates it.
+
+use crate::json::Number;
+
+/// A JMESPath expression.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Expr<'a> {
+    /// `@`
+    Current,
+    /// `name`
+    Field(&'a str),
+    /// `[0]`
+    Index(i32),
+    /// `[start:stop:step]`, where the step is not 0.
+    Slice(Option<i32>, Option<i32>, i32),
+    /// The values of an object, as `*` takes them.
+    Values,
+    /// A list with its inner lists spliced in, as `[]` takes it.
+    Flatten,
+    /// Each step applied to the result of the one before: `a.b` and `a | b`.
+    Chain(&'a [Expr<'a>]),
+    /// The expression applied to each item of a list, without the nulls.
+    Project(&'a Expr<'a>),
+    /// The second expression if the first is truthy, or else null.
+    When(&'a Expr<'a>, &'a Expr<'a>),
+    /// `a || b`
+    Or(&'a Expr<'a>, &'a Expr<'a>),
+    /// `a && b`
+    And(&'a Expr<'a>, &'a Expr<'a>),
+    /// `!a`
+    Not(&'a Expr<'a>),
+    /// `a < b` and its kin.
+    Compare(Comparison, &'a Expr<'a>, &'a Expr<'a>),
+    /// `[a, b]`
+    List(&'a [Expr<'a>]),
+    /// `{a: a, b: b}`, with no key twice.
+    Hash(&'a [(&'a str, Expr<'a>)]),
+    /// A call whose arguments fit [`Function::parameters`] in number and in being references.
+    Call(Function, &'a [Expr<'a>]),
+    /// `` `1` `` or `'text'`
+    Literal(Literal<'a>),
+}
+
+/// A JSON value inside an expression.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[allow(missing_docs, reason = "JSON's own types")]
+pub enum Literal<'a> {
+    Null,
+    Bool(bool),
+    Number(Number),
+    String(&'a str),
+    Array(&'a [Literal<'a>]),
+    Object(&'a [(&'a str, Literal<'a>)]),
+}
+
+/// A comparison operator.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the usual six")]
+pub enum Comparison {
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+}
+
+/// The part of a JSON value that an expression can read. In a list it applies to every item.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Need<'a> {
+    /// All of it.
+    All,
+    /// These fields of an object, and whether it has any others.
+    Fields(&'a [(&'a str, Need<'a>)]),
+    /// Every key of an object, and this much of each value.
+    Values(&'a Need<'a>),
+}
+
+/// What a function takes in one position.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Parameter {
+    /// A value.
+    Value,
+    /// One or more values.
+    Values,
+    /// `&expression`
+    Reference,
+}
+
+macro_rules! functions {
+    ($($variant:ident $name:literal [$($parameter:ident),*])*) => {
+        /// A built-in function of JMESPath.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        pub enum Function {
+            $(#[doc = $name] $variant,)*
+        }
+
+        impl Function {
+            /// Every function.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The name in an expression.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+
+            /// What the function takes.
+            pub fn parameters(self) -> &'static [Parameter] {
+                match self { $(Self::$variant => &[$(Parameter::$parameter),*],)* }
+            }
+        }
+    };
+}
+
+functions! {
+    Abs "abs" [Value]
+    Avg "avg" [Value]
+    Ceil "ceil" [Value]
+    Contains "contains" [Value, Value]
+    EndsWith "ends_with" [Value, Value]
+    Floor "floor" [Value]
+    Join "join" [Value, Value]
+    Keys "keys" [Value]
+    Length "length" [Value]
+    Map "map" [Reference, Value]
+    Max "max" [Value]
+    MaxBy "max_by" [Value, Reference]
+    Merge "merge" [Values]
+    Min "min" [Value]
+    MinBy "min_by" [Value, Reference]
+    NotNull "not_null" [Values]
+    Reverse "reverse" [Value]
+    Sort "sort" [Value]
+    SortBy "sort_by" [Value, Reference]
+    StartsWith "starts_with" [Value, Value]
+    Sum "sum" [Value]
+    ToArray "to_array" [Value]
+    ToNumber "to_number" [Value]
+    ToString "to_string" [Value]
+    Type "type" [Value]
+    Values "values" [Value]
+}

@@ -1,0 +1,144 @@
+//! The constraints that a tool file can put on a value.
+
+use std::fmt;
+
+use crate::json::Number;
+use crate::pattern::Pattern;
+use crate::text::{abridged, counted};
+
+/// One constraint.
+#[derive(Debug, Clone, Copy)]
+pub enum Rule<'a> {
+    /// `min`
+    Min(Number),
+    /// `max`
+    Max(Number),
+    /// `min_length`
+    MinLength(usize),
+    /// `max_length`
+    MaxLength(usize),
+    /// `min_items`
+    MinItems(usize),
+    /// `max_items`
+    MaxItems(usize),
+    /// `pattern`
+    Matches(&'a Pattern<'a>),
+    /// `enum`
+    OneOf(&'a [Subject<'a>]),
+    /// The rules of `items`, which whoever walks the list applies to each item.
+    Each(&'a [Rule<'a>]),
+}
+
+/// What a rule looks at.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Subject<'a> {
+    /// A boolean.
+    Bool(bool),
+    /// A number.
+    Number(Number),
+    /// A string.
+    Text(&'a str),
+    /// A list of this many items.
+    List(usize),
+}
+
+impl Rule<'_> {
+    /// Whether `subject` keeps this rule. A rule for another type of value holds.
+    pub fn holds(&self, subject: Subject<'_>) -> bool {
+        match (*self, subject) {
+            (Self::Min(min), Subject::Number(number)) => number >= min,
+            (Self::Max(max), Subject::Number(number)) => number <= max,
+            (Self::MinLength(min), Subject::Text(text)) => text.chars().take(min).count() == min,
+            (Self::MaxLength(max), Subject::Text(text)) => text.len() <= max || text.chars().count() <= max,
+            (Self::MinItems(min), Subject::List(length)) => length >= min,
+            (Self::MaxItems(max), Subject::List(length)) => length <= max,
+            (Self::Matches(pattern), Subject::Text(text)) => pattern.is_match(text),
+            (Self::OneOf(allowed), _) => allowed.contains(&subject),
+            _ => true,
+        }
+    }
+
+    /// Says how `subject` breaks this rule: "must be at least 1, got 0".
+    pub fn complaint(&self, subject: Subject<'_>) -> String {
+        match (self, subject) {
+            (Self::MinLength(_) | Self::MaxLength(_), Subject::Text(text)) => {
+                format!("{self}, got {}: {subject}", text.chars().count())
+            }
+            _ => format!("{self}, got {subject}"),
+        }
+    }
+}
+
+/// The rule as a demand: "must be at least 1".
+impl fmt::Display for Rule<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Min(min) => write!(f, "must be at least {min}"),
+            Self::Max(max) => write!(f, "must be at most {max}"),
+            Self::MinLength(min) => write!(f, "must have at least {}", counted(min, "character")),
+            Self::MaxLength(max) => write!(f, "must have at most {}", counted(max, "character")),
+            Self::MinItems(min) => write!(f, "must have at least {}", counted(min, "item")),
+            Self::MaxItems(max) => write!(f, "must have at most {}", counted(max, "item")),
+            Self::Matches(pattern) => write!(f, "must match the pattern {}", pattern.source()),
+            Self::OneOf(allowed) => {
+                write!(f, "must be one of {}", allowed.iter().map(Subject::to_string).collect::<Vec<_>>().join(", "))
+            }
+            Self::Each(_) => f.write_str("must have valid items"),
+        }
+    }
+}
+
+/// The value as a message quotes it, cut short if it is long.
+impl fmt::Display for Subject<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Bool(value) => value.fmt(f),
+            Self::Number(number) => number.fmt(f),
+            Self::Text(text) => serde_json::Value::from(abridged(text, 80)).fmt(f),
+            Self::List(length) => f.write_str(&counted(length, "item")),
+        }
+    }
+}
+
+/// The `type` of a value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs, reason = "named as in a tool file")]
+pub enum Type {
+    String,
+    Integer,
+    Number,
+    Boolean,
+    Array,
+    Object,
+}
+
+impl Type {
+    /// Every type.
+    pub const ALL: [Self; 6] = [Self::String, Self::Integer, Self::Number, Self::Boolean, Self::Array, Self::Object];
+
+    /// The name in a tool file and in JSON Schema.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::String => "string",
+            Self::Integer => "integer",
+            Self::Number => "number",
+            Self::Boolean => "boolean",
+            Self::Array => "array",
+            Self::Object => "object",
+        }
+    }
+
+    /// Says that `given` is not of this type: "must be an integer, got 5.5".
+    pub fn complaint(self, given: impl fmt::Display) -> String {
+        let article = if self.name().starts_with(['a', 'i', 'o']) { "an" } else { "a" };
+        format!("must be {article} {}, got {given}", self.name())
+    }
+}
+
+/// `number` as an `integer` input, or the complaint.
+pub fn integer(number: Number) -> Result<i64, String> {
+    number.as_i64().ok_or_else(|| match number {
+        Number::Float(float) if float.fract() != 0.0 => Type::Integer.complaint(number),
+        _ => format!("must be an integer that fits in 64 bits, written in plain digits, got {number}"),
+    })
+}

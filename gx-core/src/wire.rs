@@ -1,0 +1,32 @@
+//! What may stand in a URL or a header.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+/// Appends `text` with everything but `A-Za-z0-9-._~` percent-encoded.
+pub fn push_encoded(out: &mut String, text: &str) {
+    out.extend(utf8_percent_encode(text, RESERVED));
+}
+
+/// `text` with everything but `A-Za-z0-9-._~` percent-encoded.
+pub fn encoded(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    push_encoded(&mut out, text);
+    out
+}
+
+/// Whether URL parsers read this encoded path segment as `.` or `..`.
+pub fn is_dot_segment(segment: &str) -> bool {
+    [".", "..", "%2e", ".%2e", "%2e.", "%2e%2e"].iter().any(|dots| segment.eq_ignore_ascii_case(dots))
+}
+
+/// Whether `text` can be a header's value.
+pub fn fits_header(text: &str) -> bool {
+    !text.chars().any(char::is_control)
+}
+
+/// Whether the header frames or routes the request, so that only the HTTP client may set it.
+pub fn is_managed_header(name: &str) -> bool {
+    ["host", "content-length", "transfer-encoding", "connection"].iter().any(|own| name.eq_ignore_ascii_case(own))
+}

@@ -1,0 +1,61 @@
+//! Reads a body, decompressed, without holding more than a limit.
+
+use gx_core::host::Host;
+use http::header::CONTENT_ENCODING;
+
+use super::network::failure;
+use crate::Error;
+
+/// A `Content-Length` is only a claim, so no more than this is reserved on its word.
+const MOST_RESERVED: usize = 4 << 20;
+
+/// The whole body, or `None` as soon as it is known to pass `limit`.
+pub(super) async fn whole(
+    response: &mut reqwest::Response,
+    limit: usize,
+    host: &Host,
+) -> Result<Option<Vec<u8>>, Error> {
+    let claimed = response.content_length().map_or(0, |length| usize::try_from(length).unwrap_or(usize::MAX));
+    if claimed > limit {
+        return Ok(None);
+    }
+    let mut body = Vec::with_capacity(claimed.min(MOST_RESERVED));
+    while let Some(chunk) = response.chunk().await.map_err(|cause| broken(host, cause))? {
+        let needed = body.len() + chunk.len();
+        if needed > limit {
+            return Ok(None);
+        }
+        if needed > body.capacity() {
+            let roomy = (needed + needed / 2).min(if claimed >= needed { claimed } else { limit });
+            body.reserve_exact(roomy - body.len());
+        }
+        body.extend_from_slice(&chunk);
+        // Decompression can go on for long without waiting for the network, and the deadline must get its turn.
+        tokio::task::coop::consume_budget().await;
+    }
+    body.shrink_to_fit();
+    // reqwest removes the header once it has decoded the body.
+    match response.headers().get(CONTENT_ENCODING).map(|coding| coding.as_bytes().to_ascii_lowercase()).as_deref() {
+        Some(b"br" | b"zstd" | b"deflate" | b"compress") if !body.is_empty() => {
+            Err(Error::BadReply("the reply is compressed with something other than gzip".into()))
+        }
+        _ => Ok(Some(body)),
+    }
+}
+
+/// At least the first `limit` bytes, or all that arrives, and whether that is the whole body.
+pub(super) async fn start(response: &mut reqwest::Response, limit: usize) -> (Vec<u8>, bool) {
+    let mut body = Vec::new();
+    while body.len() < limit {
+        match response.chunk().await {
+            Ok(Some(chunk)) => body.extend_from_slice(&chunk),
+            Ok(None) => return (body, true),
+            Err(_) => break,
+        }
+    }
+    (body, false)
+}
+
+fn broken(host: &Host, cause: reqwest::Error) -> Error {
+    failure(host, &cause.without_url()).error
+}

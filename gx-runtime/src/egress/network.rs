@@ -1,0 +1,231 @@
+//! Connections: one pool for each combination of pin and permitted addresses.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::net::SocketAddr;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
+
+use gx_core::host::{Fingerprint, Host};
+use http::header::{HOST, HeaderValue};
+use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use rustls::client::danger::ServerCertVerifier;
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, ServerName};
+use url::Position;
+
+use super::policy::Reach;
+use super::tls::{self, Trust};
+use crate::{Error, lock};
+
+/// Short of the default timeout, so that an address that drops packets leaves time for the next and for a retry.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// What a `ClientBuilder` was told, not yet checked.
+#[derive(Default)]
+pub(crate) struct NetworkSettings {
+    pub roots: Vec<Vec<u8>>,
+    pub proxy: Option<String>,
+    pub stand_ins: Vec<(String, SocketAddr)>,
+    pub offline: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Network {
+    extra_roots: Vec<CertificateDer<'static>>,
+    proxy: Option<reqwest::Proxy>,
+    stand_ins: HashMap<Host, SocketAddr>,
+    offline: bool,
+    /// Loaded on first use, so that a client of pinned hosts needs no system roots.
+    roots: OnceLock<Result<Arc<dyn ServerCertVerifier>, rustls::Error>>,
+    pools: Mutex<HashMap<(Option<Fingerprint>, Way), reqwest::Client>>,
+}
+
+/// How a host becomes a connection. A pooled connection is not checked again, so ways that differ share none.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Way {
+    Direct(Reach),
+    Proxy,
+    StandIn { host: Host, address: SocketAddr, disguised: bool },
+}
+
+/// A request that got no reply.
+pub(super) struct Failure {
+    pub error: Error,
+    /// The connection failed in a way that may pass.
+    pub transient: bool,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self { error, transient: false }
+    }
+}
+
+impl Network {
+    pub fn new(settings: NetworkSettings) -> Result<Self, String> {
+        let mut network = Self { offline: settings.offline, ..Self::default() };
+        for pem in &settings.roots {
+            let roots: Vec<_> = CertificateDer::pem_slice_iter(pem).collect::<Result<_, _>>().unwrap_or_default();
+            if roots.is_empty() || roots.iter().any(|root| rustls::RootCertStore::empty().add(root.clone()).is_err()) {
+                return Err("a root is not a certificate in PEM form".into());
+            }
+            network.extra_roots.extend(roots);
+        }
+        for (host, address) in settings.stand_ins {
+            let parsed = Host::parse(&host).ok_or_else(|| format!("`{host}` is not a host name or address"))?;
+            network.stand_ins.insert(parsed, address);
+        }
+        // The URL may hold a password, so the message leaves it out.
+        let proxy = settings.proxy.map(reqwest::Proxy::all).transpose();
+        network.proxy = proxy.map_err(|_| "the proxy's URL cannot be read")?;
+        Ok(network)
+    }
+
+    fn stand_in(&self, host: &Host) -> Result<Option<SocketAddr>, Error> {
+        match self.stand_ins.get(host) {
+            None if self.offline => Err(Error::Refused(format!("the client is offline, and {host} has no stand-in"))),
+            address => Ok(address.copied()),
+        }
+    }
+
+    /// The addresses of `host` that a TCP connection may be opened to.
+    pub(super) async fn addresses(&self, host: &Host, port: u16, reach: &Reach) -> Result<Vec<SocketAddr>, Error> {
+        match (self.stand_in(host)?, host) {
+            (Some(address), _) => Ok(vec![address]),
+            (None, Host::Address(address)) => Ok(vec![(*address, port).into()]),
+            (None, Host::Name(name)) => resolve(name, port, reach).await.map_err(|cause| failure(host, &*cause).error),
+        }
+    }
+
+    /// Sends one request, and follows nothing.
+    pub(super) async fn execute(
+        &self,
+        mut request: reqwest::Request,
+        host: &Host,
+        reach: Reach,
+        pin: Option<Fingerprint>,
+    ) -> Result<reqwest::Response, Failure> {
+        let way = match self.stand_in(host)? {
+            Some(address) => Way::StandIn { host: host.clone(), address, disguised: disguise(&mut request, host) },
+            None if self.proxy.is_none() => Way::Direct(reach),
+            // The proxy makes the connection, so the most that can be done is to refuse what is visibly wrong.
+            None => match self.addresses(host, 0, &reach).await {
+                Err(refusal @ Error::Refused(_)) => return Err(refusal.into()),
+                _ => Way::Proxy,
+            },
+        };
+        let pool = self.pool(pin, way).map_err(|cause| failure(host, &*cause).error)?;
+        pool.execute(request).await.map_err(|cause| failure(host, &cause.without_url()))
+    }
+
+    fn pool(&self, pin: Option<Fingerprint>, way: Way) -> Result<reqwest::Client, BoxError> {
+        let key = (pin, way);
+        if let Some(pool) = lock(&self.pools).get(&key) {
+            return Ok(pool.clone());
+        }
+        let pool = self.new_pool(pin, &key.1)?;
+        Ok(lock(&self.pools).entry(key).or_insert(pool).clone())
+    }
+
+    fn new_pool(&self, pin: Option<Fingerprint>, way: &Way) -> Result<reqwest::Client, BoxError> {
+        let real_name = match way {
+            Way::StandIn { host, disguised: true, .. } => Some(ServerName::try_from(host.as_rule().to_string())?),
+            _ => None,
+        };
+        let http2 = real_name.is_none();
+        let trust = match pin {
+            Some(pin) => Trust::Pin(pin),
+            None => Trust::Roots(self.roots.get_or_init(|| tls::roots(self.extra_roots.clone())).clone()?, real_name),
+        };
+        let builder = reqwest::Client::builder()
+            .tls_backend_preconfigured(tls::config(trust, http2)?)
+            .https_only(true)
+            .redirect(reqwest::redirect::Policy::none())
+            .referer(false)
+            .connect_timeout(CONNECT_TIMEOUT)
+            // Another crate's features could switch these on.
+            .no_brotli()
+            .no_zstd()
+            .no_deflate()
+            .no_proxy();
+        let builder = match (way, &self.proxy) {
+            (Way::Proxy, Some(proxy)) => builder.proxy(proxy.clone()),
+            _ => builder.dns_resolver(way.clone()),
+        };
+        Ok(builder.build()?)
+    }
+}
+
+/// reqwest skips the resolver for an address, and overrides its port with the URL's. For such a URL this
+/// names the real host in a header instead, which works over HTTP/1.1.
+fn disguise(request: &mut reqwest::Request, host: &Host) -> bool {
+    if request.url().port().is_none() && matches!(host, Host::Name(_)) {
+        return false;
+    }
+    if let Ok(authority) = HeaderValue::from_str(&request.url()[Position::BeforeHost..Position::AfterPort]) {
+        request.headers_mut().insert(HOST, authority);
+    }
+    // Neither can fail on an https URL.
+    _ = request.url_mut().set_port(None);
+    if matches!(host, Host::Address(_)) {
+        _ = request.url_mut().set_host(Some("stand-in.invalid"));
+    }
+    true
+}
+
+type BoxError = Box<dyn std::error::Error + Send + Sync>;
+
+impl Resolve for Way {
+    fn resolve(&self, name: Name) -> Resolving {
+        let way = self.clone();
+        Box::pin(async move {
+            let addresses = match way {
+                Self::Direct(reach) => resolve(name.as_str(), 0, &reach).await?,
+                Self::StandIn { address, .. } => vec![address],
+                Self::Proxy => Vec::new(),
+            };
+            Ok(Box::new(addresses.into_iter()) as Addrs)
+        })
+    }
+}
+
+/// Resolves `name` and keeps the addresses within `reach`. The connection is made to these, with no second lookup.
+async fn resolve(name: &str, port: u16, reach: &Reach) -> Result<Vec<SocketAddr>, BoxError> {
+    let mut refusal = None;
+    let admit = |address: &SocketAddr| reach.admit(address.ip()).map_err(|why| refusal = Some(why)).is_ok();
+    let admitted: Vec<SocketAddr> = tokio::net::lookup_host((name, port)).await?.filter(admit).collect();
+    match refusal {
+        Some(why) if admitted.is_empty() => Err(AddressRefused(why).into()),
+        _ => Ok(admitted),
+    }
+}
+
+#[derive(Debug)]
+struct AddressRefused(&'static str);
+
+impl fmt::Display for AddressRefused {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0)
+    }
+}
+
+impl std::error::Error for AddressRefused {}
+
+/// Describes a failure by its root cause alone. The layers above it say nothing more, and may print the URL.
+pub(super) fn failure(host: &Host, mut cause: &(dyn std::error::Error + 'static)) -> Failure {
+    loop {
+        // `io::Error::source` skips the error that it wraps.
+        let wrapped = cause.downcast_ref::<std::io::Error>().and_then(|error| Some(error.get_ref()? as _));
+        match wrapped.or_else(|| cause.source()) {
+            Some(inner) if !cause.is::<rustls::Error>() => cause = inner,
+            _ => break,
+        }
+    }
+    if let Some(refusal) = cause.downcast_ref::<AddressRefused>() {
+        return Error::Refused(format!("{host} {refusal}")).into();
+    }
+    let tls = cause.downcast_ref::<rustls::Error>();
+    let why = tls.map_or_else(|| cause.to_string(), tls::explain);
+    Failure { error: Error::Transport(format!("the connection to {host} failed: {why}")), transient: tls.is_none() }
+}

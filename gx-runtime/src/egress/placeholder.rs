@@ -1,0 +1,59 @@
+//! What a function writes where a key should go.
+
+use serde::{Deserialize, Serialize};
+use url::{Position, Url};
+
+use crate::request::{Escape, Place, Slot};
+use crate::{Error, KeyUse, Policy, Request};
+
+/// The placeholders of one call. They hold 128 random bits that were drawn after the input was fixed,
+/// and only characters that no encoding changes.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Placeholders {
+    prefix: String,
+}
+
+impl Placeholders {
+    pub fn new() -> Result<Self, Error> {
+        let mut random = [0; 16];
+        aws_lc_rs::rand::fill(&mut random)
+            .map_err(|_| Error::Unavailable("the system gave no random numbers".into()))?;
+        Ok(Self { prefix: format!("gx-key-{:032x}-", u128::from_ne_bytes(random)) })
+    }
+
+    /// The placeholder for the key `name`, if the tool has such a key to send.
+    pub fn get(&self, policy: &Policy, name: &str) -> Option<String> {
+        let sendable = policy.keys.iter().any(|key| key.name == name && key.usage != KeyUse::PassIn);
+        sendable.then(|| format!("{}{name}-", self.prefix))
+    }
+
+    /// Records where this call's placeholders stand in a function's request.
+    pub(super) fn mark(&self, policy: &Policy, request: &mut Request) {
+        let escape = match request.header("content-type").map(str::to_ascii_lowercase) {
+            Some(kind) if kind.contains("json") => Escape::Json,
+            Some(kind) if kind.contains("x-www-form-urlencoded") => Escape::Percent,
+            _ => Escape::None,
+        };
+        let mut slots = Vec::new();
+        // A key in the host would go to a name server, so the search starts after it.
+        if let Ok(url) = Url::parse(&request.url) {
+            self.search(policy, url.as_str().as_bytes(), Place::Url, &mut slots);
+            slots.retain(|slot| slot.range.start >= url[..Position::BeforePath].len());
+            request.url = url.into();
+        }
+        for (index, (_, value)) in request.headers.iter().enumerate() {
+            self.search(policy, value.as_bytes(), Place::Header(index), &mut slots);
+        }
+        self.search(policy, request.body().unwrap_or_default(), Place::Body(escape), &mut slots);
+        request.slots = slots;
+    }
+
+    fn search(&self, policy: &Policy, text: &[u8], place: Place, slots: &mut Vec<Slot>) {
+        for start in memchr::memmem::find_iter(text, &self.prefix) {
+            slots.extend(policy.keys.iter().find_map(|key| {
+                let placeholder = self.get(policy, key.name).filter(|own| text[start..].starts_with(own.as_bytes()))?;
+                Some(Slot { name: key.name, place, range: start..start + placeholder.len() })
+            }));
+        }
+    }
+}

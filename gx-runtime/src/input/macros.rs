@@ -1,0 +1,95 @@
+//! The impls that are the same for every generated type. As macros, they stay out of the generated text.
+
+/// Implements `Field` and serde's traits for a struct that has `fn read(&mut Fields) -> Self`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __gx_record {
+    ($name:ident) => {
+        impl $crate::__private::Field for $name {
+            #[inline]
+            fn view(&self) -> $crate::__private::View<'_> {
+                $crate::__private::View::Record(self)
+            }
+
+            #[inline]
+            fn read(reading: &mut $crate::__private::Reading<'_, '_>) -> Self {
+                reading.record(Self::read_fields)
+            }
+        }
+
+        $crate::__gx_serde!($name);
+    };
+}
+
+/// Implements `Field`, serde's traits and conversions to and from text for an enum.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __gx_choice {
+    ($name:ident { $($variant:ident = $text:literal),* }) => {
+        impl $name {
+            /// Every value, in file order.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            const NAMES: &[&str] = &[$($text),*];
+
+            /// The value as `tool.yml` spells it.
+            #[inline]
+            pub const fn as_str(self) -> &'static str {
+                Self::NAMES[self as usize]
+            }
+        }
+
+        impl $crate::__private::Field for $name {
+            #[inline]
+            fn view(&self) -> $crate::__private::View<'_> {
+                $crate::__private::View::Text(self.as_str())
+            }
+
+            #[inline]
+            fn read(reading: &mut $crate::__private::Reading<'_, '_>) -> Self {
+                Self::ALL[reading.choice(Self::NAMES)]
+            }
+        }
+
+        impl ::core::fmt::Display for $name {
+            #[inline]
+            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                f.pad(self.as_str())
+            }
+        }
+
+        impl ::core::str::FromStr for $name {
+            type Err = $crate::InvalidInput;
+
+            #[inline]
+            fn from_str(text: &str) -> ::core::result::Result<Self, $crate::InvalidInput> {
+                $crate::__private::parse_choice(text)
+            }
+        }
+
+        $crate::__gx_serde!($name);
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __gx_serde {
+    ($name:ident) => {
+        impl $crate::__private::serde::Serialize for $name {
+            fn serialize<S: $crate::__private::serde::Serializer>(
+                &self,
+                serializer: S,
+            ) -> ::core::result::Result<S::Ok, S::Error> {
+                $crate::__private::serialize(self, serializer)
+            }
+        }
+
+        impl<'de> $crate::__private::serde::Deserialize<'de> for $name {
+            fn deserialize<D: $crate::__private::serde::Deserializer<'de>>(
+                deserializer: D,
+            ) -> ::core::result::Result<Self, D::Error> {
+                $crate::__private::deserialize(deserializer)
+            }
+        }
+    };
+}

@@ -1,0 +1,170 @@
+//! The built-in functions of JMESPath.
+
+use std::cmp::Ordering;
+
+use gx_core::json::{Budget, Number, Object, Text, Value};
+use gx_core::pick::{Expr, Function};
+
+use super::{PickError, evaluate, list, map, order};
+use crate::output::afford_rendering;
+
+pub(super) fn call(
+    function: Function,
+    arguments: &[Expr<'static>],
+    current: &Value,
+    budget: &Budget,
+) -> Result<Value, PickError> {
+    let expression = |position: usize| arguments.get(position).unwrap_or(&Expr::Current);
+    let argument = |position: usize| evaluate(expression(position), current, budget);
+    let rest = || (1..arguments.len()).map(argument).collect::<Result<Vec<Value>, PickError>>();
+    let takes = Takes(function);
+    let string = |text: String| Ok(Value::String(text.into()));
+    // The first argument that is a value: `map` takes its expression first.
+    let first = &argument(usize::from(function == Function::Map))?;
+    Ok(match function {
+        Function::Map => list(map(expression(0), takes.array(first)?, budget)?.into_iter(), budget)?,
+        Function::Abs => arithmetic(takes.number(first)?, i128::abs, f64::abs),
+        Function::Ceil => whole(takes.number(first)?, f64::ceil),
+        Function::Floor => whole(takes.number(first)?, f64::floor),
+        Function::Sum => takes.sum(takes.array(first)?)?.map_or(Value::Null, Value::Number),
+        Function::Avg => takes.average(takes.array(first)?)?.map_or(Value::Null, Value::Number),
+        Function::Contains => Value::Bool(match (first, argument(1)?) {
+            (Value::Array(items), wanted) => items.contains(&wanted),
+            (Value::String(text), wanted) => wanted.as_str().is_some_and(|wanted| text.contains(wanted)),
+            _ => return Err(takes.mismatch("an array or a string", first)),
+        }),
+        Function::StartsWith => Value::Bool(takes.string(first)?.starts_with(takes.string(&argument(1)?)?)),
+        Function::EndsWith => Value::Bool(takes.string(first)?.ends_with(takes.string(&argument(1)?)?)),
+        Function::Join => {
+            let (glue, items) = (takes.string(first)?, argument(1)?);
+            let pieces: Vec<&str> =
+                takes.array(&items)?.iter().map(|item| takes.string(item)).collect::<Result<_, _>>()?;
+            pieces.iter().try_for_each(|piece| budget.spend(2 * (piece.len() + glue.len()) + size_of::<&str>()))?;
+            return string(pieces.join(glue));
+        }
+        Function::Keys => list(takes.object(first)?.iter().map(|(key, _)| Value::String(key.clone())), budget)?,
+        Function::Values => list(takes.object(first)?.iter().map(|(_, value)| value.clone()), budget)?,
+        Function::Length => match first {
+            Value::String(text) => text.chars().count().into(),
+            Value::Array(items) => items.len().into(),
+            Value::Object(object) => object.len().into(),
+            _ => return Err(takes.mismatch("a string, an array or an object", first)),
+        },
+        Function::Max | Function::Min | Function::Sort => takes.by_key(first, takes.array(first)?, budget)?,
+        Function::MaxBy | Function::MinBy | Function::SortBy => {
+            takes.by_key(first, &map(expression(1), takes.array(first)?, budget)?, budget)?
+        }
+        Function::Merge => {
+            let rest = rest()?;
+            let objects: Vec<&Object> =
+                [first].into_iter().chain(&rest).map(|value| takes.object(value)).collect::<Result<_, _>>()?;
+            objects.iter().try_for_each(|object| budget.allocate::<(Text, Value)>(3 * object.len()))?;
+            Value::Object(objects.into_iter().flat_map(|object| object.iter().cloned()).collect())
+        }
+        Function::NotNull => {
+            [first.clone()].into_iter().chain(rest()?).find(|value| !value.is_null()).unwrap_or_default()
+        }
+        Function::Reverse => match first {
+            Value::Array(items) => list(items.iter().rev().cloned(), budget)?,
+            Value::String(text) => {
+                budget.allocate::<u8>(2 * text.len())?;
+                return string(text.chars().rev().collect());
+            }
+            _ => return Err(takes.mismatch("an array or a string", first)),
+        },
+        Function::ToArray if first.as_array().is_none() => list([first.clone()].into_iter(), budget)?,
+        Function::ToString if first.as_str().is_none() => {
+            (0..2).try_for_each(|_| afford_rendering(first, budget))?;
+            return string(first.to_json());
+        }
+        Function::ToArray | Function::ToString => first.clone(),
+        Function::ToNumber => {
+            first.as_number().or_else(|| to_number(first.as_str()?)).map_or(Value::Null, Value::Number)
+        }
+        Function::Type => Value::String(first.type_name().into()),
+    })
+}
+
+/// Reads JSON's numbers, and also `007` and `+1`, as other JMESPath libraries do.
+fn to_number(text: &str) -> Option<Number> {
+    let text = text.trim();
+    text.parse().map(Number::from_i128).ok().or_else(|| Number::finite(text.parse().ok()?))
+}
+
+fn arithmetic(number: Number, exact: fn(i128) -> i128, float: fn(f64) -> f64) -> Value {
+    let inexact = || Number::Float(float(number.as_f64()));
+    Value::Number(number.as_i128().map_or_else(inexact, |integer| Number::from_i128(exact(integer))))
+}
+
+fn whole(number: Number, round: fn(f64) -> f64) -> Value {
+    let Number::Float(float) = number else { return Value::Number(number) };
+    let rounded = Number::Float(round(float));
+    Value::Number(rounded.as_i64().map_or(rounded, Number::Int))
+}
+
+/// Checks the types of one function's arguments.
+#[derive(Clone, Copy)]
+struct Takes(Function);
+
+impl Takes {
+    fn mismatch(self, expected: &str, given: &Value) -> PickError {
+        PickError::InvalidType(format!("{}() takes {expected}, but got {}", self.0.name(), given.type_name()))
+    }
+
+    fn number(self, value: &Value) -> Result<Number, PickError> {
+        value.as_number().ok_or_else(|| self.mismatch("numbers", value))
+    }
+
+    fn string(self, value: &Value) -> Result<&str, PickError> {
+        value.as_str().ok_or_else(|| self.mismatch("strings", value))
+    }
+
+    fn array(self, value: &Value) -> Result<&[Value], PickError> {
+        value.as_array().ok_or_else(|| self.mismatch("an array", value))
+    }
+
+    fn object(self, value: &Value) -> Result<&Object, PickError> {
+        value.as_object().ok_or_else(|| self.mismatch("an object", value))
+    }
+
+    /// `None` if the sum is too large for a float.
+    fn sum(self, items: &[Value]) -> Result<Option<Number>, PickError> {
+        let (mut exact, mut inexact) = (0_i128, None);
+        for item in items {
+            let number = self.number(item)?;
+            match number.as_i128() {
+                Some(integer) => exact += integer,
+                None => *inexact.get_or_insert(0.0) += number.as_f64(),
+            }
+        }
+        Ok(inexact.map_or(Some(Number::from_i128(exact)), |floats| Number::finite(floats + exact as f64)))
+    }
+
+    fn average(self, items: &[Value]) -> Result<Option<Number>, PickError> {
+        let count = items.len() as i128;
+        Ok(self.sum(items)?.filter(|_| count > 0).map(|sum| match sum.as_i128() {
+            Some(sum) if sum % count == 0 => Number::from_i128(sum / count),
+            _ => Number::Float(sum.as_f64() / count as f64),
+        }))
+    }
+
+    /// Sorts `items` by `keys`, or picks the first of the greatest or least.
+    fn by_key(self, items: &Value, keys: &[Value], budget: &Budget) -> Result<Value, PickError> {
+        let items = self.array(items)?;
+        if let Some(odd) = keys.iter().find(|key| order(&keys[0], key).is_none()) {
+            return Err(self.mismatch("only numbers or only strings", odd));
+        }
+        let ascending = |left: &usize, right: &usize| order(&keys[*left], &keys[*right]).unwrap_or(Ordering::Equal);
+        let chosen = match self.0 {
+            Function::Min | Function::MinBy => (0..keys.len()).min_by(ascending),
+            Function::Max | Function::MaxBy => (0..keys.len()).rev().max_by(ascending),
+            _ => {
+                budget.allocate::<usize>(2 * keys.len())?;
+                let mut positions: Vec<usize> = (0..keys.len()).collect();
+                positions.sort_by(ascending);
+                return Ok(list(positions.into_iter().map(|position| items[position].clone()), budget)?);
+            }
+        };
+        Ok(chosen.map_or(Value::Null, |position| items[position].clone()))
+    }
+}

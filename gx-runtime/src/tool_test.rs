@@ -1,0 +1,102 @@
+//! Runs the `tests` section of a tool.
+
+use gx_core::text::{abridged, counted};
+use http::header::CONTENT_TYPE;
+
+use crate::call::run_untyped;
+use crate::input::Mode;
+use crate::{Client, Error, Output, Tool};
+
+/// One entry of a tool's `tests`.
+#[derive(Debug)]
+pub struct ToolTest {
+    /// Its `name`, or "test 2" for the second if it has none.
+    pub name: &'static str,
+    /// Whether it needs the network or keys.
+    pub live: bool,
+    #[doc(hidden)]
+    pub input: &'static str,
+    #[doc(hidden)]
+    pub rows: Option<usize>,
+    #[doc(hidden)]
+    pub contains: Option<&'static str>,
+    #[doc(hidden)]
+    pub error: bool,
+    #[doc(hidden)]
+    pub reply: Option<&'static CannedReply>,
+}
+
+/// A test's `reply`.
+#[derive(Debug)]
+#[allow(missing_docs, reason = "as in HTTP")]
+pub struct CannedReply {
+    pub status: u16,
+    pub content_type: &'static str,
+    pub body: &'static [u8],
+}
+
+impl CannedReply {
+    pub(crate) fn response(&self) -> http::Response<&'static [u8]> {
+        let mut response = http::Response::new(self.body);
+        *response.status_mut() = http::StatusCode::from_u16(self.status).unwrap_or_default();
+        response.headers_mut().extend(self.content_type.parse().ok().map(|value| (CONTENT_TYPE, value)));
+        response
+    }
+}
+
+/// How a test ended.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[must_use]
+pub enum TestOutcome {
+    /// All of `expect` held.
+    Passed,
+    /// Something did not hold.
+    Failed {
+        /// What `expect` asks for.
+        expected: String,
+        /// What happened.
+        actual: String,
+    },
+}
+
+impl ToolTest {
+    /// Runs this test of `tool`. A [`live`](Self::live) one calls the real API.
+    pub async fn run(&self, tool: &'static Tool, client: &Client) -> TestOutcome {
+        let input = serde_json::from_str(self.input).unwrap_or_default();
+        self.judge(&run_untyped(client, tool, &input, Mode::Exact, self.reply).await)
+    }
+
+    fn judge(&self, outcome: &Result<Output, Error>) -> TestOutcome {
+        let text = outcome.as_ref().map_or_else(Error::to_string, Output::text);
+        let rows = outcome.as_ref().ok().and_then(|output| output.value().as_array()).map(<[_]>::len);
+        let (ended_as_expected, ending) = match outcome {
+            Ok(_) => (!self.error, rows.map_or("a result".into(), |rows| counted(rows, "row"))),
+            Err(Error::MissingKey { .. } | Error::Refused(_) | Error::Transport(_) | Error::Unavailable(_)) => {
+                (false, "the tool never ran".into())
+            }
+            Err(Error::Crashed { detail }) => (self.error, format!("an error ({detail})")),
+            Err(_) => (self.error, "an error".into()),
+        };
+        if ended_as_expected
+            && self.rows.is_none_or(|expected| rows == Some(expected))
+            && self.contains.is_none_or(|expected| text.contains(expected))
+        {
+            return TestOutcome::Passed;
+        }
+        let kind =
+            self.rows.map_or(if self.error { "an error" } else { "a result" }.into(), |rows| counted(rows, "row"));
+        let containing = self.contains.map(|text| format!(" containing {text:?}")).unwrap_or_default();
+        TestOutcome::Failed { expected: kind + &containing, actual: format!("{ending}: {}", abridged(&text, 2000)) }
+    }
+}
+
+/// The body of a generated `#[test]`. A test binary cannot be started again as a worker, so all runs in-process.
+#[track_caller]
+pub fn cargo_test(tool: &'static Tool, index: usize) {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime starts");
+    let client = Client::builder().in_process().build().expect("these settings are valid");
+    let test = &tool.tests[index];
+    if let TestOutcome::Failed { expected, actual } = runtime.block_on(test.run(tool, &client)) {
+        panic!("{}: {}\n  expected: {expected}\n  actual:   {actual}", tool.name, test.name);
+    }
+}
