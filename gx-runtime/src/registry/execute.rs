@@ -59,7 +59,8 @@ impl Registry {
             match contained(async { hook(call).await }).await {
                 Ok(Ok(())) => {}
                 Ok(Err(why)) => {
-                    return ToolResult::error(format!("the call was not approved: {why}")).with("error", "not_approved");
+                    return ToolResult::error(format!("the call was not approved: {why}"))
+                        .with("error", "not_approved");
                 }
                 Err(crash) => return failure(&crash),
             }

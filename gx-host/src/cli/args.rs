@@ -1,0 +1,198 @@
+//! The command line's grammar.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+use gx_runtime::{Format, Provider};
+
+/// Lists, calls, tests and serves this program's tools. Keys come from the environment.
+#[derive(Parser)]
+pub(super) struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten, next_help_heading = "Options of every command")]
+    pub options: Options,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// List the tools, for people or as a provider's JSON
+    List(List),
+    /// Call one tool and print its result
+    Call(Call),
+    /// Run the `tests:` sections
+    Test(Test),
+    /// Serve the tools over MCP, on stdio unless told
+    #[cfg(feature = "mcp")]
+    Serve(Serve),
+    /// Let a model use the tools that --tool or --read-only chooses
+    #[cfg(feature = "agent")]
+    Ask(Ask),
+    /// Run a Lua script against the tools
+    #[cfg(feature = "lua")]
+    Run(Run),
+}
+
+#[derive(Args)]
+pub(super) struct Options {
+    /// Keep only this tool (repeatable)
+    #[arg(long = "tool", value_name = "NAME", global = true)]
+    pub tools: Vec<String>,
+    /// Keep only the tools that change nothing
+    #[arg(long, global = true)]
+    pub read_only: bool,
+    /// Add the tools of the MCP servers in this file, as SERVER.TOOL (repeatable)
+    #[cfg(feature = "mcp")]
+    #[arg(long, value_name = "FILE", global = true)]
+    pub mcp: Vec<PathBuf>,
+    /// Add the tools that this Lua script registers (repeatable)
+    #[cfg(feature = "lua")]
+    #[arg(long = "script", value_name = "FILE.lua", global = true)]
+    pub scripts: Vec<PathBuf>,
+    /// How long an MCP server or a Lua tool may take to answer
+    #[cfg(any(feature = "lua", feature = "mcp"))]
+    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u64).range(1..=86_400), global = true)]
+    pub timeout: u64,
+    /// Connect to a stand-in for HOST; policy, keys and the certificate check still go by HOST (repeatable)
+    #[arg(long, value_name = "HOST=IP:PORT", value_parser = stand_in, global = true)]
+    pub connect_to: Vec<(String, SocketAddr)>,
+    /// Trust the certificates in this PEM file as roots too (repeatable)
+    #[arg(long, value_name = "FILE", global = true)]
+    pub cacert: Vec<PathBuf>,
+    /// Send HTTPS through this proxy; proxy variables are ignored
+    #[arg(long, value_name = "URL", global = true)]
+    pub proxy: Option<String>,
+}
+
+const PROVIDERS: [(&str, Provider); 6] = [
+    ("mcp", Provider::Mcp),
+    ("openai", Provider::OpenAi),
+    ("openai-responses", Provider::OpenAiResponses),
+    ("anthropic", Provider::Anthropic),
+    ("gemini", Provider::Gemini),
+    ("ollama", Provider::Ollama),
+];
+
+#[derive(Args)]
+pub(super) struct List {
+    /// Print the definitions that this provider takes
+    #[arg(long = "for", value_name = "PROVIDER", value_parser = one_of(&PROVIDERS))]
+    pub provider: Option<Provider>,
+    /// Ask for the provider's strict mode, for each tool that it can take
+    #[arg(long, requires = "provider")]
+    pub strict: bool,
+}
+
+#[derive(Args)]
+pub(super) struct Call {
+    /// The tool
+    pub name: String,
+    /// Its inputs; repeat a key to make a list
+    #[arg(value_name = "KEY=VALUE", value_parser = pair)]
+    pub pairs: Vec<(String, String)>,
+    /// Its inputs as a JSON object; KEY=VALUE overrides it
+    #[arg(long, value_name = "JSON")]
+    pub args: Option<String>,
+    /// Write the result in this format, whatever the tool's file says
+    #[arg(long, value_parser = one_of(&Format::NAMES))]
+    pub format: Option<Format>,
+    /// Print the whole result as JSON, not only its content
+    #[arg(long)]
+    pub json: bool,
+    /// Print the request, without keys, and send nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+#[derive(Args)]
+pub(super) struct Test {
+    /// Only the tests of these tools
+    #[arg(value_name = "NAME")]
+    pub names: Vec<String>,
+    /// Also run the tests that need the network or keys
+    #[arg(long)]
+    pub live: bool,
+}
+
+#[cfg(feature = "mcp")]
+#[derive(Args)]
+#[command(after_help = "With GX_MCP_TOKEN set, HTTP clients must send it as a bearer token.")]
+pub(super) struct Serve {
+    /// Serve Streamable HTTP at ADDRESS/mcp: a port, or IP:PORT. Beyond loopback it needs GX_MCP_TOKEN
+    #[arg(long, value_name = "ADDRESS", value_parser = listen_address)]
+    pub http: Option<SocketAddr>,
+    /// Accept this name in the Host header, beside loopback and ADDRESS (repeatable)
+    #[arg(long, value_name = "HOST", requires = "http")]
+    pub allow_host: Vec<String>,
+    /// Accept web pages from this origin, beside loopback (repeatable)
+    #[arg(long, value_name = "ORIGIN", requires = "http")]
+    pub allow_origin: Vec<String>,
+    /// The most calls at one time; more are told to try again
+    #[arg(long, value_name = "N", default_value_t = crate::mcp::Server::MAX_CALLS)]
+    pub max_calls: std::num::NonZeroUsize,
+}
+
+#[cfg(feature = "agent")]
+#[derive(Args)]
+pub(super) struct Model {
+    /// The model's name
+    #[arg(long, env = "GX_MODEL", default_value = crate::agent::Model::DEFAULT_NAME)]
+    pub model: String,
+    /// The base URL of an OpenAI-compatible chat API
+    #[arg(long, value_name = "URL", env = "OPENAI_BASE_URL", hide_env_values = true, default_value = crate::agent::Model::OLLAMA)]
+    pub endpoint: String,
+    /// The variable that holds the API's key, if it needs one
+    #[arg(long, value_name = "NAME", default_value = "OPENAI_API_KEY")]
+    pub key_variable: String,
+}
+
+#[cfg(feature = "agent")]
+#[derive(Args)]
+pub(super) struct Ask {
+    /// What to ask
+    pub prompt: String,
+    #[command(flatten)]
+    pub model: Model,
+    /// Instructions that come before the prompt
+    #[arg(long, value_name = "TEXT")]
+    pub system: Option<String>,
+    /// The most times that the model is asked
+    #[arg(long, value_name = "N", default_value_t = crate::agent::Agent::MAX_TURNS)]
+    pub max_turns: usize,
+}
+
+#[cfg(feature = "lua")]
+#[derive(Args)]
+pub(super) struct Run {
+    /// The script
+    #[arg(value_name = "SCRIPT.lua")]
+    pub script: PathBuf,
+    #[cfg(feature = "agent")]
+    #[command(flatten)]
+    pub model: Model,
+}
+
+fn one_of<T: Copy + Send + Sync + 'static>(options: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(options.iter().map(|(name, _)| *name)).try_map(|chosen| {
+        options.iter().find(|(name, _)| *name == chosen).map(|(_, value)| *value).ok_or("no such value")
+    })
+}
+
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(key, value)| (key.into(), value.into())).ok_or("write KEY=VALUE; for JSON, use --args")
+}
+
+fn stand_in(text: &str) -> Result<(String, SocketAddr), &'static str> {
+    let parsed = text.split_once('=').and_then(|(host, address)| Some((host.into(), address.parse().ok()?)));
+    parsed.ok_or("write HOST=IP:PORT, as in api.example.com=127.0.0.1:8443")
+}
+
+#[cfg(feature = "mcp")]
+fn listen_address(text: &str) -> Result<SocketAddr, &'static str> {
+    match text.trim_start_matches("localhost").trim_start_matches(':').parse::<u16>() {
+        Ok(port) => Ok((std::net::Ipv4Addr::LOCALHOST, port).into()),
+        Err(_) => text.parse().map_err(|_| "write a port, or IP:PORT"),
+    }
+}

@@ -1,0 +1,18 @@
+use super::args::{self, Ask};
+use super::setup::Setup;
+use super::{Failure, error, print, usage};
+use crate::agent::{Agent, Model};
+
+pub(super) fn model(args: args::Model, setup: &Setup) -> Model {
+    let model = Model::new(args.endpoint, args.model).http(setup.http.clone());
+    std::env::var(args.key_variable).into_iter().fold(model, Model::key)
+}
+
+pub(super) async fn ask(setup: Setup, args: Ask) -> Result<(), Failure> {
+    if setup.options.tools.is_empty() && !setup.options.read_only {
+        return Err(usage("choose the tools that the model may use, with --tool NAME or --read-only"));
+    }
+    let agent = Agent::new(model(args.model, &setup), setup.registry().await?).max_turns(args.max_turns);
+    let agent = args.system.into_iter().fold(agent, Agent::system).on_step(|step| eprintln!("{step}"));
+    print(agent.run(&args.prompt).await.map_err(error)?)
+}

@@ -1,0 +1,103 @@
+//! The command line that [`main`](crate::main) runs.
+
+mod args;
+#[cfg(feature = "agent")]
+mod ask;
+mod call;
+mod list;
+#[cfg(feature = "mcp")]
+mod serve;
+mod setup;
+mod test;
+
+use std::fmt::Display;
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Parser;
+use gx_runtime::{Client, ClientBuilder, Registry};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::format::FmtSpan;
+use tracing_subscriber::prelude::*;
+
+use args::{Cli, Command};
+use setup::Setup;
+
+/// Why a command did not finish.
+enum Failure {
+    /// It was asked wrongly.
+    Usage(String),
+    /// It could not do its job.
+    Error(String),
+    /// A tool or test failed, and has said so.
+    Reported,
+}
+
+fn usage(cause: impl Display) -> Failure {
+    Failure::Usage(cause.to_string())
+}
+
+fn error(cause: impl Display) -> Failure {
+    Failure::Error(cause.to_string())
+}
+
+/// Prints a result. A reader that has gone, as `head` does, is no failure.
+fn print(text: impl Display) -> Result<(), Failure> {
+    match writeln!(std::io::stdout(), "{text}") {
+        Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(error(format!("cannot write the result: {cause}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Logs to standard error as `RUST_LOG` says, unless the program has a subscriber of its own.
+pub(crate) fn start_logging() {
+    // rmcp logs whole messages and errors, and gx reports what matters of them itself.
+    let quiet = || {
+        Targets::new().with_default(tracing::Level::WARN).with_target("rmcp", tracing::level_filters::LevelFilter::OFF)
+    };
+    let filter = std::env::var("RUST_LOG").ok().and_then(|filter| filter.parse().ok()).unwrap_or_else(quiet);
+    let format = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_span_events(FmtSpan::CLOSE);
+    _ = tracing_subscriber::registry().with(format).with(filter).try_init();
+}
+
+pub(crate) fn run(
+    configure: &dyn Fn(ClientBuilder) -> ClientBuilder,
+    registry: &dyn Fn(Client) -> Registry,
+) -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = tokio::runtime::Runtime::new().map_err(error).and_then(|runtime| {
+        let outcome = runtime.block_on(async { dispatch(cli, configure(Client::builder()), registry).await });
+        // A blocked read or a name lookup must not hold up the exit.
+        runtime.shutdown_background();
+        outcome
+    });
+    if let Err(Failure::Usage(message) | Failure::Error(message)) = &outcome {
+        eprintln!("error: {message}");
+    }
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Failure::Usage(_)) => ExitCode::from(2),
+        Err(_) => ExitCode::FAILURE,
+    }
+}
+
+async fn dispatch(
+    Cli { command, options }: Cli,
+    client: ClientBuilder,
+    registry: &dyn Fn(Client) -> Registry,
+) -> Result<(), Failure> {
+    let setup = Setup::new(options, client, registry)?;
+    match command {
+        Command::List(args) => list::list(&setup.registry().await?, &args),
+        Command::Call(args) => call::call(setup.registry().await?, &args).await,
+        Command::Test(args) => test::test(&setup.registry().await?, &args).await,
+        #[cfg(feature = "mcp")]
+        Command::Serve(args) => serve::serve(setup, args).await,
+        #[cfg(feature = "agent")]
+        Command::Ask(args) => ask::ask(setup, args).await,
+        #[cfg(feature = "lua")]
+        Command::Run(args) => setup.run_script(args).await,
+    }
+}

@@ -1,0 +1,103 @@
+//! Builds the registry that the common options describe.
+
+use gx_runtime::{Client, ClientBuilder, Registry};
+
+use super::args::Options;
+use super::{Failure, usage};
+
+pub(super) struct Setup {
+    pub options: Options,
+    #[cfg(any(feature = "agent", feature = "mcp"))]
+    pub http: crate::HttpOptions,
+    included: Registry,
+}
+
+impl Setup {
+    pub fn new(
+        options: Options,
+        mut client: ClientBuilder,
+        registry: &dyn Fn(Client) -> Registry,
+    ) -> Result<Self, Failure> {
+        let read = |path: &std::path::PathBuf| {
+            std::fs::read(path).map_err(|why| usage(format!("{} cannot be read: {why}", path.display())))
+        };
+        let roots: Vec<Vec<u8>> = options.cacert.iter().map(read).collect::<Result<_, _>>()?;
+        client = roots.iter().cloned().fold(client, ClientBuilder::root_certificates);
+        client = options.proxy.iter().fold(client, ClientBuilder::proxy);
+        client = options.connect_to.iter().fold(client, |client, (host, address)| client.connect_to(host, *address));
+        Ok(Self {
+            included: registry(client.build().map_err(usage)?),
+            #[cfg(any(feature = "agent", feature = "mcp"))]
+            http: crate::HttpOptions { roots, proxy: options.proxy.clone(), connect_to: options.connect_to.clone() },
+            options,
+        })
+    }
+
+    /// The included tools, with those of `--mcp` and `--script`, as far as `--read-only` and `--tool` keep them.
+    pub async fn registry(&self) -> Result<Registry, Failure> {
+        let registry = self.without_scripts().await?;
+        #[cfg(feature = "lua")]
+        if !self.options.scripts.is_empty() {
+            let scripts = self.scripts(&registry).start().map_err(super::error)?;
+            return self.narrow(self.with_scripts(registry, &scripts).await?);
+        }
+        self.narrow(registry)
+    }
+
+    fn narrow(&self, registry: Registry) -> Result<Registry, Failure> {
+        let registry = self.apply_read_only(registry);
+        if self.options.tools.is_empty() { Ok(registry) } else { registry.only(&self.options.tools).map_err(usage) }
+    }
+
+    fn apply_read_only(&self, registry: Registry) -> Registry {
+        if self.options.read_only { registry.read_only() } else { registry }
+    }
+
+    #[cfg(not(feature = "mcp"))]
+    async fn without_scripts(&self) -> Result<Registry, Failure> {
+        Ok(self.apply_read_only(self.included.clone()))
+    }
+
+    #[cfg(feature = "mcp")]
+    async fn without_scripts(&self) -> Result<Registry, Failure> {
+        let mut registry = self.included.clone();
+        for file in &self.options.mcp {
+            let servers = crate::mcp::Servers::from_file(file).map_err(usage)?;
+            let (tools, failures) = servers.timeout(self.timeout()).http(self.http.clone()).connect().await;
+            failures.iter().for_each(|failure| eprintln!("warning: {failure}"));
+            registry.merge(&tools).map_err(usage)?;
+        }
+        Ok(self.apply_read_only(registry))
+    }
+
+    #[cfg(any(feature = "lua", feature = "mcp"))]
+    fn timeout(&self) -> std::time::Duration {
+        std::time::Duration::from_secs(self.options.timeout)
+    }
+}
+
+#[cfg(feature = "lua")]
+impl Setup {
+    /// A Lua tool may call tools that `--tool` leaves out, as a function may. `--read-only` holds for it too.
+    fn scripts(&self, registry: &Registry) -> crate::lua::ScriptsBuilder {
+        crate::lua::Scripts::builder(registry.clone()).timeout(self.timeout())
+    }
+
+    async fn with_scripts(&self, mut registry: Registry, scripts: &crate::lua::Scripts) -> Result<Registry, Failure> {
+        for script in &self.options.scripts {
+            scripts.run(script).await.map_err(super::error)?;
+        }
+        registry.merge(&scripts.tools()).map_err(usage)?;
+        Ok(registry)
+    }
+
+    pub async fn run_script(self, args: super::args::Run) -> Result<(), Failure> {
+        let registry = self.without_scripts().await?;
+        let builder = self.scripts(&registry);
+        #[cfg(feature = "agent")]
+        let builder = builder.model(super::ask::model(args.model, &self));
+        let scripts = builder.start().map_err(super::error)?;
+        scripts.set_registry(self.narrow(self.with_scripts(registry, &scripts).await?)?);
+        scripts.run(&args.script).await.map_err(super::error)
+    }
+}

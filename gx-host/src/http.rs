@@ -1,0 +1,55 @@
+//! HTTP to model servers and MCP servers, which the operator names. Tools never use this.
+
+use std::net::SocketAddr;
+
+/// How model servers and MCP servers are reached.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct HttpOptions {
+    /// Certificates in PEM form to trust as roots, beside the system's.
+    pub roots: Vec<Vec<u8>>,
+    /// A proxy's URL. Proxy variables are ignored.
+    pub proxy: Option<String>,
+    /// Addresses to connect to in place of these names.
+    pub connect_to: Vec<(String, SocketAddr)>,
+}
+
+impl HttpOptions {
+    /// A client that follows no redirect, since one could take a key elsewhere.
+    pub(crate) fn client(&self) -> Result<reqwest::Client, String> {
+        let build = || {
+            let mut builder = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).no_proxy();
+            for pem in &self.roots {
+                builder = builder.tls_certs_merge(reqwest::Certificate::from_pem_bundle(pem)?);
+            }
+            if let Some(proxy) = &self.proxy {
+                builder = builder.proxy(reqwest::Proxy::https(proxy)?);
+            }
+            self.connect_to.iter().fold(builder, |builder, (host, address)| builder.resolve(host, *address)).build()
+        };
+        build().map_err(|error| format!("no HTTP client could be made: {}", root_cause(&error.without_url())))
+    }
+}
+
+/// Whether what is sent to `url` could be read on its way there.
+pub(crate) fn is_exposed(url: &reqwest::Url) -> bool {
+    use gx_core::host::Host;
+    url.scheme() != "https"
+        && match Host::of(url) {
+            Some(Host::Address(address)) => !address.is_loopback(),
+            Some(Host::Name(name)) => name != "localhost",
+            None => true,
+        }
+}
+
+pub(crate) fn root_cause(error: &dyn std::error::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), root_cause)
+}
+
+/// `text` without any of `secrets` that is long enough not to match by chance.
+pub(crate) fn hide<'a>(text: String, secrets: impl IntoIterator<Item = &'a String>) -> String {
+    let secrets = secrets.into_iter().filter(|secret| secret.len() >= 8);
+    secrets.fold(text, |text, secret| {
+        text.replace(secret, "[hidden]").replace(&gx_core::wire::encoded(secret), "[hidden]")
+    })
+}

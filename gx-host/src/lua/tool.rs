@@ -1,0 +1,122 @@
+//! `require("tool")`
+
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use gx_runtime::{Spec, ToolResult};
+use mlua::serde::SerializeOptions;
+use mlua::{Function, Lua, LuaSerdeExt, Table, Value};
+use serde_json::Value as Json;
+use tokio::sync::oneshot;
+
+use super::engine::{Engine, Job};
+use super::lock;
+
+pub(super) fn module(lua: &Lua, engine: &Rc<Engine>) -> mlua::Result<Table> {
+    let [registering, executing, naming] = [engine; 3].map(Rc::clone);
+    let names = move |_: &Lua, ()| {
+        Ok(lock(&naming.registries.visible).specs().map(|spec| spec.name.to_string()).collect::<Vec<_>>())
+    };
+    lua.create_table_from([
+        ("register", lua.create_function(move |lua, tool: Table| register(lua, &registering, &tool))?),
+        (
+            "execute",
+            lua.create_function(move |lua, (allowed, name, arguments)| {
+                execute(lua, &executing, allowed, name, arguments)
+            })?,
+        ),
+        ("names", lua.create_function(names)?),
+    ])
+}
+
+fn to_lua(lua: &Lua, value: &impl serde::Serialize) -> mlua::Result<Value> {
+    let options = SerializeOptions::new().serialize_none_to_null(false).serialize_unit_to_null(false);
+    lua.to_value_with(value, options.detect_serde_json_arbitrary_precision(true))
+}
+
+fn field<T: mlua::FromLua>(table: &Table, path: &str, kind: &str) -> mlua::Result<T> {
+    table
+        .get(path.rsplit('.').next().unwrap_or(path))
+        .map_err(|_| mlua::Error::runtime(format!("a tool's `{path}` must be {kind}")))
+}
+
+fn register(lua: &Lua, engine: &Engine, tool: &Table) -> mlua::Result<()> {
+    let (table, function): (Table, Function) = (field(tool, "spec", "a table")?, field(tool, "execute", "a function")?);
+    let mut schema = lua
+        .from_value::<Option<Json>>(table.get("parameters")?)?
+        .unwrap_or_else(|| serde_json::json!({"type": "object"}));
+    mend_empty_lists(&mut schema);
+    let name: String = field(&table, "spec.name", "a string")?;
+    let mut spec = Spec::new(name, field::<String>(&table, "spec.description", "a string")?, schema);
+    spec.title = field::<Option<String>>(&table, "spec.title", "a string")?.map(Into::into);
+    spec.read_only = table.get::<Value>("read_only")? == Value::Boolean(true);
+
+    let (tool, sender, timeout) = (engine.functions.borrow().len(), engine.sender.clone(), engine.timeout);
+    let execute = move |arguments: Json| {
+        let (done, result) = oneshot::channel();
+        let job = Job::Call { tool, arguments, deadline: Instant::now() + timeout, done };
+        _ = sender.upgrade().map(|sender| sender.send(job).is_ok());
+        // The hook cannot interrupt a blocking call into C, so the caller keeps the time too.
+        async move {
+            let answer = tokio::time::timeout(timeout, result).await;
+            answer.map_or_else(
+                |_| timed_out(timeout),
+                |result| result.unwrap_or_else(|_| ToolResult::error("Lua has stopped")),
+            )
+        }
+    };
+    for registry in [&engine.registries.visible, &engine.registries.own] {
+        lock(registry).register(spec.clone(), execute.clone()).map_err(mlua::Error::runtime)?;
+    }
+    engine.functions.borrow_mut().push(lua.create_registry_value(function)?);
+    Ok(())
+}
+
+/// Lua has one empty table, which reads as an object, where a schema's `required` must be a list.
+fn mend_empty_lists(schema: &mut Json) {
+    let Some(keywords) = schema.as_object_mut() else { return };
+    for (keyword, value) in keywords {
+        match (keyword.as_str(), value) {
+            ("required", value) if value.as_object().is_some_and(serde_json::Map::is_empty) => {
+                *value = Json::Array(Vec::new())
+            }
+            ("properties", Json::Object(properties)) => properties.values_mut().for_each(mend_empty_lists),
+            ("items", items) => mend_empty_lists(items),
+            _ => {}
+        }
+    }
+}
+
+pub(super) fn timed_out(limit: Duration) -> ToolResult {
+    let error = gx_runtime::Error::Timeout { limit };
+    ToolResult::error(error.to_string()).with("error", error.kind())
+}
+
+/// Calls a Lua tool's `execute`, which returns a result table, or just the content.
+pub(super) fn call(lua: &Lua, engine: &Engine, tool: usize, arguments: &Json) -> mlua::Result<ToolResult> {
+    let function = engine.functions.borrow().get(tool).map(|key| lua.registry_value::<Function>(key));
+    match function
+        .unwrap_or_else(|| Err(mlua::Error::runtime("the tool was not registered")))?
+        .call(to_lua(lua, arguments)?)?
+    {
+        Value::String(content) => Ok(ToolResult::ok(content.to_string_lossy())),
+        Value::Table(result) => Ok(ToolResult {
+            success: result.get::<Option<bool>>("success")?.unwrap_or(true),
+            metadata: lua.from_value(result.get("metadata")?)?,
+            ..ToolResult::ok(field::<mlua::LuaString>(&result, "result.content", "a string")?.to_string_lossy())
+        }),
+        other => Err(mlua::Error::runtime(format!(
+            "`execute` must return a result table, but returned {}",
+            other.type_name()
+        ))),
+    }
+}
+
+fn execute(lua: &Lua, engine: &Engine, allowed: Value, name: Value, arguments: Value) -> mlua::Result<Value> {
+    let usage = |_| mlua::Error::runtime("write tool.execute({ allowed names }, name, arguments)");
+    let (allowed, name): (Vec<String>, String) =
+        (lua.unpack(allowed).map_err(usage)?, lua.unpack(name).map_err(usage)?);
+    let registry = lock(&engine.registries.visible).only(allowed).map_err(mlua::Error::runtime)?;
+    let arguments: Json = lua.from_value(arguments)?;
+    to_lua(lua, &engine.wait(lua, async move { registry.execute(&name, arguments).await })?)
+}

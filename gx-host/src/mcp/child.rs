@@ -1,0 +1,105 @@
+//! An MCP server that runs as a child process.
+
+use std::collections::VecDeque;
+use std::io;
+use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
+
+use tokio::io::AsyncReadExt;
+use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
+use tokio::sync::watch;
+
+/// All that a server gets of this process's environment: what programs need in order to start.
+const INHERITED: [&str; 16] = [
+    "PATH",
+    "HOME",
+    "USER",
+    "LOGNAME",
+    "SHELL",
+    "TERM",
+    "LANG",
+    "TMPDIR",
+    "APPDATA",
+    "LOCALAPPDATA",
+    "USERPROFILE",
+    "SYSTEMROOT",
+    "SYSTEMDRIVE",
+    "PROGRAMFILES",
+    "PATHEXT",
+    "TEMP",
+];
+
+/// More of standard error is kept than shown, so that a key that lies across the cut is still recognised.
+const KEPT: usize = 16 << 10;
+
+/// A running server. Dropping it ends the server.
+pub(super) struct Process {
+    _child: Child,
+    _watchdog: Option<Child>,
+    stderr: watch::Receiver<VecDeque<u8>>,
+}
+
+impl Process {
+    pub fn start(
+        program: &str,
+        args: &[String],
+        env: &[(String, String)],
+        folder: &Path,
+    ) -> io::Result<(Self, (ChildStdout, ChildStdin))> {
+        let mut command = Command::new(program);
+        command.args(args).current_dir(folder).env_clear();
+        command
+            .envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))))
+            .envs(env.iter().cloned());
+        let watchdog = watchdog(&mut command);
+        command.kill_on_drop(watchdog.is_none());
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let (Some(stdin), Some(stdout), Some(stderr)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
+            return Err(io::ErrorKind::BrokenPipe.into());
+        };
+        let (sender, tail) = watch::channel(VecDeque::new());
+        tokio::spawn(keep_tail(stderr, sender));
+        Ok((Self { _child: child, _watchdog: watchdog, stderr: tail }, (stdout, stdin)))
+    }
+
+    /// The end of what the server has written to standard error.
+    pub async fn stderr(&self) -> String {
+        // A dying server's last words may still be on their way.
+        let mut tail = self.stderr.clone();
+        _ = tokio::time::timeout(Duration::from_millis(200), tail.wait_for(|_| false)).await.is_ok();
+        String::from_utf8_lossy(&Vec::from(tail.borrow().clone())).into_owned()
+    }
+}
+
+/// Reads all the time, since a full pipe would block the server.
+async fn keep_tail(mut stderr: ChildStderr, tail: watch::Sender<VecDeque<u8>>) {
+    let mut buffer = [0; 4096];
+    while let Ok(length @ 1..) = stderr.read(&mut buffer).await {
+        tail.send_modify(|tail| {
+            tail.extend(&buffer[..length]);
+            tail.drain(..tail.len().saturating_sub(KEPT));
+        });
+    }
+}
+
+/// Starts a shell that waits for this process to let go of a pipe, and then ends its own process group,
+/// which `command` joins. That covers a parent that is killed, and a server behind a launcher such as npx.
+#[cfg(unix)]
+fn watchdog(command: &mut Command) -> Option<Child> {
+    let mut shell = Command::new("/bin/sh");
+    shell
+        .args(["-c", "trap '' TERM; read _; kill -TERM 0; sleep 1; kill -KILL 0"])
+        .env_clear()
+        .env("PATH", "/usr/bin:/bin");
+    let watchdog =
+        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn().ok()?;
+    command.process_group(watchdog.id()?.try_into().ok()?);
+    Some(watchdog)
+}
+
+#[cfg(not(unix))]
+fn watchdog(_: &mut Command) -> Option<Child> {
+    None
+}

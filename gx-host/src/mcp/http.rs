@@ -1,0 +1,157 @@
+//! MCP on Streamable HTTP.
+
+use std::convert::Infallible;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use axum::body::HttpBody;
+use axum::http::{HeaderMap, Request, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::serve::ListenerExt;
+use futures_util::future::{BoxFuture, FutureExt};
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use subtle::ConstantTimeEq;
+use tokio::net::TcpListener;
+
+use super::server::Handler;
+use super::{McpError, Server};
+
+const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
+
+/// Whom a call is for. Put one in a request's extensions, after your own authentication, and the key provider
+/// and functions see it.
+#[derive(Debug, Clone)]
+pub struct Caller(pub Arc<str>);
+
+/// Who may call over HTTP. By default: a request to a loopback name, from no web page or one on loopback.
+#[derive(Clone, Default)]
+#[must_use]
+pub struct HttpAccess {
+    token: Option<Arc<str>>,
+    hosts: Vec<String>,
+    origins: Vec<String>,
+}
+
+impl HttpAccess {
+    /// Requires `Authorization: Bearer <token>`. With an empty token, no request passes.
+    pub fn token(self, token: impl AsRef<str>) -> Self {
+        Self { token: Some(token.as_ref().trim().into()), ..self }
+    }
+
+    /// Accepts this name, or name and port, in the `Host` header.
+    pub fn allow_host(mut self, host: impl Into<String>) -> Self {
+        self.hosts.push(host.into());
+        self
+    }
+
+    /// Accepts requests from pages of this origin, such as `https://app.example.com`.
+    pub fn allow_origin(mut self, origin: impl AsRef<str>) -> Self {
+        let origin = origin.as_ref().trim_end_matches('/');
+        // To rmcp, an origin without a port means any port.
+        let parsed = reqwest::Url::parse(origin).ok();
+        let exact = parsed
+            .and_then(|url| Some(format!("{}://{}:{}", url.scheme(), url.host_str()?, url.port_or_known_default()?)));
+        self.origins.push(exact.unwrap_or_else(|| origin.to_owned()));
+        self
+    }
+
+    /// Checks that it is safe to listen on `address`.
+    ///
+    /// # Errors
+    /// If the token is empty, or there is none and the address is not loopback.
+    pub fn check(&self, address: SocketAddr) -> Result<(), McpError> {
+        match self.token.as_deref() {
+            Some("") => Err(McpError("the bearer token is empty".into())),
+            None if !address.ip().is_loopback() => {
+                Err(McpError(format!("{address} is not loopback, so serving there needs a bearer token")))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Server {
+    /// The server as a tower service, to mount with `Router::route_service("/mcp", …)`.
+    ///
+    /// It cannot see what address the app listens on. Beyond loopback, give it a token or put your own
+    /// authentication in front: the `Host` check stops web pages, and nothing else.
+    pub fn into_service(self, access: HttpAccess) -> HttpService {
+        let local_origins =
+            LOOPBACK.into_iter().flat_map(|host| [format!("http://{host}:*"), format!("https://{host}:*")]);
+        let config = StreamableHttpServerConfig::default()
+            .with_legacy_session_mode(false)
+            .with_json_response(true)
+            .with_allowed_hosts(LOOPBACK.map(String::from).into_iter().chain(access.hosts))
+            .with_allowed_origins(local_origins.chain(access.origins));
+        let inner = StreamableHttpService::new(move || Ok(Handler(self.clone())), Arc::default(), config);
+        HttpService { inner, token: access.token }
+    }
+
+    /// Serves at `/mcp` until `stop` ends, and then lets running calls finish.
+    ///
+    /// # Errors
+    /// If [`HttpAccess::check`] refuses the listener's address.
+    pub async fn serve_http(
+        self,
+        listener: TcpListener,
+        access: HttpAccess,
+        stop: impl Future<Output = ()> + Send + 'static,
+    ) -> Result<(), McpError> {
+        let failed = |why: std::io::Error| McpError(why.to_string());
+        let address = listener.local_addr().map_err(failed)?;
+        access.check(address)?;
+        let app = axum::Router::new().route_service("/mcp", self.into_service(access.allow_host(address.to_string())));
+        axum::serve(listener.tap_io(|stream| _ = stream.set_nodelay(true)), app)
+            .with_graceful_shutdown(stop)
+            .await
+            .map_err(failed)
+    }
+}
+
+/// A [`Server`] as a tower service.
+#[derive(Clone)]
+pub struct HttpService {
+    inner: StreamableHttpService<Handler, NeverSessionManager>,
+    token: Option<Arc<str>>,
+}
+
+impl HttpService {
+    fn admits(&self, headers: &HeaderMap) -> bool {
+        let Some(token) = &self.token else { return true };
+        let given = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+        given.is_some_and(|(scheme, given)| {
+            scheme.eq_ignore_ascii_case("bearer")
+                && !token.is_empty()
+                && given.trim().as_bytes().ct_eq(token.as_bytes()).into()
+        })
+    }
+}
+
+impl<B> tower_service::Service<Request<B>> for HttpService
+where
+    B: HttpBody<Data: Send, Error: std::fmt::Display> + Send + 'static,
+{
+    type Response = Response;
+    type Error = Infallible;
+    type Future = BoxFuture<'static, Result<Response, Infallible>>;
+
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, mut request: Request<B>) -> Self::Future {
+        if !self.admits(request.headers()) {
+            let refusal = (
+                StatusCode::UNAUTHORIZED,
+                [(header::WWW_AUTHENTICATE, "Bearer")],
+                "a valid bearer token is required\n",
+            );
+            return std::future::ready(Ok(refusal.into_response())).boxed();
+        }
+        // rmcp keeps the headers beside each message, where its logs could show them.
+        request.headers_mut().remove(header::AUTHORIZATION);
+        self.inner.call(request).map(|response| response.map(IntoResponse::into_response)).boxed()
+    }
+}

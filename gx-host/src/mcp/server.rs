@@ -1,0 +1,98 @@
+//! Answers `tools/list` and `tools/call` from a registry.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use gx_runtime::{Provider, Registry};
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ListToolsResult, PaginatedRequestParams,
+    ServerCapabilities, ServerConfig, Tool,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::Value;
+use tokio::sync::Semaphore;
+
+use super::{Caller, McpError};
+
+/// Offers the tools that a registry lists to MCP clients. It keeps no state between requests.
+#[derive(Clone)]
+pub struct Server {
+    registry: Registry,
+    tools: Arc<[Tool]>,
+    seats: Arc<Semaphore>,
+}
+
+impl Server {
+    /// The most calls at one time, unless [`max_calls`](Self::max_calls) says otherwise.
+    pub const MAX_CALLS: NonZeroUsize = NonZeroUsize::new(128).unwrap();
+
+    /// A server of `registry`.
+    ///
+    /// # Errors
+    /// If a tool cannot be described to a client.
+    pub fn new(registry: Registry) -> Result<Self, McpError> {
+        let definitions = registry.definitions(Provider::Mcp, false).map_err(|why| McpError(why.to_string()))?;
+        let tools: Vec<Tool> = serde_json::from_str(&definitions.to_json()).map_err(|why| McpError(why.to_string()))?;
+        Ok(Self { registry, tools: tools.into(), seats: Arc::new(Semaphore::new(Self::MAX_CALLS.get())) })
+    }
+
+    /// Sets the most calls at one time. One more gets a failed result that tells it to try again.
+    #[must_use]
+    pub fn max_calls(self, count: NonZeroUsize) -> Self {
+        Self { seats: Arc::new(Semaphore::new(count.get().min(Semaphore::MAX_PERMITS))), ..self }
+    }
+}
+
+/// A wrapper, so that rmcp is no part of this crate's API.
+#[derive(Clone)]
+pub(super) struct Handler(pub Server);
+
+impl ServerHandler for Handler {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(super::implementation())
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(self.0.tools.to_vec()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let Server { registry, seats, .. } = &self.0;
+        let spec =
+            registry.spec(&request.name).map_err(|unknown| ErrorData::invalid_params(unknown.to_string(), None))?;
+        let Ok(_seat) = seats.try_acquire() else {
+            let busy = "the server has too many calls running, so this one was not made; try again shortly";
+            return Ok(CallToolResult::error(vec![ContentBlock::text(busy)]).into());
+        };
+        // Nothing else of the HTTP request goes any further.
+        let head = context.extensions.get::<axum::http::request::Parts>();
+        let acting = head
+            .and_then(|head| head.extensions.get::<Caller>())
+            .map(|caller| registry.for_caller(Arc::clone(&caller.0)));
+        let call = acting
+            .as_ref()
+            .unwrap_or(registry)
+            .execute(&spec.name, request.arguments.map_or(Value::Null, Value::Object));
+        let Some(mut result) = context.ct.run_until_cancelled(call).await else {
+            return Err(ErrorData::internal_error("the call was cancelled", None));
+        };
+        let content = vec![ContentBlock::text(result.content)];
+        if !result.success {
+            return Ok(CallToolResult::error(content).into());
+        }
+        let mut reply = CallToolResult::success(content);
+        let typed = result.metadata.get_mut("result").filter(|_| spec.output_schema.is_some());
+        reply.structured_content = typed.map(|typed| spec.structured_content(typed.take()));
+        Ok(reply.into())
+    }
+}
