@@ -29,8 +29,8 @@ pub struct Diagnostic {
     pub message: String,
     /// The mend.
     pub help: String,
-    line: String,
-    underlined: Range<usize>,
+    /// The line itself, and the part of it to underline.
+    excerpt: Box<(String, Range<usize>)>,
 }
 
 impl Diagnostic {
@@ -43,8 +43,7 @@ impl Diagnostic {
             position: None,
             message: printable(message.into()),
             help: printable(help.into()),
-            line: String::new(),
-            underlined: 0..0,
+            excerpt: Box::default(),
         }
     }
 
@@ -55,7 +54,7 @@ impl Diagnostic {
         let line = source[start..].split('\n').next().unwrap_or_default();
         let position = (source[..start].matches('\n').count() + 1, source[start..offset].chars().count() + 1);
         let underlined = offset - start..line.floor_char_boundary(span.end.max(offset) - start);
-        Self { position: Some(position), line: line.to_owned(), underlined, ..self }
+        Self { position: Some(position), excerpt: Box::new((line.to_owned(), underlined)), ..self }
     }
 
     /// Whether this stops the build.
@@ -72,8 +71,9 @@ impl Diagnostic {
         let title = if self.is_error() { Level::ERROR } else { Level::WARNING }.primary_title(&self.message);
         let group = match self.position {
             Some((line, _)) => {
-                let snippet = Snippet::source(&self.line).path(&self.path).line_start(line);
-                title.element(snippet.annotation(AnnotationKind::Primary.span(self.underlined.clone())))
+                let (text, underlined) = &*self.excerpt;
+ let snippet = Snippet::source(text).path(&self.path).line_start(line);
+                title.element(snippet.annotation(AnnotationKind::Primary.span(underlined.clone())))
             }
             None => title.element(Origin::path(&self.path)),
         };

@@ -31,6 +31,9 @@ pub use diagnostic::{Diagnostic, Severity};
 pub use expand::include_tools;
 pub use folder::{Approval, Folder, Report};
 
+/// The JSON Schema of `tool.yml`, for editors. It cannot say everything that the checks do.
+pub const TOOL_SCHEMA: &str = include_str!("tool.schema.json");
+
 /// Checks a tool's name.
 ///
 /// # Errors

@@ -1,0 +1,73 @@
+//! `gx check` and `gx expand`
+
+use std::path::{Path, PathBuf};
+
+use gx_codegen::{Diagnostic, Folder, Report};
+use gx_core::text::{counted, nearest};
+use serde_json::json;
+
+use crate::DEFAULT_FOLDER;
+use crate::output::{Failure, print, say, status};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The tools folder
+    #[arg(default_value = DEFAULT_FOLDER)]
+    folder: PathBuf,
+    /// Print the tools and the problems as one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Also report each use of gx's additions to the format
+    #[arg(long)]
+    portable: bool,
+}
+
+pub fn check(args: &Args) -> Result<(), Failure> {
+    let report = Folder::new(&args.folder).portable(args.portable).check();
+    if args.json {
+        let diagnostics: Vec<_> = report.diagnostics.iter().map(as_json).collect();
+        print(json!({"ok": !report.has_errors(), "tools": report.tools, "diagnostics": diagnostics}))?;
+        return if report.has_errors() { Err(Failure::Reported) } else { Ok(()) };
+    }
+    show(&report)?;
+    status("Checked", format_args!("{} in {}", counted(report.tools.len(), "tool"), args.folder.display()));
+    Ok(())
+}
+
+fn as_json(diagnostic: &Diagnostic) -> serde_json::Value {
+    json!({
+        "severity": if diagnostic.is_error() { "error" } else { "warning" },
+        "path": diagnostic.path,
+        "line": diagnostic.position.map(|(line, _)| line),
+        "column": diagnostic.position.map(|(_, column)| column),
+        "message": diagnostic.message,
+        "help": diagnostic.help,
+        "rendered": diagnostic.to_string(),
+    })
+}
+
+/// Shows the diagnostics, and fails if any is an error.
+pub fn show(report: &Report) -> Result<(), Failure> {
+    report.diagnostics.iter().for_each(|diagnostic| say(format_args!("{}\n", diagnostic.coloured())));
+    match report.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count() {
+        0 => Ok(()),
+        errors => Err(Failure::Error(format!("the tools folder has {}", counted(errors, "error")))),
+    }
+}
+
+pub fn expand(name: Option<String>, folder: Option<PathBuf>) -> Result<(), Failure> {
+    let is_folder =
+        |word: &str| Path::new(word).is_dir() && !Path::new(DEFAULT_FOLDER).join(word).join("tool.yml").exists();
+    let (name, folder) = match (name, folder) {
+        (Some(word), None) if is_folder(&word) => (None, word.into()),
+        (name, folder) => (name, folder.unwrap_or_else(|| DEFAULT_FOLDER.into())),
+    };
+    let (source, report) = Folder::new(&folder).source(name.as_deref());
+    show(&report)?;
+    print(source.as_deref().map(str::trim_end).ok_or_else(|| {
+        let name = name.unwrap_or_default();
+        let hint =
+            nearest(&name, report.tools.iter().map(String::as_str)).map(|meant| format!("; did you mean `{meant}`?"));
+        Failure::Usage(format!("{} has no tool named `{name}`{}", folder.display(), hint.unwrap_or_default()))
+    })?)
+}
