@@ -72,7 +72,7 @@ impl Diagnostic {
         let group = match self.position {
             Some((line, _)) => {
                 let (text, underlined) = &*self.excerpt;
- let snippet = Snippet::source(text).path(&self.path).line_start(line);
+                let snippet = Snippet::source(text).path(&self.path).line_start(line);
                 title.element(snippet.annotation(AnnotationKind::Primary.span(underlined.clone())))
             }
             None => title.element(Origin::path(&self.path)),

@@ -45,3 +45,18 @@ pub fn check_tool_name(name: &str) -> Result<(), &'static str> {
         && !name.ends_with('-');
     if is_valid { Ok(()) } else { Err("use 1 to 64 of a-z, 0-9 and `-`, with no `-` at either end") }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_schema_for_editors_has_exactly_the_checkers_keys() {
+        let schema: serde_json::Value = serde_json::from_str(super::TOOL_SCHEMA).unwrap();
+        for (pointer, keys) in crate::check::KEYS {
+            let object = schema.pointer(pointer).unwrap();
+            let described: std::collections::BTreeSet<&str> =
+                object["properties"].as_object().unwrap().keys().map(String::as_str).collect();
+            assert_eq!(described, keys.iter().copied().collect(), "{pointer}");
+            assert_eq!(object["additionalProperties"], false, "{pointer}");
+        }
+    }
+}

@@ -24,13 +24,25 @@ pub(crate) fn module<'a>(tool: &Tool<'a>, runtime: &str, arena: &'a Bump) -> Tok
         }
         Action::Function(path) => {
             let path = path.to_string_lossy();
-            let run = quote!(code::run(&ctx, input).await);
+            let home = format_ident!("_tool_{}", tool.name.replace('-', "_"));
+            let run = quote!(super::#home::code::run(&ctx, input).await);
             let run = if has_schema { quote!(rt::returning::<Output>(#run)) } else { run };
             let action = quote! {
                 let input = self.clone();
                 rt::function(move |ctx| async move { #run })
             };
-            (TokenStream::new(), action, Some(quote!(#[path = #path] pub mod code;)))
+            // Beside the tool's module and not in it, so that the user's code keeps the user's lints.
+            let code = quote! {
+                #[allow(non_snake_case)]
+                pub(crate) mod #home {
+                    #[allow(unused_imports, clippy::wildcard_imports)]
+                    use super::#module::*;
+
+                    #[path = #path]
+                    pub(crate) mod code;
+                }
+            };
+            (TokenStream::new(), action, Some(code))
         }
     };
     let methods = quote! {
@@ -60,7 +72,9 @@ pub(crate) fn module<'a>(tool: &Tool<'a>, runtime: &str, arena: &'a Bump) -> Tok
         // Each of these can fire on a name or a value that the tool file is free to choose.
         #[allow(
             dead_code, unreachable_pub, missing_debug_implementations, non_camel_case_types, non_snake_case,
-            clippy::style, clippy::approx_constant, clippy::module_inception, clippy::type_complexity,
+            clippy::approx_constant, clippy::enum_variant_names, clippy::excessive_precision, clippy::module_inception,
+            clippy::new_ret_no_self, clippy::should_implement_trait, clippy::type_complexity,
+            clippy::upper_case_acronyms, clippy::wrong_self_convention,
             clippy::pedantic, clippy::nursery, rustdoc::bare_urls,
         )]
         pub mod #module {
@@ -91,9 +105,10 @@ pub(crate) fn module<'a>(tool: &Tool<'a>, runtime: &str, arena: &'a Bump) -> Tok
             /// The tool's description, policy and plan.
             pub static TOOL: rt::Tool = #constant;
 
-            #code
             #tests
         }
+
+        #code
     }
 }
 

@@ -27,6 +27,17 @@ impl SyntaxError {
                 "make it smaller; each alias counts in full",
             );
         }
+        // The parser stops at the end of the file, far from the mistake.
+        if let Some(opening) = opening_quote(source, said).filter(|_| cause.contains("end of stream")) {
+            return Self::new(opening, "this quote is never closed", "close it");
+        }
+        let is_special = |c: char| c.is_whitespace() && !c.is_ascii();
+        let mut indents =
+            source[..offset].split_inclusive('\n').map(|line| (line, line.len() - line.trim_start().len()));
+        if let Some((line, _)) = indents.find(|(line, indent)| line[..*indent].contains(is_special)) {
+            let message = "a non-breaking or other special space indents this line";
+            return Self::new(line.as_ptr().addr() - source.as_ptr().addr(), message, "indent with ordinary spaces");
+        }
         let start = source[..offset].rfind('\n').map_or(0, |line_break| line_break + 1);
         let line = source[start..].lines().next().unwrap_or_default();
         let indent = &line[..line.len() - line.trim_start().len()];
@@ -38,7 +49,7 @@ impl SyntaxError {
             _ if source[..start + line.len()].lines().any(|line| line.starts_with("<<<<<<<")) => {
                 "resolve the merge conflict"
             }
-            _ if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) => {
+            _ if line.contains(is_special) => {
                 "this line holds a non-breaking or other special space; replace it with an ordinary one"
             }
             _ if line.contains(['“', '”', '‘', '’']) => {
@@ -53,7 +64,6 @@ impl SyntaxError {
             _ if cause.contains("mapping values") => {
                 "put a value that holds `: ` in quotes, or check this line's indentation"
             }
-            _ if said.contains("quoted scalar") => "close the quote",
             _ if value.starts_with(['{', '[', '@', '`', '%', '&']) || line.contains('{') => {
                 "YAML gives `{`, `[`, `@` and `` ` `` a meaning of their own; put a value that holds them in quotes"
             }
@@ -61,4 +71,12 @@ impl SyntaxError {
         };
         Self::new(offset, format!("invalid YAML: {cause}"), help)
     }
+}
+
+/// The place that "while scanning a quoted scalar at line 8 column 3" names.
+fn opening_quote(source: &str, said: &str) -> Option<usize> {
+    let (line, column) = said.split_once("quoted scalar at line ")?.1.split_once(" column ")?;
+    let start: usize =
+        source.split_inclusive('\n').take(line.parse::<usize>().ok()?.checked_sub(1)?).map(str::len).sum();
+    source[start..].char_indices().nth(column.parse::<usize>().ok()?.checked_sub(1)?).map(|(offset, _)| start + offset)
 }

@@ -118,7 +118,7 @@ impl Entry {
             }
             _ => {
                 return Err(
-                    "needs either `\"type\": \"stdio\"` with a `command`, or `\"type\": \"http\"` with a `url`".into()
+                    "needs either `\"type\": \"stdio\"` with a `command`, or `\"type\": \"http\"` with a `url`".into(),
                 );
             }
         };

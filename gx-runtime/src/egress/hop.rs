@@ -149,7 +149,7 @@ fn header(name: &str, value: &str) -> Result<(HeaderName, HeaderValue), Error> {
     if is_managed_header(name) {
         return Err(refuse("is set by the HTTP client alone"));
     }
-    let value = HeaderValue::from_str(value.trim_matches(' ')).ok().filter(|_| fits_header(value));
+    let value = HeaderValue::from_bytes(value.trim_matches(' ').as_bytes()).ok().filter(|_| fits_header(value));
     Ok((
         name.parse().map_err(|_| refuse("has an invalid name"))?,
         value.ok_or_else(|| refuse("holds a control character"))?,

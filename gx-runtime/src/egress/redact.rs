@@ -199,7 +199,7 @@ fn unescape<'h, 'n>(mark: u8, after: &'h [u8], needle: &'n [u8]) -> Option<(&'h 
     };
     match mark {
         // `%2F`, or `%252F` from encoding twice.
-        b'%' => [Some(after), after.strip_prefix(b"25")].into_iter().flatten().find_map(|after| {
+        b'%' => [after.strip_prefix(b"25"), Some(after)].into_iter().flatten().find_map(|after| {
             let (digits, rest) = after.split_at_checked(2)?;
             byte(number(digits, 16)? as u8, rest)
         }),

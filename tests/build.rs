@@ -1,0 +1,60 @@
+//! Generates the golden tools, and tools with random inputs, by the build.rs route.
+
+use std::path::PathBuf;
+use std::{env, fs};
+
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+const RANDOM_TOOLS: usize = 40;
+
+fn main() -> std::io::Result<()> {
+    gx_codegen::build("golden");
+    let folder = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join("random");
+    let mut rng = Rng::with_seed(1);
+    for number in 0..RANDOM_TOOLS {
+        let name = format!("random-{number}");
+        let inputs = fields(&mut rng, 0);
+        let body: Value = inputs.keys().map(|name| (name.clone(), format!("{{{name}}}"))).collect();
+        let tool = json!({
+            "spec": "glxymesh/tool@v1", "name": name, "kind": "http", "description": "Has random inputs.", "inputs": inputs,
+            "network": {"allow": ["api.example.com"]},
+            "request": {"method": "POST", "url": "https://api.example.com/", "body": body},
+        });
+        fs::create_dir_all(folder.join(&name))?;
+        fs::write(folder.join(&name).join("tool.yml"), tool.to_string())?;
+    }
+    // `build` would watch the folder that this script has just written, and so run it every time.
+    let (source, report) = gx_codegen::Folder::new(&folder).source(None);
+    fs::write(folder.with_extension("rs"), source.unwrap_or_else(|| panic!("{report:#?}")))
+}
+
+fn fields(rng: &mut Rng, depth: usize) -> serde_json::Map<String, Value> {
+    let field = |name: &&str| {
+        let mut shape = shape(rng, depth);
+        shape["required"] = (rng.u8(..3) == 0).into();
+        ((*name).to_owned(), shape)
+    };
+    ["a", "b", "c"][depth.min(2)..].iter().map(field).collect()
+}
+
+fn shape(rng: &mut Rng, depth: usize) -> Value {
+    const PATTERNS: [&str; 6] = [r"^\d+$", r"^\w*$", "b", r"^\p{L}+$", "^[a-c]{1,3}$", r"\s"];
+    let (low, high) = (rng.i64(0..3), rng.i64(3..6));
+    let mut shape = match rng.u8(..if depth < 2 { 12 } else { 7 }) {
+        0 | 1 => {
+            json!({"type": "string", "min_length": low, "max_length": high, "pattern": PATTERNS[rng.usize(..PATTERNS.len())]})
+        }
+        2 => json!({"type": "string", "enum": ["a", "", "1", "é"]}),
+        3 => json!({"type": "integer", "min": low - 1, "max": high}),
+        4 => json!({"type": "integer", "enum": [low, high]}),
+        5 => json!({"type": "number", "min": low as f64 - 0.5, "max": high}),
+        6 => json!({"type": "boolean"}),
+        7..=9 => json!({"type": "array", "min_items": low.min(1), "max_items": 2, "items": shape(rng, depth + 1)}),
+        _ => json!({"type": "object", "properties": fields(rng, depth + 1)}),
+    };
+    if let Some(keys) = shape.as_object_mut() {
+        keys.retain(|key, _| key == "type" || rng.u8(..4) > 0);
+    }
+    shape
+}

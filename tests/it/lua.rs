@@ -1,0 +1,87 @@
+//! Tools and scripts in Lua.
+
+use std::time::Duration;
+
+use gx_host::lua::Scripts;
+use gx_runtime::Registry;
+use serde_json::json;
+
+use crate::agent::{calling, scripted};
+use crate::support::{assert_has, fixture, run, within, write};
+
+const GREETER: &str = r#"
+local tool = require("tool")
+local greeter = { spec = { name = "greet", description = "Greets someone.", parameters = {
+    type = "object", properties = { who = { type = "string" } }, required = {},
+} } }
+function greeter.execute(arguments)
+    local who = arguments.who or "you"
+    return { tool_name = "ignored", content = "hi " .. who, success = true, metadata = { who = who } }
+end
+tool.register(greeter)
+"#;
+
+#[tokio::test]
+async fn a_script_registers_a_tool_for_any_command() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = write(folder.path().join("greeter.lua"), format!("\u{feff}#!/usr/bin/env lua\r\n{GREETER}"));
+    let script = format!("--script={}", script.display());
+    let result = run(fixture(&["call", "greet", "who=007", "--json", &script])).await.ok();
+    let expected = json!({"tool_name": "greet", "content": "hi 007", "success": true, "metadata": {"who": "007", "arguments": {"who": "007"}}});
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&result).unwrap(), expected);
+    assert_has(run(fixture(&["list", "--for=mcp", "--tool=greet", &script])).await.ok(), &["\"required\": []"]);
+    assert_has(
+        run(fixture(&["list", &script, &script])).await.stderr,
+        &["greeter.lua:11:", "`greet` is already registered"],
+    );
+}
+
+#[tokio::test]
+async fn run_executes_tools_and_agents() {
+    let folder = tempfile::tempdir().unwrap();
+    let (endpoint, requests) =
+        scripted([calling(&[("greet", r#"{"who": "model"}"#)]), json!({"content": "Done."})]).await;
+    let script = GREETER.to_owned()
+        + r#"
+        print(tool.execute({ "echo" }, "echo", { text = "hello" }).content, tool.execute({ "greet" }, "greet").content)
+        print(tool.execute({ "echo" }, "greet", {}).success, table.concat(tool.names(), ","))
+        print(require("agent").create("react", { model = "small", max_turns = 2, tools = { "greet" } }):run("Greet."))
+        tool.execute({ "fetch" }, "fetch")
+        "#;
+    let script = write(folder.path().join("main.lua"), script);
+    let ran = run(fixture(&["run", script.to_str().unwrap(), "--read-only", "--endpoint", &endpoint])).await;
+    assert_eq!((&*ran.stdout, ran.code), ("hello\thi you\nfalse\tgreet,rows\nDone.\n", Some(1)), "{}", ran.stderr);
+    assert_has(ran.stderr, &["main.lua:15: there is no tool named `fetch`"]);
+    assert_eq!(requests.lock().unwrap()[1]["messages"][2]["content"], "hi model");
+}
+
+#[tokio::test]
+async fn a_tool_that_errs_or_never_ends_is_a_failed_result() {
+    let folder = tempfile::tempdir().unwrap();
+    let source = r#"
+        local tool = require("tool")
+        tool.register({ spec = { name = "eval", description = "Runs code." }, execute = function(arguments)
+            return load(arguments.code, "=code")(tool, arguments)
+        end })
+    "#;
+    let scripts = Scripts::builder(Registry::new()).timeout(Duration::from_secs(1)).start().unwrap();
+    scripts.run(write(folder.path().join("eval.lua"), source)).await.unwrap();
+    let registry = scripts.tools();
+    drop(scripts);
+    for (code, why) in [
+        ("error('no luck')", "code:1: no luck"),
+        ("return 5", "must return a result table"),
+        ("return { success = true }", "`result.content` must be a string"),
+        ("return { content = 'refused', success = false }", "refused"),
+        ("local t = {} t.t = t return { content = '', metadata = t }", "recursive"),
+        ("while true do end", "timed out after 1s"),
+        ("while true do pcall(function() while true do end end) end", "timed out after 1s"),
+        ("coroutine.wrap(function() while true do end end)()", "timed out after 1s"),
+        ("return ('x'):rep(1 << 30)", "memory"),
+        ("local tool, arguments = ... return tool.execute({ 'eval' }, 'eval', arguments)", "already waiting"),
+    ] {
+        let result = within(20, registry.execute("eval", json!({"code": code}))).await;
+        assert!(!result.success && result.content.contains(why), "{code}: {result:?}");
+        assert_eq!(registry.execute("eval", json!({"code": "return 'fine'"})).await.content, "fine", "after {code}");
+    }
+}

@@ -1,0 +1,21 @@
+//! Tests that cross crates, in one binary.
+
+mod agent;
+mod conformance;
+mod diagnostics;
+mod downstream;
+mod egress;
+mod files;
+mod functions;
+mod generated;
+mod host;
+mod lua;
+mod mcp_client;
+mod mcp_server;
+mod properties;
+mod providers;
+mod real_servers;
+mod registry;
+mod replies;
+mod requests;
+mod support;

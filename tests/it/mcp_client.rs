@@ -1,0 +1,145 @@
+//! `--mcp FILE`
+
+use std::path::Path;
+use std::time::Duration;
+
+use axum::Json;
+use axum::response::IntoResponse;
+use gx_host::mcp::{HttpAccess, Server, Servers};
+use gx_runtime::Registry;
+use serde_json::{Value, json};
+
+use crate::mcp_server::{Session, mounted};
+use crate::support::{FIXTURE, KEYS, assert_has, eventually, fixture, is_running, run, serve, write};
+
+async fn connect(folder: &Path, servers: Value, seconds: u64) -> (Registry, String) {
+    let file = write(folder.join("mcp.json"), json!({"servers": servers}).to_string());
+    let (registry, failures) = Servers::from_file(file).unwrap().timeout(Duration::from_secs(seconds)).connect().await;
+    (registry, failures.iter().map(|failure| format!("{failure}\n")).collect())
+}
+
+fn own_server() -> Value {
+    json!({"command": FIXTURE, "args": ["serve"], "env": KEYS.into_iter().collect::<Value>()})
+}
+
+#[tokio::test]
+async fn a_child_gets_a_minimal_environment_and_what_its_entry_names() {
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path().join(".env"), "\u{feff}HEADER_KEY=a\r\n# a comment\r\nBODY_KEY=\"b c\"\r\n");
+    let text = format!(
+        r#"// a comment
+        {{"servers": {{"own": {{
+            "type": "stdio", "command": "{FIXTURE}", "args": ["serve"], "envFile": "${{workspaceFolder}}/.env",
+            "env": {{"PASSWORD": "${{env:PASSWORD}}", "DB_HOST": "localhost", "NUMBER": 1}}, /* another */
+        }}}}}}"#
+    );
+    let utf16: Vec<u8> =
+        format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let file = write(folder.path().join(".vscode/mcp.json"), utf16);
+    let call = async |act| run(fixture(&["call", "own.local", act, "--mcp", file.to_str().unwrap()])).await.ok();
+    assert_eq!(call("act=env").await.trim(), r#"["BODY_KEY","DB_HOST","HEADER_KEY","NUMBER","PASSWORD","PATH"]"#);
+    assert_has(call("act=keys").await, &[r#""password":"[hidden]""#]);
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn servers_that_fail_say_why_and_leave_the_others_working() {
+    let folder = tempfile::tempdir().unwrap();
+    let shell =
+        |script: &str| json!({"command": "sh", "args": ["-c", script], "env": {"API_TOKEN": "t0ken-0123456789"}});
+    let servers = json!({
+        "own": own_server(),
+        "dead": shell("yes noise | head -c 300000 >&2; echo \"bad token $API_TOKEN\" >&2; exit 1"),
+        "hung": shell("echo loading >&2; sleep 600"),
+        "absent": {"command": "no-such-program"},
+        "unset": {"url": "http://127.0.0.1:1/${env:GX_NO_SUCH_VARIABLE}"},
+        "closed": {"url": "http://127.0.0.1:1/mcp"},
+        "typo": {"command": "sh", "arsg": []},
+        "old": {"type": "sse", "url": "http://127.0.0.1:1/sse"},
+    });
+    let (registry, failures) = connect(folder.path(), servers, 5).await;
+    assert_has(
+        &failures,
+        &["`dead` ", "noise\nbad token [hidden]", "`hung` did not answer within 5s", "its stderr ends:\nloading"],
+    );
+    assert_has(&failures, &["`absent` could not start `no-such-program`", "GX_NO_SUCH_VARIABLE, which is not set"]);
+    assert_has(&failures, &["`closed` cannot be reached", "did you mean `args`?", "old SSE transport"]);
+    assert!(registry.spec("own.rows").unwrap().read_only && failures.len() < 3000);
+
+    let server = registry.execute("own.local", json!({"act": "pid"})).await.content;
+    assert!(is_running(&server));
+    assert_has(registry.execute("own.local", json!({"act": "exit"})).await.content, &["`own` has stopped"]);
+    assert!(!registry.execute("own.local", json!({"act": "pid"})).await.success);
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_child_and_its_children_end_with_a_parent_that_is_killed() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = format!("sleep 600 & echo $! > {}/pid; exec {FIXTURE} serve", folder.path().display());
+    let file = write(
+        folder.path().join("mcp.json"),
+        json!({"mcpServers": {"own": {"command": "sh", "args": ["-c", script]}}}).to_string(),
+    );
+    let mut session = Session::start(fixture(&["serve", "--mcp", file.to_str().unwrap()])).await;
+    assert_has(session.call("own.test_simple_text", json!({})).await.unwrap(), &["simple text"]);
+    let grandchild = std::fs::read_to_string(folder.path().join("pid")).unwrap();
+    assert!(is_running(grandchild.trim()));
+    session.child.kill().await.unwrap();
+    eventually(|| !is_running(grandchild.trim())).await;
+}
+
+#[tokio::test]
+async fn http_sends_its_headers() {
+    let folder = tempfile::tempdir().unwrap();
+    let url =
+        mounted(Server::new(Registry::new().only(["echo"]).unwrap()).unwrap(), HttpAccess::default().token("s3cret"))
+            .await;
+    let servers =
+        json!({"in": {"type": "http", "url": url, "headers": {"Authorization": "Bearer s3cret"}}, "out": {"url": url}});
+    let (registry, failures) = connect(folder.path(), servers, 30).await;
+    assert_has(failures, &["`out`"]);
+    assert_eq!(registry.execute("in__echo", json!({"text": "hi"})).await.content, "hi");
+}
+
+/// A server of the oldest protocol version, with a list in two pages and a tool that never answers.
+async fn old_server(Json(request): Json<Value>) -> axum::response::Response {
+    let tool = |name| json!([{"name": name, "inputSchema": {"type": "object"}}]);
+    let result = match (request["method"].as_str().unwrap(), &request["params"]) {
+        ("initialize", _) => {
+            json!({"protocolVersion": "2024-11-05", "capabilities": {"tools": {}}, "serverInfo": {"name": "old", "version": "0"}})
+        }
+        ("tools/list", params) if params["cursor"] == "2" => json!({"tools": tool("hang")}),
+        ("tools/list", _) => json!({"tools": tool("picture"), "nextCursor": "2"}),
+        ("tools/call", params) if params["name"] == "hang" => std::future::pending().await,
+        ("tools/call", _) => {
+            json!({"content": [{"type": "text", "text": "here"}, {"type": "image", "data": "", "mimeType": "image/png"}]})
+        }
+        (method, _) if method.starts_with("notifications/") => return axum::http::StatusCode::ACCEPTED.into_response(),
+        _ => return (axum::http::StatusCode::BAD_REQUEST, "no session").into_response(),
+    };
+    Json(json!({"jsonrpc": "2.0", "id": request["id"], "result": result})).into_response()
+}
+
+#[tokio::test]
+async fn an_old_server_is_paged_through_and_held_to_a_deadline() {
+    let (folder, url) =
+        (tempfile::tempdir().unwrap(), serve(axum::Router::new().route("/", axum::routing::post(old_server))).await);
+    let (registry, failures) = connect(folder.path(), json!({"old": {"url": url}}), 3).await;
+    assert_eq!((&*failures, format!("{registry:?}")), ("", r#"{"old.hang", "old.picture"}"#.into()));
+    assert_has(registry.execute("old.hang", json!({})).await.content, &["`old` did not answer within 3s"]);
+    assert_eq!(registry.execute("old.picture", json!({})).await.content, "here\n[an image, image/png]");
+}
+
+#[test]
+fn a_bad_file_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    for (text, why) in [
+        (&b"{\"server\": {}}"[..], "neither"),
+        (b"{\n\"servers\": [", "line 2"),
+        (b"", "neither"),
+        (b"{\"\xe9\": 1}", "UTF-8"),
+    ] {
+        assert_has(Servers::from_file(write(folder.path().join("mcp.json"), text)).err().unwrap(), &["mcp.json", why]);
+    }
+}

@@ -1,0 +1,230 @@
+//! Seeded property tests.
+
+use fastrand::Rng;
+use gx_runtime::testing::Canned;
+use gx_tests::{random, tools};
+use serde_json::{Value, json};
+
+use crate::conformance::pick;
+use crate::support::api;
+
+fn one_of<T: Clone>(rng: &mut Rng, options: &[T]) -> T {
+    options[rng.usize(..options.len())].clone()
+}
+
+/// A value that is usually of the schema's type, and often near its bounds.
+fn instance(rng: &mut Rng, schema: &Value) -> Value {
+    let any = [json!("5"), json!("true"), json!("[]"), json!(2), json!(1.5), json!(true), json!([]), json!({})];
+    match schema["type"].as_str().filter(|_| rng.u8(..25) > 0) {
+        Some(_) if schema["enum"].is_array() && rng.bool() => one_of(rng, schema["enum"].as_array().unwrap()),
+        Some("string") => {
+            one_of(rng, &["", "a", "1", "é", "abc", "12345", "٣٤٥", "a b", "日本語", "abcabc", "b\n", "🚀🚀🚀"]).into()
+        }
+        Some("integer") if rng.bool() => rng.i64(-2..7).into(),
+        Some("integer") => (rng.i64(-2..7) as f64).into(),
+        Some("number") => (rng.i64(-3..13) as f64 / 2.0).into(),
+        Some("boolean") => rng.bool().into(),
+        Some("array") => (0..one_of(rng, &[0, 1, 1, 1, 2, 3])).map(|_| instance(rng, &schema["items"])).collect(),
+        Some("object") => {
+            let mut object = json!({});
+            for (name, property) in schema["properties"].as_object().into_iter().flatten() {
+                if rng.u8(..4) > 0 {
+                    object[name] = instance(rng, property);
+                }
+            }
+            if rng.u8(..20) == 0 {
+                object["extra"] = 1.into();
+            }
+            object
+        }
+        _ => one_of(rng, &any),
+    }
+}
+
+#[test]
+fn validation_agrees_with_the_embedded_schema() {
+    let registry = random::registry(gx_runtime::Client::new()).with_repairs(false);
+    let (mut rng, mut verdicts) = (Rng::with_seed(2), [0, 0]);
+    for spec in registry.specs() {
+        let schema: Value = serde_json::from_str(&spec.schema).unwrap();
+        let oracle = jsonschema::draft202012::new(&schema).unwrap();
+        for _ in 0..700 {
+            let arguments = instance(&mut rng, &schema);
+            let ours = registry.dry_run(&spec.name, &arguments);
+            assert_eq!(ours.is_ok(), oracle.is_valid(&arguments), "{schema}\n{arguments}\n{ours:?}");
+            verdicts[usize::from(ours.is_ok())] += 1;
+        }
+    }
+    assert!(verdicts.iter().all(|count| *count > 4000), "too lopsided to mean much: {verdicts:?}");
+}
+
+fn document(rng: &mut Rng, depth: usize) -> String {
+    match rng.u8(if depth == 0 {
+        0..2
+    } else if depth < 4 {
+        0..5
+    } else {
+        4..5
+    }) {
+        0 | 2 => {
+            let mut members = Vec::new();
+            for _ in 0..rng.usize(..6) {
+                members.push(format!("\"{}\":{}", one_of(rng, &["a", "b", "c", "d"]), document(rng, depth + 1)));
+            }
+            format!("{{{}}}", members.join(","))
+        }
+        1 | 3 => format!("[{}]", (0..rng.usize(..4)).map(|_| document(rng, depth + 1)).collect::<Vec<_>>().join(",")),
+        _ => one_of(rng, &["null", "true", "false", "0", "1", "2.5", "\"\"", "\"a\"", "\"b\""]).into(),
+    }
+}
+
+/// Each `E` becomes an expression and each `F` a field.
+fn expression(rng: &mut Rng, depth: usize) -> String {
+    const LEAVES: &str = "F;F;F;@;F.F;*;[];[0];[*].F;`1`;'a'";
+    const FORMS: &str = "E.F;E | E;E[];E[*].F;E[].F;E.*;E.*.F;E[-1];E[::-1].F;E[?E];E[?E].F;[?F].{x: E};(E || E);(E && E);!(E);\
+        (E == E);(E < E);[E, E];{a: E, b: E};{a: E, b: E}.F;length(E);keys(E);values(E);type(E);to_array(E);to_string(E);\
+        not_null(E, E);reverse(E);merge(E, E);map(&E, E);sort_by(E, &type(E));max_by(E, &to_string(E));contains(E, E)";
+    let forms: Vec<&str> = if depth == 0 { LEAVES } else { FORMS }.split(';').collect();
+    let form = one_of(rng, &forms);
+    let piece = |c| match c {
+        'E' => {
+            let depth = rng.usize(..depth);
+            expression(rng, depth)
+        }
+        'F' => one_of(rng, &["a", "b", "c"]).into(),
+        c => c.to_string(),
+    };
+    form.chars().map(piece).collect()
+}
+
+#[test]
+fn skipping_fields_never_changes_a_pick() {
+    let (mut rng, mut telling) = (Rng::with_seed(3), 0);
+    for _ in 0..30_000 {
+        let (expression, json) = (expression(&mut rng, 3), document(&mut rng, 0));
+        let [skipped, whole] = [true, false].map(|skip| pick(&expression, &json, skip).map(|value| value.to_json()));
+        assert_eq!(skipped, whole, "{expression} on {json}");
+        telling += usize::from(whole.is_ok_and(|text| !["null", "[]"].contains(&&*text)));
+    }
+    assert!(telling > 6000, "too few picks found anything: {telling}");
+}
+
+fn hostile(rng: &mut Rng) -> String {
+    const PIECES: [&str; 28] = [
+        "/",
+        "\\",
+        "..",
+        ".",
+        "?",
+        "#",
+        "&",
+        "=",
+        "%",
+        "%2e",
+        "%2F",
+        "@",
+        ":",
+        " ",
+        "\t",
+        "\r\n",
+        "\0",
+        "\"",
+        "\",\"x\":\"",
+        "{text}",
+        "{{secret:BODY_KEY}}",
+        "//files.example.net",
+        "é",
+        "\u{2028}",
+        ",",
+        "a",
+        "b",
+        "+",
+    ];
+    (0..rng.usize(..4)).map(|_| one_of(rng, &PIECES)).collect()
+}
+
+#[tokio::test]
+async fn no_input_changes_the_structure_of_a_request() {
+    let ((api, client), mut rng, mut sent) = (api().await, Rng::with_seed(4), 0);
+    for _ in 0..1500 {
+        let (text, tag) = (hostile(&mut rng), hostile(&mut rng));
+        let input = tools::everywhere::Input::builder().text(&text).tags([&tag]).build();
+        if let Err(invalid) = input.request() {
+            let is_unfit = |value: &str| ["", ".", ".."].contains(&value) || value.contains(char::is_control);
+            assert!(is_unfit(&text) || is_unfit(&tag), "{invalid}");
+            continue;
+        }
+        api.reply(Canned::empty(204));
+        client.call(input).await.unwrap();
+        let request = api.requests().remove(0);
+        let url = url::Url::parse(&request.url).unwrap();
+        assert_eq!(url.host_str(), Some("api.example.com"));
+        let decode = |segment| percent_encoding::percent_decode_str(segment).decode_utf8().unwrap().into_owned();
+        let segments: Vec<String> = url.path_segments().unwrap().map(decode).collect();
+        assert_eq!(segments, ["one", &text, &format!("pre-{text}.json"), &tag, "end", "a", "b"]);
+        let (names, values): (Vec<_>, Vec<_>) = url.query_pairs().unzip();
+        assert_eq!(names, ["fixed", "flag", "own", "q", "mixed", "tag[]", "joined", "list", "list"]);
+        assert_eq!(values, ["a,b/c", "", &text, &text, &format!("is: {text}"), &tag, &tag, "1.10", &text]);
+        let mut headers: Vec<&str> = request.headers.keys().map(|name| name.as_str()).collect();
+        headers.sort_unstable();
+        assert_eq!(
+            headers,
+            ["accept", "accept-encoding", "content-length", "content-type", "user-agent", "x-tags", "x-text"]
+        );
+        let inner = json!([format!("\"{text}\" {{text}} {{ brace }} {{userId}}"), {"n": 1.1, "on": "NO"}]);
+        assert_eq!(
+            serde_json::from_slice::<Value>(&request.body).unwrap(),
+            json!({"text": text, "inner": inner, "tags": [tag]})
+        );
+        sent += 1;
+    }
+    assert!(sent > 400, "{sent}");
+}
+
+#[test]
+fn a_slashed_input_cannot_leave_its_place() {
+    let (mut rng, mut kept) = (Rng::with_seed(5), 0);
+    for _ in 0..5000 {
+        let file = hostile(&mut rng) + &hostile(&mut rng);
+        let Ok(request) = tools::everywhere::Input::builder().text("t").file(&file).build().request() else {
+            assert!(file.split('/').any(|segment| ["", ".", ".."].contains(&segment)), "{file:?}");
+            continue;
+        };
+        let url = url::Url::parse(request.url()).unwrap();
+        let rest = url.path().strip_prefix("/one/t/pre-t.json/x/end/").unwrap();
+        assert_eq!(percent_encoding::percent_decode_str(rest).decode_utf8().unwrap(), file);
+        kept += 1;
+    }
+    assert!(kept > 2000, "{kept}");
+}
+
+#[test]
+fn no_mangled_file_makes_the_generator_panic() {
+    let splices = [
+        "{", "}", "[", "]", "\"", "'", ": ", "\n", "\n  ", "&a ", "*a", "<<: ", "é", "\\", "`", "{{", "!", "|", "-",
+        "0", "~", "%", "/",
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    let (mut rng, mut sound) = (Rng::with_seed(6), 0);
+    for source in
+        ["golden/list-issues", "golden/nested", "golden/2fa", "golden/registry", "tools/everywhere", "tools/send"]
+    {
+        let original: Vec<char> = std::fs::read_to_string(format!("{source}/tool.yml")).unwrap().chars().collect();
+        let tools = folder.path().join(source.replace('/', "-"));
+        for _ in 0..400 {
+            let mut text = original.clone();
+            for _ in 0..rng.usize(1..3) {
+                let at = rng.usize(..text.len() - 4);
+                text.splice(at..at + rng.usize(..4), one_of(&mut rng, &splices).chars());
+            }
+            let text = String::from_iter(text);
+            crate::support::write(tools.join(source.split('/').nth(1).unwrap()).join("tool.yml"), &text);
+            let (code, report) = gx_codegen::Folder::new(&tools).source(None);
+            assert!(report.diagnostics.iter().all(|problem| problem.to_string().contains("tool.yml:")), "{text}");
+            // Tokens that are not Rust would come out unformatted, on one line.
+            assert!(code.iter().all(|code| code.contains("\n    pub struct Input")), "{text}");
+            sound += usize::from(code.is_some());
+        }
+    }
+    assert!(sound > 100, "{sound}");
+}
