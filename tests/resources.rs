@@ -227,6 +227,6 @@ async fn under_load_each_call_gets_its_own_answer_and_nothing_piles_up() {
             heap < first_heap + (1 << 20) + each_connection * files.saturating_sub(first_files).max(16),
             "{levels:?}"
         );
-        assert!(levels.iter().all(|(_, files)| *files < if http2 { 64 } else { 4 * 256 }), "{levels:?}");
+        assert!(levels.iter().all(|(_, files)| *files < if http2 { 64 } else { 2 * 256 + 64 }), "{levels:?}");
     }
 }

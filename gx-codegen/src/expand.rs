@@ -7,7 +7,7 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
 use crate::discover::settings_beside;
-use crate::{Folder, emit, watch};
+use crate::{Folder, Report, emit, watch};
 
 /// The folder of the crate that is being built.
 pub(crate) fn crate_root() -> PathBuf {
@@ -19,6 +19,15 @@ pub(crate) fn runtime_name() -> String {
     match proc_macro_crate::crate_name("gx-runtime") {
         Ok(proc_macro_crate::FoundCrate::Name(name)) => name,
         _ => emit::RUNTIME.into(),
+    }
+}
+
+impl Folder {
+    /// The generated Rust for the tools without errors, as tokens.
+    pub fn tokens(&self) -> (TokenStream, Report) {
+        let arena = Bump::new();
+        let loaded = self.load(&arena, true);
+        (emit::folder(&loaded.tools, emit::RUNTIME, &arena), loaded.into_report())
     }
 }
 

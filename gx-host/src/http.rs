@@ -31,17 +31,6 @@ impl HttpOptions {
     }
 }
 
-/// Whether what is sent to `url` could be read on its way there.
-pub(crate) fn is_exposed(url: &reqwest::Url) -> bool {
-    use gx_core::host::Host;
-    url.scheme() != "https"
-        && match Host::of(url) {
-            Some(Host::Address(address)) => !address.is_loopback(),
-            Some(Host::Name(name)) => name != "localhost",
-            None => true,
-        }
-}
-
 pub(crate) fn root_cause(error: &dyn std::error::Error) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)
 }

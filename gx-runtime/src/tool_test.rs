@@ -62,8 +62,15 @@ pub enum TestOutcome {
 impl ToolTest {
     /// Runs this test of `tool`. A [`live`](Self::live) one calls the real API.
     pub async fn run(&self, tool: &'static Tool, client: &Client) -> TestOutcome {
-        let input = serde_json::from_str(self.input).unwrap_or_default();
-        self.judge(&run_untyped(client, tool, &input, Mode::Exact, self.reply).await)
+        self.judge(&self.call(tool, client).await)
+    }
+
+    /// Makes the test's call, without judging it.
+    ///
+    /// # Errors
+    /// As for [`Client::call`].
+    pub async fn call(&self, tool: &'static Tool, client: &Client) -> Result<Output, Error> {
+        run_untyped(client, tool, &serde_json::from_str(self.input).unwrap_or_default(), Mode::Exact, self.reply).await
     }
 
     fn judge(&self, outcome: &Result<Output, Error>) -> TestOutcome {

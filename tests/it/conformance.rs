@@ -1,33 +1,15 @@
 //! The JMESPath project's compliance cases and the TOON project's encode fixtures.
 
-use gx_codegen::pick::{FaultKind, lower, need};
-use gx_core::json::{self, Budget, Value};
-use gx_core::pick::Need;
-use gx_runtime::__private::{PickError, evaluate, toon};
+use gx_core::json::{self, Value};
+use gx_runtime::__private::toon;
 
+use crate::picks::pick;
 use crate::support::provided;
 
 fn files(folder: &str) -> Vec<Value> {
     let entries = std::fs::read_dir(format!("{}/{folder}", provided("GX_CONFORMANCE"))).unwrap();
     let paths = entries.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|e| e == "json"));
     paths.map(|path| json::parse(&std::fs::read_to_string(path).unwrap()).unwrap()).collect()
-}
-
-/// The road that a tool's `pick` takes: lowering, parsing only what is needed, evaluating.
-pub fn pick(expression: &str, json: &str, skip: bool) -> Result<Value, &'static str> {
-    let arena = Box::leak(Box::new(bumpalo::Bump::new()));
-    let expr = lower(expression, arena).map_err(|faults| match faults[0].kind {
-        FaultKind::Syntax => "syntax",
-        FaultKind::UnknownFunction => "unknown-function",
-        FaultKind::InvalidArity => "invalid-arity",
-        FaultKind::InvalidType => "invalid-type",
-        FaultKind::InvalidValue => "invalid-value",
-    })?;
-    let (need, budget) = (arena.alloc(if skip { need(&[expr], arena) } else { Need::All }), Budget::new(usize::MAX));
-    evaluate(&expr, &json::parse_needed(json, need, &budget, None).unwrap(), &budget).map_err(|error| match error {
-        PickError::InvalidType(_) => "invalid-type",
-        PickError::TooLarge => "too-large",
-    })
 }
 
 #[test]

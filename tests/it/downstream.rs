@@ -155,7 +155,7 @@ fn mistakes_are_compile_errors_that_name_their_cause() {
     write(project.app.join("tools/f/tool.yml"), function);
     let code = "use gx_runtime::*; pub async fn run(_: &Ctx, _: super::Input) -> Result<String, ToolError> { todo!() }";
     write(project.app.join("tools/f/tool.rs"), code);
-    assert_has(build(""), &["`run` in tool.rs returns `String`, but the tool's output.schema describes `i64`"]);
+    assert_has(build(""), &["`run` in tool.rs returns", "String`, but the tool's output.schema describes `i64`"]);
     fs::remove_dir_all(project.app.join("tools/f")).unwrap();
 
     // The same text from the checker, the macro and the build script, and nothing that follows from it.

@@ -192,4 +192,11 @@ fn a_wrong_tool_rs_is_placed_in_that_file() {
             None => _ = expand(folder.path()).unwrap(),
         }
     }
+    let file = folder.path().join("tools/t/tool.yml");
+    write(&file, std::fs::read_to_string(&file).unwrap() + "output: {schema: {type: array}}");
+    write(
+        file.with_extension("rs"),
+        "struct Row;\npub async fn run(c: &Ctx, i: Input) -> Result<Vec<Row>, ToolError> {}",
+    );
+    assert_has(expand(folder.path()).unwrap_err(), &["a type of its own", "tool.rs:2:", "Result<Output, ToolError>"]);
 }

@@ -12,6 +12,7 @@ mod host;
 mod lua;
 mod mcp_client;
 mod mcp_server;
+mod picks;
 mod properties;
 mod providers;
 mod real_servers;

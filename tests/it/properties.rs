@@ -5,12 +5,8 @@ use gx_runtime::testing::Canned;
 use gx_tests::{random, tools};
 use serde_json::{Value, json};
 
-use crate::conformance::pick;
+use crate::picks::one_of;
 use crate::support::api;
-
-fn one_of<T: Clone>(rng: &mut Rng, options: &[T]) -> T {
-    options[rng.usize(..options.len())].clone()
-}
 
 /// A value that is usually of the schema's type, and often near its bounds.
 fn instance(rng: &mut Rng, schema: &Value) -> Value {
@@ -56,57 +52,6 @@ fn validation_agrees_with_the_embedded_schema() {
         }
     }
     assert!(verdicts.iter().all(|count| *count > 4000), "too lopsided to mean much: {verdicts:?}");
-}
-
-fn document(rng: &mut Rng, depth: usize) -> String {
-    match rng.u8(if depth == 0 {
-        0..2
-    } else if depth < 4 {
-        0..5
-    } else {
-        4..5
-    }) {
-        0 | 2 => {
-            let mut members = Vec::new();
-            for _ in 0..rng.usize(..6) {
-                members.push(format!("\"{}\":{}", one_of(rng, &["a", "b", "c", "d"]), document(rng, depth + 1)));
-            }
-            format!("{{{}}}", members.join(","))
-        }
-        1 | 3 => format!("[{}]", (0..rng.usize(..4)).map(|_| document(rng, depth + 1)).collect::<Vec<_>>().join(",")),
-        _ => one_of(rng, &["null", "true", "false", "0", "1", "2.5", "\"\"", "\"a\"", "\"b\""]).into(),
-    }
-}
-
-/// Each `E` becomes an expression and each `F` a field.
-fn expression(rng: &mut Rng, depth: usize) -> String {
-    const LEAVES: &str = "F;F;F;@;F.F;*;[];[0];[*].F;`1`;'a'";
-    const FORMS: &str = "E.F;E | E;E[];E[*].F;E[].F;E.*;E.*.F;E[-1];E[::-1].F;E[?E];E[?E].F;[?F].{x: E};(E || E);(E && E);!(E);\
-        (E == E);(E < E);[E, E];{a: E, b: E};{a: E, b: E}.F;length(E);keys(E);values(E);type(E);to_array(E);to_string(E);\
-        not_null(E, E);reverse(E);merge(E, E);map(&E, E);sort_by(E, &type(E));max_by(E, &to_string(E));contains(E, E)";
-    let forms: Vec<&str> = if depth == 0 { LEAVES } else { FORMS }.split(';').collect();
-    let form = one_of(rng, &forms);
-    let piece = |c| match c {
-        'E' => {
-            let depth = rng.usize(..depth);
-            expression(rng, depth)
-        }
-        'F' => one_of(rng, &["a", "b", "c"]).into(),
-        c => c.to_string(),
-    };
-    form.chars().map(piece).collect()
-}
-
-#[test]
-fn skipping_fields_never_changes_a_pick() {
-    let (mut rng, mut telling) = (Rng::with_seed(3), 0);
-    for _ in 0..30_000 {
-        let (expression, json) = (expression(&mut rng, 3), document(&mut rng, 0));
-        let [skipped, whole] = [true, false].map(|skip| pick(&expression, &json, skip).map(|value| value.to_json()));
-        assert_eq!(skipped, whole, "{expression} on {json}");
-        telling += usize::from(whole.is_ok_and(|text| !["null", "[]"].contains(&&*text)));
-    }
-    assert!(telling > 6000, "too few picks found anything: {telling}");
 }
 
 fn hostile(rng: &mut Rng) -> String {

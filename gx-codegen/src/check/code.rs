@@ -33,7 +33,7 @@ pub(super) fn code<'a>(cx: &Checker<'_, 'a>, kind: Entry<'a>, folder: &Place, fi
         return cx.error(kind, format!("a function tool needs a {CODE_FILE} beside its tool.yml"), help);
     }
     let source = code.text().map_err(|diagnostic| cx.report_elsewhere(diagnostic)).ok()?;
-    if let Some(fault) = fault(&source) {
+    if let Some(fault) = fault(&source, has_schema) {
         let result = if has_schema { "Output" } else { "T" };
         let help = format!("write `pub async fn run(ctx: &Ctx, input: Input) -> Result<{result}, ToolError>`");
         let start = ["fn run(", "fn run<", "fn run"].iter().find_map(|text| source.find(text)).unwrap_or(0);
@@ -44,7 +44,7 @@ pub(super) fn code<'a>(cx: &Checker<'_, 'a>, kind: Entry<'a>, folder: &Place, fi
 }
 
 /// What is certainly wrong with `run`. Bad syntax, re-exports and aliases are left to the compiler.
-fn fault(source: &str) -> Option<&'static str> {
+fn fault(source: &str, has_schema: bool) -> Option<&'static str> {
     let items = syn::parse_file(source).ok()?.items;
     let run = items.iter().find_map(|item| match item {
         Item::Fn(function) if function.sig.ident == "run" => Some(function),
@@ -55,7 +55,10 @@ fn fault(source: &str) -> Option<&'static str> {
         other => matches!(other, Item::Macro(_)),
     };
     match run {
-        Some(run) => signature_fault(run, source),
+        Some(run) => signature_fault(run, source).or_else(|| {
+            (has_schema && returns_own_type(run, &items))
+                .then_some("`run` returns a type of its own, not the one that output.schema makes")
+        }),
         None => (!items.iter().any(may_define_run)).then_some("this file has no function `run`"),
     }
 }
@@ -83,7 +86,8 @@ fn signature_fault(run: &ItemFn, source: &str) -> Option<&'static str> {
             Some("the second parameter of `run` must be `Input`")
         }
         ([Type::Reference(_), _], Some(ty)) if returns_future(ty) => None,
-        ([Type::Reference(_), _], Some(ty)) if !is_not(ty, "Result") => error_type(ty)
+        ([Type::Reference(_), _], Some(ty)) if !is_not(ty, "Result") => argument(ty, 1)
+            .filter(|_| last_segment(ty).is_some_and(|segment| segment.ident == "Result"))
             .filter(|error| is_not(error, "ToolError"))
             .map(|_| "the error type of `run` must be `ToolError`"),
         ([Type::Reference(_), _], _) => Some("`run` must return a `Result`"),
@@ -98,8 +102,16 @@ fn last_segment(ty: &Type) -> Option<&syn::PathSegment> {
     if let Type::Path(path) = ty { path.path.segments.last() } else { None }
 }
 
-fn error_type(result: &Type) -> Option<&Type> {
-    let segment = last_segment(result).filter(|segment| segment.ident == "Result")?;
-    let PathArguments::AngleBracketed(arguments) = &segment.arguments else { return None };
-    if let GenericArgument::Type(error) = arguments.args.iter().nth(1)? { Some(error) } else { None }
+fn argument(ty: &Type, position: usize) -> Option<&Type> {
+    let PathArguments::AngleBracketed(arguments) = &last_segment(ty)?.arguments else { return None };
+    if let GenericArgument::Type(argument) = arguments.args.iter().nth(position)? { Some(argument) } else { None }
+}
+
+/// Whether the `Row` of `Result<Vec<Row>, _>` is a struct of this file.
+fn returns_own_type(run: &ItemFn, items: &[Item]) -> bool {
+    let ReturnType::Type(_, returned) = &run.sig.output else { return false };
+    let Some(Type::Path(innermost)) = std::iter::successors(Some(&**returned), |ty| argument(ty, 0)).last() else {
+        return false;
+    };
+    items.iter().any(|item| matches!(item, Item::Struct(own) if innermost.path.is_ident(&own.ident)))
 }

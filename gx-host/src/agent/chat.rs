@@ -3,6 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
+use gx_core::host::Host;
 use gx_core::text::abridged;
 use gx_runtime::ordered;
 use reqwest::Url;
@@ -11,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::AgentError;
 use crate::HttpOptions;
-use crate::http::{hide, is_exposed, root_cause};
+use crate::http::{hide, root_cause};
 
 const LARGEST_REPLY: usize = 16 << 20;
 
@@ -69,6 +70,16 @@ impl Model {
         url.set_path(&format!("{}/chat/completions", if url.path() == "/" { "/v1" } else { base }));
         Ok(url)
     }
+}
+
+/// Whether what is sent to `url` could be read on its way there.
+fn is_exposed(url: &Url) -> bool {
+    url.scheme() != "https"
+        && match Host::of(url) {
+            Some(Host::Address(address)) => !address.is_loopback(),
+            Some(Host::Name(name)) => name != "localhost",
+            None => true,
+        }
 }
 
 impl fmt::Debug for Model {

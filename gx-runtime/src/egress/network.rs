@@ -21,6 +21,9 @@ use crate::{Error, lock};
 /// Short of the default timeout, so that an address that drops packets leaves time for the next and for a retry.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
+/// Over HTTP/1.1, each burst of calls opens more connections than it ends up using.
+const MOST_IDLE: usize = 256;
+
 /// What a `ClientBuilder` was told, not yet checked.
 #[derive(Default)]
 pub(crate) struct NetworkSettings {
@@ -144,6 +147,7 @@ impl Network {
             .redirect(reqwest::redirect::Policy::none())
             .referer(false)
             .connect_timeout(CONNECT_TIMEOUT)
+            .pool_max_idle_per_host(MOST_IDLE)
             // Another crate's features could switch these on.
             .no_brotli()
             .no_zstd()

@@ -1,0 +1,81 @@
+//! `generate FOLDER COUNT…` times the generator and weighs it; `replies` weighs the reading of replies.
+
+#[path = "../../../tests/heap.rs"]
+mod heap;
+#[path = "../../work.rs"]
+mod work;
+
+use std::hint::black_box;
+use std::path::Path;
+
+use gx_codegen::Folder;
+use work::{Goal, race, report, tools};
+
+fn main() {
+    match &std::env::args().skip(1).collect::<Vec<_>>()[..] {
+        [command, folder, counts @ ..] if command == "generate" => {
+            counts.iter().for_each(|count| generate(Path::new(folder), count.parse().expect("a count")));
+        }
+        _ => replies(),
+    }
+}
+
+fn generate(folder: &Path, count: usize) {
+    work::write_tools(folder, count);
+    let mut parse = || {
+        let files = std::fs::read_dir(folder)
+            .expect("the folder was written")
+            .flatten()
+            .map(|entry| entry.path().join("tool.yml"));
+        let texts = files.map(|file| std::fs::read_to_string(file).expect("the file was written"));
+        assert_eq!(
+            texts.filter(|text| black_box(serde_yaml::from_str::<serde_yaml::Value>(text)).is_ok()).count(),
+            count
+        );
+    };
+    let mut tokens = || assert_eq!(black_box(Folder::new(folder).tokens()).1.tools.len(), count);
+    let mut source = || assert!(black_box(Folder::new(folder).source(None)).0.is_some());
+    let [parsing, to_tokens, to_source] =
+        race(if count > 1000 { 1 } else { 3 }, [&mut parse, &mut tokens, &mut source]);
+    let build = if cfg!(debug_assertions) { "unoptimised" } else { "optimised" };
+    for (stage, time, most) in [("tokens", to_tokens, 10.0), ("formatted source", to_source, 25.0)] {
+        report(
+            &format!("Generating {count} tools to {stage}, {build}"),
+            "serde_yaml parsing",
+            [time, parsing],
+            Goal::Within(most),
+        );
+    }
+    // The heap is the same in either build.
+    if !cfg!(debug_assertions) {
+        let each = |work: &mut dyn FnMut()| {
+            let peak = heap::watch();
+            work();
+            peak() / count / 1024
+        };
+        println!(
+            "| Peak heap for each of {count} tools | {} KiB to tokens, {} KiB to source | | | | linear |",
+            each(&mut tokens),
+            each(&mut source)
+        );
+    }
+}
+
+fn replies() {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime starts");
+    let client = gx_runtime::Client::new();
+    for count in [100, 1000] {
+        let body = work::issues(count).leak();
+        let size = body.len();
+        let call = work::canned_call(work::ARGUMENTS, body);
+        let peak = heap::watch();
+        black_box(runtime.block_on(call.call(&tools::list_issues::TOOL, &client)).expect("the call works").text());
+        let ratio = peak() as f64 / size as f64;
+        let missed = if ratio < 2.0 { "" } else { ", missed" };
+        println!(
+            "| Peak heap for {count} issues | {} KB | the reply | {} KB | {ratio:.2}× the size | under 2×{missed} |",
+            peak() / 1000,
+            size / 1000
+        );
+    }
+}

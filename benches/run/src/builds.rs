@@ -1,0 +1,133 @@
+//! What gx adds to a build, and to a program's start.
+
+use std::time::Duration;
+
+use crate::calls;
+use crate::cargo::{self, Crate, run};
+use crate::work::{self, Goal, TOKEN, race, report, write, write_tools};
+
+const GX: &str = "gx-macros = { path = \"ROOT/gx-macros\" }\ngx-runtime = { path = \"ROOT/gx-runtime\" }\n";
+const TOKIO: &str = "tokio = { version = \"1\", features = [\"macros\", \"rt\"] }\n";
+const SERDE: &str = "serde = { version = \"1\", features = [\"derive\"] }\nserde_json = \"1\"\n";
+const MODULE: &str = "mod tools { gx_macros::include_tools!(\"tools\"); }\n";
+
+fn with_tools(name: &str, dependencies: &str, main: &str, count: usize) -> Crate {
+    let new = Crate::new(name, dependencies, main);
+    write_tools(&new.folder.join("tools"), count);
+    new
+}
+
+fn rmcp_crate(count: usize) -> Crate {
+    let [head, input, tool] = include_str!("../../peers/rmcp_tools.rs.in").split("// ---\n").collect::<Vec<_>>()[..]
+    else {
+        panic!("the template has three parts")
+    };
+    let repeat =
+        |part: &str| (0..count).map(|number| part.replace("NUMBER", &format!("{number:05}"))).collect::<String>();
+    let main = format!("{head}{}#[tool_router]\nimpl Server {{\n{}}}\n", repeat(input), repeat(tool));
+    Crate::new("with-rmcp", &format!("rmcp = \"3.17\"\n{SERDE}"), &main)
+}
+
+pub fn user_crate(is_check: bool) {
+    for count in if is_check { vec![3] } else { vec![100, 500] } {
+        let gx = with_tools("with-gx", GX, &format!("{MODULE}{}", include_str!("../../peers/gx_listing.rs.in")), count);
+        let rmcp = rmcp_crate(count);
+        let listing = gx.cargo(&["run"], false);
+        assert!(listing.lines().count() == count && listing == rmcp.cargo(&["run"], false), "{listing}");
+        for command in ["check", "build"].into_iter().filter(|_| !is_check) {
+            let build = |own: &Crate| {
+                own.touch();
+                own.cargo(&[command], false);
+            };
+            // Cargo builds the macro once more after it first learns of a folder.
+            [&gx, &gx, &rmcp].into_iter().for_each(build);
+            let times = race(5, [&mut || build(&gx), &mut || build(&rmcp)]);
+            report(
+                &format!("`cargo {command}` of {count} tools"),
+                "rmcp's `#[tool]` and schemars",
+                times,
+                Goal::Faster(3.0),
+            );
+        }
+    }
+}
+
+pub fn after_one_edit(is_check: bool) {
+    let (count, listing) = (if is_check { 3 } else { 100 }, include_str!("../../peers/gx_listing.rs.in"));
+    let by_macro = with_tools("with-gx", GX, &format!("{MODULE}{listing}"), count);
+    let dependencies = "gx-runtime = { path = \"ROOT/gx-runtime\" }\n[build-dependencies]\ngx-codegen = { path = \"ROOT/gx-codegen\" }";
+    let by_script = with_tools(
+        "by-script",
+        dependencies,
+        &format!("mod tools {{ include!(concat!(env!(\"OUT_DIR\"), \"/tools.rs\")); }}\n{listing}"),
+        count,
+    );
+    write(by_script.folder.join("build.rs"), "fn main() { gx_codegen::build(\"tools\"); }");
+    assert_eq!(by_macro.cargo(&["run"], true), by_script.cargo(&["run"], true));
+    for (route, own) in [("the macro", by_macro), ("build.rs", by_script)].into_iter().filter(|_| !is_check) {
+        let file = own.folder.join("tools/tool-00001/tool.yml");
+        let mut edit = || {
+            write(
+                &file,
+                std::fs::read_to_string(&file)
+                    .expect("the tool is there")
+                    .replace("newest first", "newest first, really"),
+            );
+            own.cargo(&["build"], true);
+        };
+        edit();
+        let [time] = race(5, [&mut edit]);
+        println!("| `cargo build` after editing one tool of 100, with {route} | {time:.2?} | | | | |");
+    }
+}
+
+pub fn generate(is_check: bool) {
+    let folder = cargo::scratch().join("many-tools");
+    let counts: &[&str] = if is_check { &["3"] } else { &["1000", "10000"] };
+    for optimised in [false, true].into_iter().filter(|optimised| !(is_check && *optimised)) {
+        cargo::in_process(optimised, &[&["generate", &folder.to_string_lossy()], counts].concat());
+    }
+}
+
+fn one_call(name: &str, count: usize) -> Crate {
+    with_tools(name, &format!("{GX}{TOKIO}"), &format!("{MODULE}{}", include_str!("../../peers/gx_call.rs.in")), count)
+}
+
+fn call(own: &Crate, profile: &str, api: &gx_runtime::testing::StandIn) -> String {
+    run(own
+        .program(profile)
+        .args([&api.address().to_string(), api.identity().root_pem(), work::ARGUMENTS])
+        .env("TOKEN", TOKEN))
+}
+
+pub fn clean(is_check: bool) {
+    let dependencies = format!("reqwest = {{ version = \"0.13\", features = [\"json\"] }}\n{TOKIO}{SERDE}");
+    let mut crates =
+        [one_call("one-tool", 1), Crate::new("by-hand", &dependencies, include_str!("../../peers/reqwest_call.rs.in"))];
+    let times = crates.each_mut().map(|own| {
+        own.cargo(&["fetch"], true);
+        if !is_check {
+            own.target = own.folder.join("target");
+            _ = std::fs::remove_dir_all(&own.target);
+        }
+        race(1, [&mut || _ = own.cargo(&["build"], true)])[0]
+    });
+    let runtime = calls::runtime();
+    let api = calls::api(&runtime, 3);
+    assert_eq!(call(&crates[0], "debug", &api), call(&crates[1], "debug", &api));
+    report("Clean build of a crate with one tool", "reqwest, tokio and serde by hand", times, Goal::Within(1.5));
+}
+
+pub fn start_up(is_check: bool) {
+    let (profile, folder, count) = if is_check { ("dev", "debug", 3) } else { ("release", "release", 1000) };
+    let crates = [one_call("many-tools-call", count), one_call("one-tool", 1)];
+    crates.iter().for_each(|own| _ = own.cargo(&["build", "--profile", profile], false));
+    let runtime = calls::runtime();
+    let api = calls::api(&runtime, 1);
+    assert_eq!(call(&crates[0], folder, &api), call(&crates[1], folder, &api));
+    let times: [Duration; 2] = race(
+        if is_check { 1 } else { 101 },
+        [&mut || _ = call(&crates[0], folder, &api), &mut || _ = call(&crates[1], folder, &api)],
+    );
+    report(&format!("From start to first result, {count} tools"), "the same with 1 tool", times, Goal::Within(2.0));
+}

@@ -1,0 +1,49 @@
+//! Measures gx beside its peers, after checking that they agree, and prints a table.
+//!
+//! Arguments name the groups to run; without any, all run. With `--check`, each does the least that
+//! shows that it builds and that the results agree, and its times mean nothing.
+
+mod builds;
+mod by_hand;
+mod calls;
+mod cargo;
+mod compute;
+mod mcp;
+#[path = "../../work.rs"]
+mod work;
+
+type Group = fn(bool);
+
+const GROUPS: [(&str, Group); 10] = [
+    ("build", builds::user_crate),
+    ("rebuild", builds::after_one_edit),
+    ("generate", builds::generate),
+    ("clean", builds::clean),
+    ("arguments", compute::arguments),
+    ("replies", compute::replies),
+    ("calls", calls::typed),
+    ("mcp", mcp::tools_call),
+    ("start", builds::start_up),
+    ("worker", calls::worker),
+];
+
+fn main() -> std::process::ExitCode {
+    gx_runtime::enable_workers(calls::functions::registry);
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match arguments.first().map(String::as_str) {
+        Some("serve") => return gx_host::main(work::tools::registry),
+        Some("serve-by-hand") => by_hand::serve(&arguments[1], &arguments[2]),
+        _ => measure(&arguments),
+    }
+    std::process::ExitCode::SUCCESS
+}
+
+fn measure(arguments: &[String]) {
+    let (flags, chosen): (Vec<&str>, Vec<&str>) =
+        arguments.iter().map(String::as_str).partition(|word| *word == "--check");
+    let (is_check, names) = (!flags.is_empty(), GROUPS.map(|(name, _)| name));
+    assert!(chosen.iter().all(|name| names.contains(name)), "the groups are {names:?}");
+    assert!(is_check || !cfg!(debug_assertions), "measure with --release");
+    println!("| Work | gx | Beside | Its time | Ratio | Goal |\n|---|---|---|---|---|---|");
+    GROUPS.iter().filter(|(name, _)| chosen.is_empty() || chosen.contains(name)).for_each(|(_, group)| group(is_check));
+}

@@ -1,0 +1,5 @@
+mod api;
+mod programs;
+
+pub use api::*;
+pub use programs::*;
