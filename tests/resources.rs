@@ -62,6 +62,7 @@ fn faults() -> Vec<(&'static str, Vec<Canned>, &'static str)> {
         ),
         ("sends a gzip bomb", vec![bomb()], "too_large"),
         ("sends JSON that swells", vec![Canned::json(format!("[{}0]", "[],".repeat(3_000_000)))], "too_large"),
+        ("repeats a key", vec![Canned::text(HEADER_KEY.repeat(5000)).status(400)], "status"),
         ("nests 100,000 deep", vec![Canned::json("[".repeat(100_000) + &"]".repeat(100_000))], "bad_reply"),
         ("redirects in a loop", vec![Canned::redirect(302, "/again"); 6], "refused"),
         ("downgrades", redirect("http://api.example.com/"), "refused"),

@@ -25,7 +25,7 @@ pub fn approve(args: &Args) -> Result<(), Failure> {
         return Ok(());
     }
     for (grant, tools) in &approval.new {
-        print(format_args!("{GOOD}+{GOOD:#} {grant}  ({})", tools.join(", ")))?;
+        print(format_args!("{GOOD}+{GOOD:#} {grant}  (asked for by {})", tools.join(", ")))?;
     }
     approval.dropped.iter().try_for_each(|grant| print(format_args!("{BAD}-{BAD:#} {grant}")))?;
     if !approval.new.is_empty() && !args.yes {
@@ -39,7 +39,7 @@ pub fn approval(folder: &Folder) -> Result<Approval, Failure> {
 }
 
 fn confirm() -> Result<(), Failure> {
-    anstream::eprint!("Let the tools do what is marked +? [y/N] ");
+    anstream::eprint!("Approve what is marked +, for this whole folder? [y/N] ");
     let mut answer = String::new();
     let length = io::stdin().read_line(&mut answer).unwrap_or(0);
     if !io::stdin().is_terminal() {

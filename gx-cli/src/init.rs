@@ -53,7 +53,9 @@ pub fn init(args: &Args) -> Result<(), Failure> {
     } else {
         fs::read_to_string(&manifest).map_err(|why| Failure::at(&manifest, why))?
     };
-    let has_code = ["src/main.rs", "src/lib.rs"].iter().any(|file| dir.join(file).exists());
+    let has_code = ["src/main.rs", "src/lib.rs", "src/bin"].iter().any(|path| dir.join(path).exists())
+        || old.contains("[[bin]]")
+        || old.contains("[lib]");
     // A service that only makes typed calls should not compile MCP and Lua.
     let crates: &[&str] = if has_code { &["gx-macros", "gx-runtime"] } else { &["gx-host", "gx-macros", "gx-runtime"] };
     let text = with_dependencies(&old, crates, &source).map_err(|why| Failure::at(&manifest, why))?;
@@ -76,7 +78,7 @@ pub fn init(args: &Args) -> Result<(), Failure> {
         say(format_args!("\nNext:\n{enter}  cargo run -- test\n  cargo run -- list"));
     } else {
         say(
-            "\nAdd this to src/main.rs or src/lib.rs, then run `cargo test`:\n\nmod tools {\n    gx_macros::include_tools!(\"tools\");\n}",
+            "\nAdd this to src/main.rs or another root of the crate, then run `cargo test`:\n\nmod tools {\n    gx_macros::include_tools!(\"tools\");\n}",
         );
     }
     Ok(())
@@ -98,6 +100,9 @@ fn set_up_tools(tools: &Path, has_tools: bool) -> Result<(), Failure> {
     let sample = include_str!("../templates/http.yml").replace("TOOL_NAME", SAMPLE);
     files::create(&tools.join(SAMPLE).join("tool.yml"), &sample)?;
     let approval = approve::approval(&Folder::new(tools))?;
+    if approval.path.exists() && !approval.new.is_empty() {
+        say("\nRun `gx approve`: the gx.lock that was there does not cover the sample tool.");
+    }
     files::create(&approval.path, &approval.text)
 }
 
@@ -108,9 +113,7 @@ fn new_manifest(dir: &Path) -> Result<String, Failure> {
         folder.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
     let name = match words.join("-") {
         // Cargo refuses these as a program's name, or they are gx's own.
-        name if ["build", "deps", "examples", "incremental", "gx-host", "gx-macros", "gx-runtime"]
-            .contains(&&*name) =>
-        {
+        name if ["build", "deps", "examples", "incremental"].contains(&&*name) || name.starts_with("gx-") => {
             format!("{name}-tools")
         }
         name if name.starts_with(|c: char| c.is_ascii_alphabetic()) => name,

@@ -37,6 +37,9 @@ pub fn new(args: &Args) -> Result<(), Failure> {
         ));
     }
     let folder = args.folder.join(&args.name);
+    if folder.exists() {
+        return Err(Failure::at(&folder, "a tool of this name is there already; choose another name"));
+    }
     std::fs::create_dir(&folder).map_err(|why| Failure::at(&folder, why))?;
     let template = match args.kind {
         Kind::Http => include_str!("../templates/http.yml"),

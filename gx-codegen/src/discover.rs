@@ -99,6 +99,21 @@ pub(crate) fn settings_beside(folder: &Place) -> Place {
 pub(crate) fn list(folder: &Place, diagnostics: &mut Vec<Diagnostic>) -> Listing {
     let settings = [folder.join(SETTINGS_FILE), settings_beside(folder)].into_iter().find(Place::is_taken);
     let mut listing = Listing { tools: Vec::new(), settings };
+    if folder.join("Cargo.toml").is_taken() && folder.join("tools").real.is_dir() {
+        let help = format!("did you mean `{}`?", folder.join("tools").shown.display());
+        diagnostics.push(Diagnostic::new(&folder.shown, "this is a crate, not a tools folder", help));
+        return listing;
+    }
+    // Passing over this would build without the approvals that somebody believes are in force.
+    let stray_lock = folder.parent().join(LOCK_FILE);
+    if stray_lock.is_taken() && !folder.join(LOCK_FILE).is_taken() {
+        let help = format!("move it into `{}`", folder.shown.display());
+        diagnostics.push(Diagnostic::new(
+            &stray_lock.shown,
+            "gx.lock lies beside the tools folder, where it approves nothing",
+            help,
+        ));
+    }
     let names = folder.names().unwrap_or_else(|error| {
         let help = "name the folder that holds one subfolder for each tool; in a crate, the path starts at Cargo.toml";
         diagnostics.push(Diagnostic::new(&folder.shown, format!("the tools folder cannot be read: {error}"), help));

@@ -18,7 +18,8 @@ pub(crate) enum Grant<'a> {
     Allow(HostRule<'a>),
     Connect(Endpoint<'a>),
     Trust(HostRule<'a>, Fingerprint),
-    PassIn(&'a str),
+    /// A key, and the tool whose code reads it. Every other grant holds for all tools of the folder.
+    PassIn(&'a str, &'a str),
     Key(&'a str, HostRule<'a>),
 }
 
@@ -28,7 +29,7 @@ impl<'a> Grant<'a> {
             Self::Allow(_) => 0,
             Self::Connect(_) => 1,
             Self::Trust(..) => 2,
-            Self::PassIn(_) => 3,
+            Self::PassIn(..) => 3,
             Self::Key(..) => 4,
         }]
     }
@@ -39,7 +40,7 @@ impl<'a> Grant<'a> {
             Self::Allow(host) => host.to_string(),
             Self::Connect(endpoint) => endpoint.to_string(),
             Self::Trust(host, fingerprint) => format!("{host} = {fingerprint}"),
-            Self::PassIn(name) => name.to_owned(),
+            Self::PassIn(name, tool) => format!("{name} -> {tool}"),
             Self::Key(name, host) => format!("{name} -> {host}"),
         }
     }
@@ -52,7 +53,10 @@ impl<'a> Grant<'a> {
             "trust" => {
                 text.split_once(" = ").and_then(|(name, pin)| Some(Self::Trust(host(name)?, Fingerprint::parse(pin)?)))
             }
-            "pass-in" => is_key_name(text).then_some(Self::PassIn(text)),
+            "pass-in" => text
+                .split_once(" -> ")
+                .filter(|(name, _)| is_key_name(name))
+                .map(|(name, tool)| Self::PassIn(name, tool)),
             _ => text
                 .split_once(" -> ")
                 .filter(|(name, _)| is_key_name(name))
@@ -87,7 +91,7 @@ impl fmt::Display for Grant<'_> {
             Self::Allow(host) => write!(f, "reach {}", hosts(host)),
             Self::Connect(endpoint) => write!(f, "connect to `{endpoint}`"),
             Self::Trust(host, fingerprint) => write!(f, "trust the certificate {fingerprint} for `{host}`"),
-            Self::PassIn(name) => write!(f, "read the value of `{name}`"),
+            Self::PassIn(name, tool) => write!(f, "read the value of `{name}` in the code of `{tool}`"),
             Self::Key(name, host) => write!(f, "send `{name}` to {}", hosts(host)),
         }
     }

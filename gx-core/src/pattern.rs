@@ -80,11 +80,16 @@ fn class(chars: &mut Peekable<Chars<'_>>, out: &mut String) {
             }
             // To the regex crate these nest classes or combine them.
             '[' | '&' | '~' => out.extend(['\\', c]),
-            '-' if after_dash => out.push_str(r"\-"),
+            '-' if after_dash || is_class_escape(chars.clone()) => out.push_str(r"\-"),
             _ => out.push(c),
         }
         after_dash = c == '-';
     }
+}
+
+/// Whether a class such as `\w` comes next, which cannot end a range.
+fn is_class_escape(mut chars: Peekable<Chars<'_>>) -> bool {
+    chars.next() == Some('\\') && chars.next().is_some_and(|c| "dDwWsSpP".contains(c))
 }
 
 fn escape(chars: &mut Peekable<Chars<'_>>, out: &mut String, in_class: bool) {
@@ -95,6 +100,7 @@ fn escape(chars: &mut Peekable<Chars<'_>>, out: &mut String, in_class: bool) {
         's' | 'S' => SPACE,
         'b' if in_class => return out.push_str(r"\x08"),
         'b' | 'B' => return out.extend(["(?-u:\\", if c == 'b' { "b)" } else { "B)" }]),
+        '0' => return out.push_str(r"\x00"),
         '<' | '>' => return out.push(c),
         'p' | 'P' | 'u' | 'x' if chars.peek() == Some(&'{') => {
             out.extend(['\\', c]);
@@ -124,6 +130,8 @@ mod tests {
             (r"\d{4}", "in 2026", "٢٠٢٦"),
             (r"^\w+$", "a_1", "é"),
             (r"^[\w-.]+$", "a-b.c", "a,b"),
+            (r"^[_-\w]+$", "a-_", "."),
+            (r"^[^\0]$", "0", "\0"),
             (r"^[^\W]$", "a", "é"),
             (r"\bx", "éx", "ax"),
             (r"^\p{L}+$", "é日", "1"),

@@ -2,6 +2,8 @@
 
 use std::net::SocketAddr;
 
+use gx_runtime::__private::Redactor;
+
 /// How model servers and MCP servers are reached.
 #[derive(Clone, Default)]
 #[non_exhaustive]
@@ -35,10 +37,6 @@ pub(crate) fn root_cause(error: &dyn std::error::Error) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)
 }
 
-/// `text` without any of `secrets` that is long enough not to match by chance.
-pub(crate) fn hide<'a>(text: String, secrets: impl IntoIterator<Item = &'a String>) -> String {
-    let secrets = secrets.into_iter().filter(|secret| secret.len() >= 8);
-    secrets.fold(text, |text, secret| {
-        text.replace(secret, "[hidden]").replace(&gx_core::wire::encoded(secret), "[hidden]")
-    })
+pub(crate) fn redactor<'a>(secrets: impl IntoIterator<Item = &'a String>) -> Redactor {
+    Redactor::new(secrets.into_iter().map(|secret| ("hidden", secret.as_str())))
 }

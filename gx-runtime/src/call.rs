@@ -13,9 +13,6 @@ use crate::request::Writer;
 use crate::tool_test::CannedReply;
 use crate::{Client, Error, InvalidInput, Output, Request, Tool, reply};
 
-/// A body larger than this is parsed off the runtime's threads, which other calls need meanwhile.
-const PARSED_INLINE: usize = 1 << 20;
-
 /// A tool's input, whichever tool it is.
 pub trait Call: Record + Send + 'static {
     /// What calling the tool with this input does.
@@ -102,24 +99,17 @@ pub(crate) async fn run(
 }
 
 async fn perform(client: &Client, session: &Arc<Session>, prepared: Prepared) -> Result<Output, Error> {
-    let (tool, owned) = (session.tool(), Arc::clone(session));
+    let tool = session.tool();
     match prepared {
         Prepared::Request(request) => {
             let reply = session.send(request).await?;
-            compute(reply.body.len(), move || reply.into_output(tool, owned.redactor())).await
+            session.compute(reply.body.len(), move |redactor| reply.into_output(tool, redactor)).await
         }
         Prepared::Function(function, input) => {
             let json = Box::pin(function::run(client, session, function, input)).await?;
-            compute(json.len(), move || reply::function_output(tool, &json, owned.redactor())).await
+            session.compute(json.len(), move |redactor| reply::function_output(tool, &json, redactor)).await
         }
     }
-}
-
-async fn compute(bytes: usize, work: impl FnOnce() -> Result<Output, Error> + Send + 'static) -> Result<Output, Error> {
-    if bytes <= PARSED_INLINE {
-        return work();
-    }
-    tokio::task::spawn_blocking(work).await.unwrap_or_else(|error| Err(Error::Crashed { detail: error.to_string() }))
 }
 
 /// Runs a call that came as JSON.

@@ -57,6 +57,7 @@ pub mod __private {
     pub use serde_json::Value;
 
     pub use crate::call::{Action, Call, boxed};
+    pub use crate::egress::Redactor;
     pub use crate::function::{function, returning};
     pub use crate::input::{
         Field, Fields, Given, Map, Reading, Record, View, Visit, blank, check_result, collect, deserialize, from_json,

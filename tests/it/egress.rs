@@ -326,3 +326,46 @@ fn bad_settings_are_errors() {
     assert_has(Client::builder().connect_to("a b", ([127, 0, 0, 1], 1).into()).build().unwrap_err(), &["`a b`"]);
     assert!(!Client::builder().proxy("http://user:hunter2@[").build().unwrap_err().to_string().contains("hunter2"));
 }
+
+#[tokio::test]
+async fn a_short_key_does_not_follow_a_redirect_either() {
+    let (api, _) = api().await;
+    api.reply(Canned::redirect(302, "https://files.example.net/?key=abc1234"));
+    assert_has(
+        keyed(&api).key("QUERY_KEY", "abc1234").build().unwrap().call(get()).await.unwrap_err(),
+        &["the key QUERY_KEY"],
+    );
+}
+
+#[tokio::test]
+async fn an_error_hides_a_pass_in_key_in_its_headers_too() {
+    let (api, client) = api().await;
+    api.reply(Canned::empty(401).header("retry-after", key("PASSWORD")));
+    let result =
+        tools::registry(client).execute("local", json!({"act": "get", "text": "https://api.example.com/"})).await;
+    assert_eq!(result.content, "HTTP 401 Unauthorized (Retry-After: [PASSWORD])");
+}
+
+#[tokio::test]
+async fn a_connection_that_has_gone_silent_does_not_take_the_next_call() {
+    let (api, _) = api().await;
+    api.respond_with(|_| Canned::json(1));
+    let (listener, target) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), api.address());
+    let client = keyed(&api).connect_to(HOSTS[0], listener.local_addr().unwrap()).build().unwrap();
+    let (silence, silenced) = tokio::sync::oneshot::channel::<()>();
+    tokio::spawn(async move {
+        let open = async || (listener.accept().await.unwrap().0, TcpStream::connect(target).await.unwrap());
+        let (mut near, mut far) = open().await;
+        tokio::select! {
+            _ = tokio::io::copy_bidirectional(&mut near, &mut far) => {}
+            _ = silenced => {}
+        }
+        let (mut near, mut far) = open().await;
+        tokio::io::copy_bidirectional(&mut near, &mut far).await
+    });
+    client.call(get()).await.unwrap();
+    drop(silence);
+    tokio::time::sleep(Duration::from_millis(50)).await;
+    assert_eq!(client.call(get()).await.unwrap_err().kind(), "timeout");
+    assert!(client.call(get()).await.is_ok());
+}

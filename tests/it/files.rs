@@ -55,6 +55,9 @@ fn ordinary_differences_give_the_same_code() {
     let spellings =
         [("1m30s", "1GB"), ("1.5m", "1 GiB"), ("1 min 30 sec", "1024 mb"), ("90000ms", "1Gi"), ("90 Seconds", "1.0g")];
     let limits = spellings.map(|(time, size)| CLEAN.replace("90s", time).replace("1024MB", size));
+    let emoji = serde_json::to_string(&json).unwrap().replace("日本", "\\ud83d\\ude00");
+    assert_eq!(expand_file(emoji).unwrap(), expand_file(CLEAN.replace("日本", "😀")).unwrap());
+    expand_file(format!("{CLEAN}title: &a R &a D\noutput: {{as: *a}} # &a")).unwrap();
     let clean = expand_file(CLEAN).unwrap();
     for variant in texts
         .into_iter()
@@ -90,7 +93,7 @@ fn what_cannot_be_read_names_its_cause() {
         (format!("a0: &a0 x\n{aliases}").into(), &["expand"]),
         (format!("a: [{}]", "0,".repeat(100_001)).into(), &["100000 nodes"]),
         (format!("a: &a {}\nb: [{}]", "x".repeat(500_000), "*a,".repeat(50)).into(), &["8 MiB of text"]),
-        ((0..20_000).map(|n| format!("key{n}: 1\n")).collect::<String>().into(), &["more than 100 errors"]),
+        ((0..20_000).map(|n| format!("key{n}: 1\n")).collect::<String>().into(), &["mend these to see the rest"]),
     ] {
         assert_has(expand_file(content).unwrap_err(), words);
     }
@@ -157,7 +160,19 @@ fn settings_inside_the_folder_win_over_those_beside_it() {
     );
     assert_has(with("tools/gx.yml", "").unwrap(), &["from_millis(30000)"]);
     assert_has(with("tools/gx.yml", "default: {}").unwrap_err(), &["gx.yml:1:1", "did you mean `defaults`?"]);
+    assert_has(with("tools/gx.yml", "defaults:\ntimeout: 5s").unwrap_err(), &["indent it"]);
+    assert_has(with("gx.lock", "version: 1").unwrap_err(), &["beside the tools folder"]);
     assert_has(with("tools/gx.yml", "defaults: {timout: 1s}").unwrap_err(), &["did you mean `timeout`?"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_reply_file_cannot_link_out_of_its_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path().join("tools/t/tool.yml"), format!("{CLEAN}tests: [{{reply: {{file: reply.txt}}}}]"));
+    std::os::unix::fs::symlink(write(folder.path().join("private"), ""), folder.path().join("tools/t/reply.txt"))
+        .unwrap();
+    assert_has(expand(folder.path()).unwrap_err(), &["must lie in the tool's folder"]);
 }
 
 #[test]

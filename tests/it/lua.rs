@@ -78,10 +78,43 @@ async fn a_tool_that_errs_or_never_ends_is_a_failed_result() {
         ("while true do pcall(function() while true do end end) end", "timed out after 1s"),
         ("coroutine.wrap(function() while true do end end)()", "timed out after 1s"),
         ("return ('x'):rep(1 << 30)", "memory"),
-        ("local tool, arguments = ... return tool.execute({ 'eval' }, 'eval', arguments)", "already waiting"),
+        ("local tool, arguments = ... return tool.execute({ 'eval' }, 'eval', arguments)", "running already"),
     ] {
         let result = within(20, registry.execute("eval", json!({"code": code}))).await;
         assert!(!result.success && result.content.contains(why), "{code}: {result:?}");
         assert_eq!(registry.execute("eval", json!({"code": "return 'fine'"})).await.content, "fine", "after {code}");
     }
+}
+
+#[tokio::test]
+async fn calls_wait_side_by_side_and_a_cancelled_one_goes_no_further() {
+    let (gates, (opened, mut arrivals)) = (tempfile::tempdir().unwrap(), tokio::sync::mpsc::unbounded_channel());
+    let mut inner = Registry::new();
+    let gate = move |_| {
+        let (open, wait) = tokio::sync::oneshot::channel::<()>();
+        opened.send(open).unwrap();
+        async { gx_runtime::ToolResult::ok(format!("{:?}", wait.await)) }
+    };
+    inner.register(gx_runtime::Spec::new("gate", "Waits.", json!({"type": "object"})), gate).unwrap();
+    let source = r#"
+        local tool = require("tool")
+        tool.register({ spec = { name = "twice", description = "Waits twice." }, execute = function()
+            tool.execute({ "gate" }, "gate")
+            return tool.execute({ "gate" }, "gate")
+        end })
+    "#;
+    let scripts = Scripts::builder(inner).start().unwrap();
+    scripts.run(write(gates.path().join("twice.lua"), source)).await.unwrap();
+    let call = |registry: Registry| tokio::spawn(async move { registry.execute("twice", json!({})).await });
+    let mut arrival = async || within(20, arrivals.recv()).await.unwrap();
+
+    let (first, first_gate) = (call(scripts.tools()), arrival().await);
+    let (second, mut second_gate) = (call(scripts.tools()), arrival().await);
+    first_gate.send(()).unwrap();
+    arrival().await.send(()).unwrap();
+    assert_eq!(within(20, first).await.unwrap().content, "Ok(())");
+
+    second.abort();
+    within(20, second_gate.closed()).await;
+    assert!(arrivals.try_recv().is_err());
 }

@@ -30,7 +30,7 @@ async fn a_child_gets_a_minimal_environment_and_what_its_entry_names() {
         r#"// a comment
         {{"servers": {{"own": {{
             "type": "stdio", "command": "{FIXTURE}", "args": ["serve"], "envFile": "${{workspaceFolder}}/.env",
-            "env": {{"PASSWORD": "${{env:PASSWORD}}", "DB_HOST": "localhost", "NUMBER": 1}}, /* another */
+            "env": {{"PASSWORD": "${{env:PASSWORD}}", "DB_HOST": "${{env:DB_HOST}}", "NUMBER": 1}}, /* another */
         }}}}}}"#
     );
     let utf16: Vec<u8> =
@@ -38,7 +38,7 @@ async fn a_child_gets_a_minimal_environment_and_what_its_entry_names() {
     let file = write(folder.path().join(".vscode/mcp.json"), utf16);
     let call = async |act| run(fixture(&["call", "own.local", act, "--mcp", file.to_str().unwrap()])).await.ok();
     assert_eq!(call("act=env").await.trim(), r#"["BODY_KEY","DB_HOST","HEADER_KEY","NUMBER","PASSWORD","PATH"]"#);
-    assert_has(call("act=keys").await, &[r#""password":"[hidden]""#]);
+    assert_has(call("act=keys").await, &[r#""password":"[hidden]""#, r#""host":"127.0.0.1""#]);
 }
 
 #[cfg(target_os = "linux")]

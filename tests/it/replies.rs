@@ -60,6 +60,12 @@ async fn each_format_renders_each_kind_of_result() {
     for (reply, toon, text, json) in [
         (Canned::empty(204), "done (HTTP 204)", "done (HTTP 204)", "null"),
         (Canned::json(r#""a: b""#), "a: b", "a: b", r#""a: b""#),
+        (
+            Canned::json(r#""\\ud83d \ud83d\ude00 \ud83d""#),
+            "\\ud83d 😀 \u{fffd}",
+            "\\ud83d 😀 \u{fffd}",
+            "\"\\\\ud83d 😀 \u{fffd}\"",
+        ),
         (Canned::text("<p>1</p>"), "<p>1</p>", "<p>1</p>", r#""<p>1</p>""#),
         (Canned::text(r#"{"z": 1, "a": [2]}"#), "z: 1\na[1]: 2", r#"{"z":1,"a":[2]}"#, r#"{"z":1,"a":[2]}"#),
         (Canned::json("\u{feff}[1, \"a b\", null]"), "[3]: 1,a b,null", "1\na b\nnull", r#"[1,"a b",null]"#),
@@ -104,6 +110,8 @@ async fn response_error_fails_a_200() {
         matches!(client.call(send::Input::builder().build()).await, Err(Error::Tool(why)) if why == "no such channel")
     );
     assert_eq!(client.call(send::Input::builder().build()).await.unwrap().text(), "problem: \"\"\nid: 1");
+    api.reply(Canned::text("ok"));
+    assert_eq!(client.call(send::Input::builder().build()).await.unwrap().text(), "ok");
 }
 
 #[test]

@@ -58,6 +58,10 @@ fn a_value_that_cannot_stand_in_its_place_is_refused() {
     ] {
         assert_has(everywhere::Input::builder().text(text).file(file).build().request().unwrap_err(), &[word]);
     }
+    assert_has(
+        everywhere::Input::builder().text("a".repeat(20_000)).build().request().unwrap_err(),
+        &["a URL longer than"],
+    );
     assert!(everywhere::Input::builder().text("a..b").build().request().is_ok());
 }
 

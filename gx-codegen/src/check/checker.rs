@@ -9,9 +9,6 @@ use crate::lock::Grant;
 use crate::yaml::{Document, Kind, Node};
 use crate::{Diagnostic, Severity};
 
-/// Placing a problem can take a pass over the file, and nobody reads more than this many.
-const MOST_PROBLEMS: usize = 100;
-
 /// A key and its value.
 #[derive(Clone, Copy)]
 pub(crate) struct Entry<'a> {
@@ -64,7 +61,7 @@ impl<'c, 'a> Checker<'c, 'a> {
         check: impl FnOnce(&Self, Entry<'a>) -> Option<T>,
     ) -> Option<T> {
         let parsed = file.text().and_then(|text| {
-            let source = context.arena.alloc_str(&text);
+            let source = context.arena.alloc_str(&crate::yaml::with_yaml_escapes(text));
             Document::parse(source, context.arena).map_err(|error| {
                 Diagnostic::new(&file.shown, error.message, error.help).at(source, error.offset..error.offset)
             })
@@ -84,8 +81,8 @@ impl<'c, 'a> Checker<'c, 'a> {
         let mut own = checker.diagnostics.take();
         own.sort_by_key(|diagnostic| (diagnostic.position.is_none(), diagnostic.position));
         diagnostics.extend(own);
-        if checker.errors() > MOST_PROBLEMS {
-            let message = format!("this file has more than {MOST_PROBLEMS} errors");
+        if checker.errors() > checker.most_problems() {
+            let message = format!("this file has more than {} errors", checker.most_problems());
             diagnostics.push(Diagnostic::new(&file.shown, message, "mend these to see the rest"));
         }
         checked
@@ -109,9 +106,14 @@ impl<'c, 'a> Checker<'c, 'a> {
 
     pub fn report(&self, spot: impl Into<Spot<'a>>, message: impl Into<String>, help: impl Into<String>) {
         self.errors.set(self.errors() + 1);
-        if self.errors() <= MOST_PROBLEMS {
+        if self.errors() <= self.most_problems() {
             self.push(spot.into(), Diagnostic::new(&self.file.shown, message, help));
         }
+    }
+
+    /// Placing a problem can take a pass over the file, so a huge file shows fewer.
+    fn most_problems(&self) -> usize {
+        ((4 << 20) / self.document.source.len().max(1)).clamp(5, 100)
     }
 
     /// Reports an error that lies in another file.
@@ -123,7 +125,9 @@ impl<'c, 'a> Checker<'c, 'a> {
     pub fn warn(&self, spot: impl Into<Spot<'a>>, message: impl Into<String>, help: impl Into<String>) {
         let mut warning = Diagnostic::new(&self.file.shown, message, help);
         warning.severity = Severity::Warning;
-        self.push(spot.into(), warning);
+        if self.diagnostics.borrow().len() < self.most_problems() {
+            self.push(spot.into(), warning);
+        }
     }
 
     /// Notes a use of something that the reference format lacks.
@@ -140,6 +144,12 @@ impl<'c, 'a> Checker<'c, 'a> {
     /// Notes something that a person must approve.
     pub fn needs(&self, grant: Grant<'a>, node: Node<'a>) {
         self.grants.borrow_mut().push((grant, node));
+    }
+
+    /// The name of the file's folder, which for a tool is the tool's name.
+    pub fn folder_name(&self) -> &'a str {
+        self.context
+            .keep(&self.file.real.parent().and_then(|folder| folder.file_name()).unwrap_or_default().to_string_lossy())
     }
 
     pub fn take_grants(&self) -> Vec<(Grant<'a>, Node<'a>)> {

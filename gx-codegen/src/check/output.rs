@@ -5,6 +5,8 @@ use gx_core::pick::Expr;
 use gx_core::rule::Type;
 use gx_core::text::{listed, nearest};
 
+use super::inputs::Inputs;
+use super::template::{Token, scan};
 use super::{Checker, Entry, Spot, optional, shape};
 use crate::model::{Field, Output, Presence, Response, Shape};
 use crate::pick::{self, Built};
@@ -13,11 +15,37 @@ use crate::yaml::Kind;
 pub(super) const KEYS: &[&str] = &["format", "as", "schema"];
 pub(super) const RESPONSE_KEYS: &[&str] = &["pick", "error"];
 
-pub(super) fn response<'a>(cx: &Checker<'_, 'a>, entry: Entry<'a>) -> Option<Response<'a>> {
+pub(super) fn response<'a>(cx: &Checker<'_, 'a>, entry: Entry<'a>, inputs: &Inputs<'a>) -> Option<Response<'a>> {
     let section = cx.section(entry, RESPONSE_KEYS)?;
     section.get("error").inspect(|error| cx.addition(error.key, "response.error"));
     let [pick, error] = ["pick", "error"].map(|name| optional(section.get(name), |entry| expression(cx, entry)));
+    section.entries().iter().for_each(|entry| _ = warn_of_traps(cx, *entry, inputs));
     Some(Response { pick: pick?, error: error? })
+}
+
+/// Valid JMESPath that is hardly ever what was meant.
+fn warn_of_traps<'a>(cx: &Checker<'_, 'a>, entry: Entry<'a>, inputs: &Inputs<'a>) -> Option<()> {
+    let text = cx.document.text(entry.value)?;
+    let operands = text.match_indices('=').map(|(equals, _)| text.len() - text[equals + 1..].trim_start().len());
+    for start in operands.chain((text.trim() == "null").then_some(0)) {
+        let word = text[start..].split(|c: char| !c.is_alphanumeric() && c != '_').next()?;
+        if matches!(word, "true" | "false" | "null") {
+            let spot = Spot(entry.value, Some(start..start + word.len()));
+            cx.warn(
+                spot,
+                format!("in JMESPath, a bare {word} is the name of a field"),
+                format!("for the value, write `{word}` with the backticks"),
+            );
+        }
+    }
+    let (_, span) =
+        scan(text).into_iter().find(|(token, _)| matches!(token, Token::Input(name, _) if inputs.declares(name)))?;
+    cx.warn(
+        Spot(entry.value, Some(span)),
+        format!("inputs are not filled in `{}`", entry.name),
+        "filter in the request, or write a function tool",
+    );
+    Some(())
 }
 
 fn expression<'a>(cx: &Checker<'_, 'a>, entry: Entry<'a>) -> Option<Expr<'a>> {

@@ -111,8 +111,33 @@ impl<'a> Checker<'_, 'a> {
         self.error(entry.key, format!("`{}` has {count} entries; the most is {most}", entry.name), "remove some")
     }
 
-    /// The entries of a map in file order, with `<<` applied. Nothing at all is an empty map.
+    /// The entries of a map whose keys are the author's. No list of keys can show up a slip in one, so this looks.
     pub fn map(&self, entry: Entry<'a>) -> Option<Vec<Entry<'a>>> {
+        let mut entries = self.entries(entry)?;
+        entries.retain(|own| {
+            let slip = self.slip(*own);
+            slip.inspect(|help| self.report(own.key, format!("`{}` has no value", abridged(own.name, 60)), *help))
+                .is_none()
+        });
+        Some(entries)
+    }
+
+    /// The mend, if YAML has made a key with no value of something that was meant otherwise.
+    pub fn slip(&self, entry: Entry<'a>) -> Option<&'static str> {
+        if !matches!(entry.value.kind, Kind::Null) || self.document.text(entry.value) != Some("") {
+            return None;
+        }
+        let after = &self.document.source[self.document.verbatim_offset(entry.key)? + entry.name.len()..];
+        match after.trim_start_matches(['"', '\'']).trim_start().strip_prefix(':') {
+            None if entry.name.contains(':') => Some("put a space after the colon"),
+            None => Some("inside `{…}` a comma ends a value; put a value that holds one in quotes"),
+            Some(value) => (value.trim_start_matches(' ').strip_prefix('#')?.starts_with(char::is_alphanumeric))
+                .then_some("YAML reads `#` as the start of a comment; put the value in quotes"),
+        }
+    }
+
+    /// The entries of a map in file order, with `<<` applied. Nothing at all is an empty map.
+    pub fn entries(&self, entry: Entry<'a>) -> Option<Vec<Entry<'a>>> {
         let pairs = match entry.value.kind {
             Kind::Map(pairs) if self.unquoted_placeholder(entry.value).is_none() => pairs,
             Kind::Null => &[],
@@ -134,7 +159,7 @@ impl<'a> Checker<'_, 'a> {
             let merge = own[position];
             let sources =
                 if matches!(merge.value.kind, Kind::List(_)) { self.list(merge, usize::MAX)? } else { vec![merge] };
-            let merged = sources.into_iter().filter_map(|source| self.map(source)).flatten();
+            let merged = sources.into_iter().filter_map(|source| self.entries(source)).flatten();
             own.splice(position..=position, merged.filter(|entry| names.insert(entry.name)).collect::<Vec<_>>());
         }
         Some(own)

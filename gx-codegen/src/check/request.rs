@@ -152,6 +152,11 @@ fn payload<'a>(
             Payload::Form(parameters(templates, entry, Place::Form)?)
         }
         Kind::Null => return cx.error(entry, "`body` is empty", "remove it, or write `{}` to send an empty object"),
+        Kind::Text(text) if text.starts_with(['{', '[']) && text.contains('"') || text.contains('=') => {
+            let help = "write JSON as a YAML map, without quotes around it; for a form, use `form`";
+            cx.warn(entry, "this body is sent as one JSON string, in quotes", help);
+            Payload::Json(body::body(templates, entry)?)
+        }
         _ => Payload::Json(body::body(templates, entry)?),
     }))
 }

@@ -77,7 +77,7 @@ fn key<'a>(
     };
     let hosts = optional(list, |list| key_hosts(cx, list, name, network))?.unwrap_or_default();
     if usage? == KeyUse::PassIn {
-        cx.needs(Grant::PassIn(name), entry.key);
+        cx.needs(Grant::PassIn(name, cx.folder_name()), entry.key);
     } else if hosts.is_empty() {
         return cx.error(
             list?,

@@ -32,7 +32,7 @@ pub(crate) struct Section<'a> {
 impl<'a> Checker<'_, 'a> {
     /// Reads a map, and reports each key that is not in `keys`.
     pub fn section(&self, owner: Entry<'a>, keys: &[&'static str]) -> Option<Section<'a>> {
-        let (mut entries, mut misspelt) = (self.map(owner)?, Vec::new());
+        let (mut entries, mut misspelt) = (self.entries(owner)?, Vec::new());
         entries.retain(|entry| {
             let is_known = keys.contains(&entry.name);
             if !is_known {
@@ -46,15 +46,13 @@ impl<'a> Checker<'_, 'a> {
     fn unknown_key(&self, entry: Entry<'a>, owner: &str, keys: &[&'static str]) -> Option<&'static str> {
         let renamed = KNOWN_AS.iter().find(|(foreign, own)| *foreign == entry.name && keys.contains(own));
         let meant = renamed.map(|(_, own)| *own).or_else(|| nearest(entry.name.trim(), keys.iter().copied()));
-        let is_bare = self.document.text(entry.value) == Some("");
         let help = match meant {
             _ if entry.name.contains(|c: char| c.is_whitespace() && !c.is_ascii()) => {
                 "it holds a non-breaking or other special space; replace that with an ordinary one".into()
             }
-            _ if is_bare && entry.name.contains(':') => "put a space after the colon".into(),
+            _ if let Some(help) = self.slip(entry) => help.into(),
             Some("url") if entry.name == "path" => "write the path as part of `url`".into(),
             Some(meant) => format!("did you mean `{meant}`?"),
-            None if is_bare => "inside `{…}` a comma ends a value; put a value that holds one in quotes".into(),
             None => format!("the keys here are {}", listed(keys)),
         };
         self.report(entry.key, format!("unknown key `{}` in `{owner}`", abridged(entry.name, 60)), help);

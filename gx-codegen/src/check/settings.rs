@@ -9,6 +9,8 @@ use super::{Checker, Entry, limits};
 use crate::model::Limits;
 use crate::yaml::Kind;
 
+const KEYS: &[&str] = &["output", "timeout", "memory"];
+
 /// What a tool gets where its file is silent.
 #[derive(Clone, Copy)]
 pub(crate) struct Defaults {
@@ -25,16 +27,28 @@ impl Default for Defaults {
 /// Other programs keep keys of their own in this file, so only `defaults` is read.
 pub(crate) fn settings<'a>(cx: &Checker<'_, 'a>, root: Entry<'a>) -> Option<Defaults> {
     let mut defaults = Defaults::default();
-    for entry in cx.map(root)? {
+    let entries = cx.entries(root)?;
+    for &entry in &entries {
         if entry.name == "defaults" {
-            let section = cx.section(entry, &["output", "timeout", "memory"])?;
+            let section = cx.section(entry, KEYS)?;
+            if let Some(stray) = entries.iter().find(|own| section.entries().is_empty() && KEYS.contains(&own.name)) {
+                cx.report(
+                    stray.key,
+                    format!("`defaults` is empty, and `{}` stands beside it", stray.name),
+                    "indent it",
+                );
+            }
             defaults.limits = limits::limits(cx, &section, defaults.limits);
             defaults.format = section.get("output").and_then(|output| format(cx, output)).unwrap_or_default();
-        } else if entry.name.len().abs_diff("defaults".len()) <= 2 && nearest(entry.name, ["defaults"]).is_some() {
+        } else if is_near_defaults(entry.name) {
             cx.report(entry.key, format!("unknown key `{}` in `gx.yml`", entry.name), "did you mean `defaults`?");
         }
     }
     Some(defaults)
+}
+
+fn is_near_defaults(key: &str) -> bool {
+    key.starts_with("defaults:") || key.len().abs_diff("defaults".len()) <= 2 && nearest(key, ["defaults"]).is_some()
 }
 
 /// `output: json`, or `output: {format: json}` as in a tool.

@@ -151,6 +151,13 @@ fn check_order<'a>(cx: &Checker<'_, 'a>, section: &Section<'a>, bounds: &[Rule<'
 
 fn pattern<'a>(cx: &Checker<'_, 'a>, entry: Entry<'a>) -> Option<std::rc::Rc<gx_core::pattern::Pattern<'a>>> {
     let pattern = cx.context.pattern(cx.text(entry)?);
+    if pattern.source().contains('\u{8}') {
+        return cx.error(
+            entry,
+            "in double quotes, YAML reads `\\b` as a backspace",
+            "put the pattern in single quotes",
+        );
+    }
     let Some(fault) = pattern.fault() else { return Some(pattern) };
     let help = match fault {
         _ if fault.contains("not supported") => {

@@ -6,6 +6,7 @@ use std::ops::Range;
 use gx_core::host::is_key_name;
 use gx_core::rule::Type;
 use gx_core::text::nearest;
+use heck::ToSnakeCase;
 
 use super::inputs::{Inputs, is_input_name};
 use super::secrets::Declared;
@@ -96,6 +97,13 @@ impl<'a> Templates<'_, '_, 'a> {
         let parts = all(tokens.into_iter().map(|(token, range)| {
             let spot = || Spot(node, Some(offset + range.start..offset + range.end));
             match token {
+                Token::Text(own) if place == Place::Path && own.len() == range.len() && own.contains(['{', '}']) => {
+                    self.cx.error(
+                        spot(),
+                        "a brace in the path starts no placeholder",
+                        "write `{name}` for an input, or `%7B` and `%7D` for braces",
+                    )
+                }
                 Token::Text(text) => Some(Part::Text(escape(text))),
                 Token::Input(name, style) => self.input(&spot, name, style, setting),
                 Token::Key(name) => self.key(&spot, name, place),
@@ -179,6 +187,14 @@ impl<'a> Templates<'_, '_, 'a> {
         if place == Place::Path {
             let help = self.inputs.using(name).err().unwrap_or_else(|| "input names are a-z, 0-9 and `_`".into());
             return self.cx.error(spot, format!("`{name}` is not an input"), help);
+        }
+        let message = || format!("`{{{name}}}` is no placeholder, so it is sent as it stands");
+        match (name.strip_prefix("secret:"), name.to_snake_case()) {
+            (Some(key), _) => self.cx.warn(spot, message(), format!("did you mean `{{{{secret:{key}}}}}`?")),
+            (_, meant) if self.inputs.declares(&meant) => {
+                self.cx.warn(spot, message(), format!("did you mean `{{{meant}}}`?"))
+            }
+            _ => {}
         }
         Some(())
     }

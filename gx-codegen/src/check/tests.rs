@@ -100,14 +100,15 @@ fn reply<'a>(cx: &Checker<'_, 'a>, entry: Entry<'a>, folder: &Place) -> Option<R
 fn file<'a>(cx: &Checker<'_, 'a>, entry: Entry<'a>, folder: &Place) -> Option<(&'static str, ReplyBody)> {
     let path = Path::new(cx.text(entry)?);
     // The file is compiled into the program, so a tool file must not be able to name any file on the machine.
-    if !path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+    let file = folder.join(path);
+    let leaves = matches!((file.real.canonicalize(), folder.real.canonicalize()), (Ok(file), Ok(folder)) if !file.starts_with(&folder));
+    if leaves || !path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
         return cx.error(
             entry,
             "a reply's file must lie in the tool's folder",
-            "write a path from that folder, without `..`",
+            "write a path from that folder, without `..` or a link that leads out",
         );
     }
-    let file = folder.join(path);
     if let Err(fault) = file.bytes() {
         return cx.error(entry, format!("`{}`: {}", file.shown.display(), fault.message), fault.help);
     }

@@ -74,7 +74,7 @@ pub(crate) fn tool<'a>(
         };
         let request = entry.and_then(|entry| request::request(cx, entry, &inputs, network.as_ref(), keys.as_deref()));
         let response =
-            optional(file.get("response"), |entry| output::response(cx, entry)).map(Option::unwrap_or_default);
+            optional(file.get("response"), |entry| output::response(cx, entry, &inputs)).map(Option::unwrap_or_default);
         (response, request.map(Action::Request))
     };
     let output = output::output(cx, file.get("output"), defaults.format, response.as_ref());

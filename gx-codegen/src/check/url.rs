@@ -37,7 +37,10 @@ pub(super) fn url<'a>(
     }
     let query_start = text.find('?').unwrap_or(text.len());
     // A folded YAML scalar puts a space where its line broke.
-    if let Some(space) = text[..query_start].find(char::is_whitespace).or_else(|| text.find(char::is_control)) {
+    let at_separator = || text.find(" &").or_else(|| Some(text.find("& ").or_else(|| text.find("? "))? + 1));
+    if let Some(space) =
+        text[..query_start].find(char::is_whitespace).or_else(|| text.find(char::is_control)).or_else(at_separator)
+    {
         return cx.error(
             spot(space, space + 1),
             "`url` holds a space or a line break",

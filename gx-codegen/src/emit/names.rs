@@ -56,7 +56,7 @@ pub(super) fn snake_names(wire: &[&str]) -> Vec<String> {
 /// breaks code that names the old variant, and never changes what it sends.
 pub(super) fn variants(values: &[&str]) -> Vec<String> {
     let preferred = values.iter().map(|value| match camel(value) {
-        name if name == "Self" => "SelfValue".into(),
+        name if ["Self", "ALL", "NAMES"].contains(&&*name) => name + "Value",
         name => name,
     });
     let by_case = distinct_once(values, preferred.collect(), |value, name| match value {

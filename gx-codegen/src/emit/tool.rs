@@ -73,7 +73,7 @@ pub(crate) fn module<'a>(tool: &Tool<'a>, runtime: &str, arena: &'a Bump) -> Tok
         #[allow(
             dead_code, unreachable_pub, missing_debug_implementations, non_camel_case_types, non_snake_case,
             clippy::approx_constant, clippy::enum_variant_names, clippy::excessive_precision, clippy::module_inception,
-            clippy::new_ret_no_self, clippy::should_implement_trait, clippy::type_complexity,
+            clippy::needless_update, clippy::new_ret_no_self, clippy::should_implement_trait, clippy::type_complexity,
             clippy::upper_case_acronyms, clippy::wrong_self_convention,
             clippy::pedantic, clippy::nursery, rustdoc::bare_urls,
         )]

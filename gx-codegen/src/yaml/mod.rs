@@ -1,5 +1,6 @@
 //! YAML as a tree. Only this module touches serde_yaml.
 
+mod anchors;
 mod read;
 mod revisit;
 mod syntax;
@@ -52,6 +53,7 @@ pub(crate) struct Document<'a> {
 impl<'a> Document<'a> {
     pub fn parse(source: &'a str, arena: &'a Bump) -> Result<Self, SyntaxError> {
         let (index, root, shapes) = read::read(source, arena)?;
+        anchors::refuse_repeats(source)?;
         Ok(Self { source, root, arena, index, shapes, typed: OnceCell::new() })
     }
 
@@ -74,5 +76,16 @@ impl<'a> Document<'a> {
     pub fn offset(&self, node: Node<'a>) -> usize {
         let offset = self.verbatim_offset(node).or_else(|| revisit::offset(self, node.id));
         self.source.floor_char_boundary(offset.unwrap_or(0))
+    }
+}
+
+/// JSON writes an emoji as two escapes, which the YAML parser takes only as one.
+pub(crate) fn with_yaml_escapes(text: String) -> String {
+    if text.trim_start().starts_with('{') && serde_json::from_str::<serde::de::IgnoredAny>(&text).is_ok() {
+        gx_core::json::replace_surrogates(&text, |pair| {
+            pair.map_or("\\ud800".into(), |c| format!("\\U{:08x}", u32::from(c)))
+        })
+    } else {
+        text
     }
 }

@@ -28,15 +28,32 @@ impl SyntaxError {
             );
         }
         // The parser stops at the end of the file, far from the mistake.
-        if let Some(opening) = opening_quote(source, said).filter(|_| cause.contains("end of stream")) {
+        if let Some(opening) = place_of("quoted scalar", source, said).filter(|_| cause.contains("end of stream")) {
             return Self::new(opening, "this quote is never closed", "close it");
         }
+        // The parser takes such a space for text, and stumbles a line or more later.
+        let before = &source[..source[offset..].find('\n').map_or(source.len(), |length| offset + length)];
         let is_special = |c: char| c.is_whitespace() && !c.is_ascii();
-        let mut indents =
-            source[..offset].split_inclusive('\n').map(|line| (line, line.len() - line.trim_start().len()));
-        if let Some((line, _)) = indents.find(|(line, indent)| line[..*indent].contains(is_special)) {
-            let message = "a non-breaking or other special space indents this line";
-            return Self::new(line.as_ptr().addr() - source.as_ptr().addr(), message, "indent with ordinary spaces");
+        let is_misplaced = |(at, space): &(usize, &str)| {
+            *space == "\u{2028}" || before[..*at].trim_end_matches(' ').ends_with([':', '-', '\n'])
+        };
+        if let Some((at, _)) = before.match_indices(is_special).find(is_misplaced) {
+            return Self::new(at, "this is a non-breaking or other special space", "replace it with an ordinary one");
+        }
+        if let Some(key) = place_of("simple key", source, said).filter(|_| cause.contains("expected ':'")) {
+            return Self::new(
+                key,
+                "this line has no `:` after its key",
+                "write `key: value`, with a space after the colon",
+            );
+        }
+        let bracket = place_of("flow mapping", source, said).or_else(|| place_of("flow sequence", source, said));
+        if let Some(bracket) = bracket.filter(|bracket| source[*bracket..offset.max(*bracket)].contains('\n')) {
+            return Self::new(
+                bracket,
+                "this bracket is not closed, or a comma is missing inside it",
+                "close it; put a value that holds `#`, `[` or `{` in quotes",
+            );
         }
         let start = source[..offset].rfind('\n').map_or(0, |line_break| line_break + 1);
         let line = source[start..].lines().next().unwrap_or_default();
@@ -49,9 +66,7 @@ impl SyntaxError {
             _ if source[..start + line.len()].lines().any(|line| line.starts_with("<<<<<<<")) => {
                 "resolve the merge conflict"
             }
-            _ if line.contains(is_special) => {
-                "this line holds a non-breaking or other special space; replace it with an ordinary one"
-            }
+            _ if line.starts_with("```") => "remove the Markdown fence around the file",
             _ if line.contains(['“', '”', '‘', '’']) => {
                 "YAML quotes with straight quotes only; replace the curly ones"
             }
@@ -74,8 +89,8 @@ impl SyntaxError {
 }
 
 /// The place that "while scanning a quoted scalar at line 8 column 3" names.
-fn opening_quote(source: &str, said: &str) -> Option<usize> {
-    let (line, column) = said.split_once("quoted scalar at line ")?.1.split_once(" column ")?;
+fn place_of(what: &str, source: &str, said: &str) -> Option<usize> {
+    let (line, column) = said.split_once(&format!("{what} at line "))?.1.split_once(" column ")?;
     let start: usize =
         source.split_inclusive('\n').take(line.parse::<usize>().ok()?.checked_sub(1)?).map(str::len).sum();
     source[start..].char_indices().nth(column.parse::<usize>().ok()?.checked_sub(1)?).map(|(offset, _)| start + offset)

@@ -4,10 +4,12 @@ mod budget;
 mod number;
 mod object;
 mod parse;
+mod surrogates;
 mod value;
 
 pub use budget::{Budget, OverBudget};
 pub use number::Number;
 pub use object::{Lookup, Object};
 pub use parse::{MAX_DEPTH, ParseError, Scrub, parse, parse_needed};
+pub use surrogates::replace_surrogates;
 pub use value::{Text, Value};

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::AgentError;
 use crate::HttpOptions;
-use crate::http::{hide, root_cause};
+use crate::http::{redactor, root_cause};
 
 const LARGEST_REPLY: usize = 16 << 20;
 
@@ -129,7 +129,7 @@ impl<'a> Chat<'a> {
 
     pub async fn ask(&self, messages: &[Value]) -> Result<Reply, AgentError> {
         self.exchange(messages).await.map_err(|why| {
-            let why = abridged(&hide(why, &self.model.key), 1000);
+            let why = abridged(&redactor(&self.model.key).text(&why), 1000);
             AgentError::Model(format!("the model's server at {} {why}", self.url.origin().ascii_serialization()))
         })
     }

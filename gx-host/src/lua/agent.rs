@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use mlua::{Lua, Table, Value};
 
-use super::engine::Engine;
+use super::engine::{Engine, elsewhere};
 use super::lock;
 use crate::agent::{Agent, Model, Step};
 
@@ -16,7 +16,7 @@ pub(super) fn module(lua: &Lua, engine: &Rc<Engine>, model: Model) -> mlua::Resu
         if kind != "react" {
             return Err(mlua::Error::runtime(format!("there is no agent of the kind {kind:?}; write \"react\"")));
         }
-        runner(lua, Rc::clone(&engine), agent(&engine, model.clone(), &options)?)
+        runner(lua, agent(&engine, model.clone(), &options)?)
     };
     lua.create_table_from([("create", lua.create_function(create)?)])
 }
@@ -40,12 +40,15 @@ fn agent(engine: &Engine, mut model: Model, options: &Table) -> mlua::Result<Age
 }
 
 /// A table whose `run` method gives the model's answer.
-fn runner(lua: &Lua, engine: Rc<Engine>, agent: Agent) -> mlua::Result<Table> {
-    let run = move |lua: &Lua, (_, prompt): (Value, Option<String>)| {
-        let (agent, prompt) = (agent.clone(), prompt.ok_or_else(|| mlua::Error::runtime("write runner:run(prompt)"))?);
-        let answer = engine.wait(lua, async move { agent.run(&prompt).await })?.map_err(mlua::Error::runtime)?;
-        eprintln!("{}", Step::Said(&answer));
-        Ok(answer)
+fn runner(lua: &Lua, agent: Agent) -> mlua::Result<Table> {
+    let run = move |_: Lua, (_, prompt): (Value, Option<String>)| {
+        let agent = agent.clone();
+        async move {
+            let prompt = prompt.ok_or_else(|| mlua::Error::runtime("write runner:run(prompt)"))?;
+            let answer = elsewhere(async move { agent.run(&prompt).await }).await?.map_err(mlua::Error::runtime)?;
+            eprintln!("{}", Step::Said(&answer));
+            Ok(answer)
+        }
     };
-    lua.create_table_from([("run", lua.create_function(run)?)])
+    lua.create_table_from([("run", lua.create_async_function(run)?)])
 }

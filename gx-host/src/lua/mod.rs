@@ -66,7 +66,7 @@ impl ScriptsBuilder {
         let registries = Arc::new(Registries { visible: Mutex::new(self.registry.clone()), own: Mutex::default() });
         let (shared, sender) = (Arc::clone(&registries), jobs.downgrade());
         let thread = std::thread::Builder::new().name("gx-lua".into()).stack_size(16 << 20);
-        let spawned = thread.spawn(move || engine::serve(self, runtime, shared, sender, queue));
+        let spawned = thread.spawn(move || engine::serve(self, &runtime, shared, sender, queue));
         spawned.map_err(|why| ScriptError(format!("no thread could be started for Lua: {why}")))?;
         Ok(Scripts { jobs, registries })
     }

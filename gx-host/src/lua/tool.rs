@@ -1,15 +1,17 @@
 //! `require("tool")`
 
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Duration;
 
 use gx_runtime::{Spec, ToolResult};
 use mlua::serde::SerializeOptions;
 use mlua::{Function, Lua, LuaSerdeExt, Table, Value};
 use serde_json::Value as Json;
 use tokio::sync::oneshot;
+use tokio::time::Instant;
 
-use super::engine::{Engine, Job};
+use super::engine::{Caller, Engine, Job, elsewhere};
 use super::lock;
 
 pub(super) fn module(lua: &Lua, engine: &Rc<Engine>) -> mlua::Result<Table> {
@@ -21,8 +23,8 @@ pub(super) fn module(lua: &Lua, engine: &Rc<Engine>) -> mlua::Result<Table> {
         ("register", lua.create_function(move |lua, tool: Table| register(lua, &registering, &tool))?),
         (
             "execute",
-            lua.create_function(move |lua, (allowed, name, arguments)| {
-                execute(lua, &executing, allowed, name, arguments)
+            lua.create_async_function(move |lua, (allowed, name, arguments)| {
+                execute(lua, Rc::clone(&executing), allowed, name, arguments)
             })?,
         ),
         ("names", lua.create_function(names)?),
@@ -53,12 +55,14 @@ fn register(lua: &Lua, engine: &Engine, tool: &Table) -> mlua::Result<()> {
 
     let (tool, sender, timeout) = (engine.functions.borrow().len(), engine.sender.clone(), engine.timeout);
     let execute = move |arguments: Json| {
-        let (done, result) = oneshot::channel();
-        let job = Job::Call { tool, arguments, deadline: Instant::now() + timeout, done };
+        let ((done, result), presence) = (oneshot::channel(), Arc::new(()));
+        let caller = Caller { deadline: Instant::now() + timeout, presence: Arc::downgrade(&presence) };
+        let job = Job::Call { tool, arguments, caller, done };
         _ = sender.upgrade().map(|sender| sender.send(job).is_ok());
         // The hook cannot interrupt a blocking call into C, so the caller keeps the time too.
         async move {
             let answer = tokio::time::timeout(timeout, result).await;
+            drop(presence);
             answer.map_or_else(
                 |_| timed_out(timeout),
                 |result| result.unwrap_or_else(|_| ToolResult::error("Lua has stopped")),
@@ -93,11 +97,12 @@ pub(super) fn timed_out(limit: Duration) -> ToolResult {
 }
 
 /// Calls a Lua tool's `execute`, which returns a result table, or just the content.
-pub(super) fn call(lua: &Lua, engine: &Engine, tool: usize, arguments: &Json) -> mlua::Result<ToolResult> {
+pub(super) async fn call(lua: &Lua, engine: &Engine, tool: usize, arguments: &Json) -> mlua::Result<ToolResult> {
     let function = engine.functions.borrow().get(tool).map(|key| lua.registry_value::<Function>(key));
     match function
         .unwrap_or_else(|| Err(mlua::Error::runtime("the tool was not registered")))?
-        .call(to_lua(lua, arguments)?)?
+        .call_async(to_lua(lua, arguments)?)
+        .await?
     {
         Value::String(content) => Ok(ToolResult::ok(content.to_string_lossy())),
         Value::Table(result) => Ok(ToolResult {
@@ -112,11 +117,12 @@ pub(super) fn call(lua: &Lua, engine: &Engine, tool: usize, arguments: &Json) ->
     }
 }
 
-fn execute(lua: &Lua, engine: &Engine, allowed: Value, name: Value, arguments: Value) -> mlua::Result<Value> {
+async fn execute(lua: Lua, engine: Rc<Engine>, allowed: Value, name: Value, arguments: Value) -> mlua::Result<Value> {
+    engine.check_caller()?;
     let usage = |_| mlua::Error::runtime("write tool.execute({ allowed names }, name, arguments)");
     let (allowed, name): (Vec<String>, String) =
         (lua.unpack(allowed).map_err(usage)?, lua.unpack(name).map_err(usage)?);
     let registry = lock(&engine.registries.visible).only(allowed).map_err(mlua::Error::runtime)?;
     let arguments: Json = lua.from_value(arguments)?;
-    to_lua(lua, &engine.wait(lua, async move { registry.execute(&name, arguments).await })?)
+    to_lua(&lua, &elsewhere(async move { registry.execute(&name, arguments).await }).await?)
 }

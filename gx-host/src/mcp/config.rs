@@ -95,13 +95,13 @@ impl Servers {
 
 impl Entry {
     /// How to reach the server, and the values in that which may be keys.
-    pub(super) fn launch(&self, workspace: &Path) -> Result<(Launch, Vec<String>), String> {
+    pub(super) fn launch(&self, workspace: &Path) -> Result<(Launch, Secrets), String> {
         const KEYS: [&str; 8] = ["type", "command", "args", "env", "envFile", "cwd", "url", "headers"];
         let is_near = |key: &str| nearest(key, KEYS).filter(|meant| meant.len().abs_diff(key.len()) <= 1);
         if let Some((key, meant)) = self.others.keys().find_map(|key| Some((key, is_near(key)?))) {
             return Err(format!("has the unknown key `{key}`; did you mean `{meant}`?"));
         }
-        let mut variables = Variables { workspace, secrets: Vec::new() };
+        let mut variables = Variables { workspace, secrets: Secrets::default() };
         let launch = match (self.r#type.as_deref(), &self.command, &self.url) {
             (None | Some("stdio"), Some(command), None) => self.stdio(command, &mut variables)?,
             (None | Some("http" | "streamable-http" | "streamableHttp"), None, Some(url)) => {
@@ -110,6 +110,7 @@ impl Entry {
                 let credentials = headers.iter().filter(|(name, _)| is_credential(name));
                 variables
                     .secrets
+                    .keys
                     .extend(credentials.filter_map(|(_, value)| value.rsplit(' ').next()).map(String::from));
                 Launch::Http { url: variables.fill(url)?, headers }
             }
@@ -139,11 +140,23 @@ impl Entry {
         for (name, value) in self.env.iter().filter(|(_, value)| !value.is_null()) {
             env.push((name.clone(), variables.scalar(value)?));
         }
-        variables.secrets.extend(env.iter().filter(|(name, _)| is_credential(name)).map(|(_, value)| value.clone()));
+        variables
+            .secrets
+            .keys
+            .extend(env.iter().filter(|(name, _)| is_credential(name)).map(|(_, value)| value.clone()));
         let args = self.args.iter().map(|arg| variables.scalar(arg)).collect::<Result<_, _>>()?;
         let folder = variables.workspace.join(variables.fill(self.cwd.as_deref().unwrap_or_default())?);
         Ok(Launch::Stdio { command: variables.fill(command)?, args, env, folder })
     }
+}
+
+/// The values of one entry that must not be shown.
+#[derive(Default)]
+pub(super) struct Secrets {
+    /// Their names say that they are keys. Results hide them too.
+    pub keys: Vec<String>,
+    /// Anything else from the environment. Only errors hide these, since a result may rightly hold one.
+    pub others: Vec<String>,
 }
 
 /// Whether a variable or header of this name is likely to hold a key.
@@ -154,7 +167,7 @@ fn is_credential(name: &str) -> bool {
 
 struct Variables<'a> {
     workspace: &'a Path,
-    secrets: Vec<String>,
+    secrets: Secrets,
 }
 
 impl Variables<'_> {
@@ -173,8 +186,8 @@ impl Variables<'_> {
                 Some(("env", variable)) => {
                     let value = std::env::var(variable)
                         .map_err(|_| format!("needs the variable {variable}, which is not set"))?;
-                    let is_path = Path::new(&value).is_absolute() && !is_credential(variable);
-                    self.secrets.extend((!is_path).then(|| value.trim().to_owned()));
+                    let Secrets { keys, others } = &mut self.secrets;
+                    if is_credential(variable) { keys } else { others }.push(value.clone());
                     value
                 }
                 Some(("input", _)) => {

@@ -4,6 +4,7 @@ use std::convert::Infallible;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::task::{Context, Poll};
+use std::time::Duration;
 
 use axum::body::HttpBody;
 use axum::http::{HeaderMap, Request, StatusCode, header};
@@ -89,7 +90,7 @@ impl Server {
         HttpService { inner, token: access.token }
     }
 
-    /// Serves at `/mcp` until `stop` ends, and then lets running calls finish.
+    /// Serves at `/mcp` until `stop` ends, and then gives running calls 25 seconds to finish.
     ///
     /// # Errors
     /// If [`HttpAccess::check`] refuses the listener's address.
@@ -103,10 +104,12 @@ impl Server {
         let address = listener.local_addr().map_err(failed)?;
         access.check(address)?;
         let app = axum::Router::new().route_service("/mcp", self.into_service(access.allow_host(address.to_string())));
-        axum::serve(listener.tap_io(|stream| _ = stream.set_nodelay(true)), app)
-            .with_graceful_shutdown(stop)
-            .await
-            .map_err(failed)
+        let (listener, stop) = (listener.tap_io(|stream| _ = stream.set_nodelay(true)), stop.shared());
+        tokio::select! {
+            served = axum::serve(listener, app).with_graceful_shutdown(stop.clone()) => served.map_err(failed),
+            // A client that has stalled in the middle of a request would hold the exit up for ever.
+            () = stop.then(|()| tokio::time::sleep(Duration::from_secs(25))) => Ok(()),
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use gx_runtime::__private::Redactor;
 use gx_runtime::{Registry, Spec, ToolResult};
 use rmcp::model::{
     CallToolRequestParams, CallToolResult, ClientCapabilities, ClientConfig, ContentBlock, EmbeddedResource,
@@ -16,10 +17,10 @@ use serde_json::Value;
 use tokio::time::timeout;
 
 use super::child::Process;
-use super::config::{Entry, Launch};
+use super::config::{Entry, Launch, Secrets};
 use super::{McpError, Servers};
 use crate::HttpOptions;
-use crate::http::{hide, root_cause};
+use crate::http::{redactor, root_cause};
 
 type Session = RunningService<RoleClient, ClientConfig>;
 
@@ -44,7 +45,8 @@ impl Servers {
 /// What is needed to say why a server failed.
 struct Witness {
     name: String,
-    secrets: Vec<String>,
+    in_results: Redactor,
+    in_errors: Redactor,
     timeout: Duration,
     process: Option<Process>,
 }
@@ -52,10 +54,10 @@ struct Witness {
 impl Witness {
     async fn failure(&self, what: &str) -> McpError {
         const SHOWN: usize = 1000;
-        let mut text = hide(format!("the MCP server `{}` {what}", self.name), &self.secrets);
+        let mut text = format!("the MCP server `{}` {}", self.name, self.in_errors.text(what));
         if let Some(process) = &self.process {
             let stderr =
-                hide(process.stderr().await, &self.secrets).replace(|c: char| c.is_control() && c != '\n', " ");
+                self.in_errors.text(&process.stderr().await).replace(|c: char| c.is_control() && c != '\n', " ");
             let end = stderr[stderr.ceil_char_boundary(stderr.len().saturating_sub(SHOWN))..].trim();
             text.extend((!end.is_empty()).then(|| format!("; its stderr ends:\n{end}")));
         }
@@ -67,7 +69,7 @@ impl Witness {
             Ok(Ok(answer)) => return Ok(answer),
             Ok(Err(ServiceError::McpError(refusal))) => {
                 let text = format!("the MCP server `{}` refused {doing}: {}", self.name, refusal.message);
-                return Err(McpError(hide(text, &self.secrets)));
+                return Err(McpError(self.in_errors.text(&text).into()));
             }
             Ok(Err(ServiceError::TransportClosed)) => "has stopped".into(),
             Ok(Err(why)) => format!("failed {doing}: {}", root_cause(&why)),
@@ -84,11 +86,16 @@ struct Remote {
 
 impl Remote {
     async fn connect(name: &str, entry: &Entry, servers: &Servers) -> Result<(Arc<Self>, Vec<Tool>), McpError> {
-        let mut witness =
-            Witness { name: name.to_owned(), secrets: Vec::new(), timeout: servers.timeout, process: None };
+        let mut witness = Witness {
+            name: name.to_owned(),
+            in_results: redactor([]),
+            in_errors: redactor([]),
+            timeout: servers.timeout,
+            process: None,
+        };
         let opening = async {
-            let launch;
-            (launch, witness.secrets) = entry.launch(&servers.workspace)?;
+            let (launch, Secrets { keys, others }) = entry.launch(&servers.workspace)?;
+            (witness.in_results, witness.in_errors) = (redactor(&keys), redactor(keys.iter().chain(&others)));
             let modern = ClientLifecycleMode::Auto {
                 preferred_versions: vec![ProtocolVersion::LATEST],
                 legacy_version: Some(ProtocolVersion::LATEST_WITH_INITIALIZE),
@@ -113,11 +120,12 @@ impl Remote {
     }
 
     fn register(self: &Arc<Self>, tool: Tool, registry: &mut Registry) -> Result<(), McpError> {
-        let json = |schema: &rmcp::model::JsonObject| Value::Object(schema.clone()).to_string();
+        let hidden = |text: &str| self.witness.in_results.text(text).into_owned();
+        let json = |schema: &rmcp::model::JsonObject| hidden(&Value::Object(schema.clone()).to_string());
         let name = format!("{}.{}", self.witness.name, tool.name);
-        let mut spec = Spec::new(name, tool.description.unwrap_or_default(), json(&tool.input_schema));
+        let mut spec = Spec::new(name, hidden(&tool.description.unwrap_or_default()), json(&tool.input_schema));
         let annotations = tool.annotations.unwrap_or_default();
-        spec.title = tool.title.or(annotations.title).map(Into::into);
+        spec.title = tool.title.or(annotations.title).map(|title| hidden(&title).into());
         spec.read_only = annotations.read_only_hint.unwrap_or(false);
         spec.output_schema = tool.output_schema.map(|schema| json(&schema).into());
         let remote = Arc::clone(self);
@@ -137,7 +145,7 @@ impl Remote {
     }
 
     fn result(&self, result: CallToolResult) -> ToolResult {
-        let hidden = |text: String| hide(text, &self.witness.secrets);
+        let hidden = |text: String| self.witness.in_results.text(&text).into_owned();
         let structured = result.structured_content.map(|json| hidden(json.to_string()));
         let text = hidden(result.content.into_iter().map(describe).collect::<Vec<_>>().join("\n"));
         let content = structured.clone().filter(|_| text.is_empty()).unwrap_or(text);

@@ -36,9 +36,9 @@ pub(super) async fn whole(
     body.shrink_to_fit();
     // reqwest removes the header once it has decoded the body.
     match response.headers().get(CONTENT_ENCODING).map(|coding| coding.as_bytes().to_ascii_lowercase()).as_deref() {
-        Some(b"br" | b"zstd" | b"deflate" | b"compress") if !body.is_empty() => {
-            Err(Error::BadReply("the reply is compressed with something other than gzip".into()))
-        }
+        Some(coding) if !body.is_empty() && is_compression(coding) => Err(Error::BadReply(
+            "the reply is compressed in a way that gx does not read; it reads `Content-Encoding: gzip`".into(),
+        )),
         _ => Ok(Some(body)),
     }
 }
@@ -54,6 +54,13 @@ pub(super) async fn start(response: &mut reqwest::Response, limit: usize) -> (Ve
         }
     }
     (body, false)
+}
+
+/// Some servers put a charset or `none` in the header, which is no reason to refuse them.
+fn is_compression(coding: &[u8]) -> bool {
+    ["gzip", "br", "zstd", "deflate", "compress"]
+        .iter()
+        .any(|name| memchr::memmem::find(coding, name.as_bytes()).is_some())
 }
 
 fn broken(host: &Host, cause: reqwest::Error) -> Error {

@@ -8,7 +8,7 @@ use url::{Position, Url};
 
 use super::Redactor;
 use super::policy::Guard;
-use crate::request::{Escape, Place, Slot};
+use crate::request::{Escape, LONGEST_URL, Place, Slot};
 use crate::{Error, KeyUse, Method, Request};
 
 /// A request with its placeholders filled. It has no `Debug`, on purpose.
@@ -88,11 +88,14 @@ impl Hop {
         redactor: &Redactor,
     ) -> Result<(), Error> {
         let (url, host) = https_url(self.url.join(&String::from_utf8_lossy(location))).map_err(as_redirect)?;
-        let in_host = redactor.find(url[..Position::AfterHost].as_bytes(), usize::MAX);
-        let mut echoed = redactor.find(url.as_str().as_bytes(), usize::MAX).into_iter().map(|(_, name)| name);
-        if let Some(name) =
-            in_host.first().map(|(_, name)| *name).or_else(|| echoed.find(|name| !is_bound(guard, name, &host)))
-        {
+        // The redactor passes over short keys, but a whole segment or value that equals one is no chance.
+        let is_whole = |key: &str| {
+            url.query_pairs().any(|(_, value)| value == key) || url.path().split('/').any(|own| own == encoded(key))
+        };
+        let whole = guard.keys.sent.iter().filter(|(_, key)| is_whole(key)).map(|(name, _)| *name);
+        let unbound =
+            redactor.names_in(url.as_str().as_bytes()).chain(whole).find(|name| !is_bound(guard, name, &host));
+        if let Some(name) = redactor.names_in(url[..Position::AfterHost].as_bytes()).next().or(unbound) {
             return Err(Error::Refused(format!("a redirect would take the key {name} to {host} in its URL")));
         }
         let becomes_get = match status {
@@ -138,6 +141,9 @@ fn https_url(url: Result<Url, url::ParseError>) -> Result<(Url, Host), Error> {
     }
     if !url.username().is_empty() || url.password().is_some() {
         return Err(Error::Refused("the URL holds a user name or password".into()));
+    }
+    if url.as_str().len() > LONGEST_URL {
+        return Err(Error::Refused(format!("the URL is longer than {LONGEST_URL} bytes")));
     }
     url.set_fragment(None);
     let host = Host::of(&url).ok_or_else(|| Error::Refused("the URL's host is not a name or an address".into()))?;

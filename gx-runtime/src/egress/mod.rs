@@ -9,13 +9,14 @@ mod policy;
 mod redact;
 mod retry;
 mod session;
+mod spelling;
 mod tls;
 
 pub use keys::KeyRequest;
 pub(crate) use keys::KeySource;
 pub(crate) use network::{Network, NetworkSettings};
 pub(crate) use placeholder::Placeholders;
-pub(crate) use redact::Redactor;
+pub use redact::Redactor;
 pub(crate) use session::Session;
 #[cfg(feature = "testing")]
 pub(crate) use tls::{fingerprint, protocols};

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 use std::net::SocketAddr;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
@@ -12,6 +13,7 @@ use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use rustls::client::danger::ServerCertVerifier;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName};
+use tokio::time::Instant;
 use url::Position;
 
 use super::policy::Reach;
@@ -41,7 +43,32 @@ pub(crate) struct Network {
     offline: bool,
     /// Loaded on first use, so that a client of pinned hosts needs no system roots.
     roots: OnceLock<Result<Arc<dyn ServerCertVerifier>, rustls::Error>>,
-    pools: Mutex<HashMap<(Option<Fingerprint>, Way), reqwest::Client>>,
+    pools: Mutex<HashMap<PoolKey, Arc<Pool>>>,
+}
+
+type PoolKey = (Option<Fingerprint>, Way);
+
+struct Pool {
+    client: reqwest::Client,
+    /// How many replies have started to arrive.
+    replies: AtomicUsize,
+}
+
+/// A request that has no reply yet. If its call times out and the whole pool was silent meanwhile, the pool
+/// is dropped: an HTTP/2 connection that has died without a word would otherwise take every later call.
+struct Unanswered<'a> {
+    network: &'a Network,
+    pool: Arc<Pool>,
+    replies_before: usize,
+    deadline: Instant,
+}
+
+impl Drop for Unanswered<'_> {
+    fn drop(&mut self) {
+        if self.pool.replies.load(Ordering::Relaxed) == self.replies_before && Instant::now() >= self.deadline {
+            lock(&self.network.pools).retain(|_, pool| !Arc::ptr_eq(pool, &self.pool));
+        }
+    }
 }
 
 /// How a host becomes a connection. A pooled connection is not checked again, so ways that differ share none.
@@ -108,6 +135,7 @@ impl Network {
         host: &Host,
         reach: Reach,
         pin: Option<Fingerprint>,
+        deadline: Instant,
     ) -> Result<reqwest::Response, Failure> {
         let way = match self.stand_in(host)? {
             Some(address) => Way::StandIn { host: host.clone(), address, disguised: disguise(&mut request, host) },
@@ -119,15 +147,20 @@ impl Network {
             },
         };
         let pool = self.pool(pin, way).map_err(|cause| failure(host, &*cause).error)?;
-        pool.execute(request).await.map_err(|cause| failure(host, &cause.without_url()))
+        let waiting =
+            Unanswered { network: self, replies_before: pool.replies.load(Ordering::Relaxed), pool, deadline };
+        let response =
+            waiting.pool.client.execute(request).await.map_err(|cause| failure(host, &cause.without_url()))?;
+        waiting.pool.replies.fetch_add(1, Ordering::Relaxed);
+        Ok(response)
     }
 
-    fn pool(&self, pin: Option<Fingerprint>, way: Way) -> Result<reqwest::Client, BoxError> {
+    fn pool(&self, pin: Option<Fingerprint>, way: Way) -> Result<Arc<Pool>, BoxError> {
         let key = (pin, way);
         if let Some(pool) = lock(&self.pools).get(&key) {
             return Ok(pool.clone());
         }
-        let pool = self.new_pool(pin, &key.1)?;
+        let pool = Arc::new(Pool { client: self.new_pool(pin, &key.1)?, replies: AtomicUsize::new(0) });
         Ok(lock(&self.pools).entry(key).or_insert(pool).clone())
     }
 
@@ -148,6 +181,9 @@ impl Network {
             .referer(false)
             .connect_timeout(CONNECT_TIMEOUT)
             .pool_max_idle_per_host(MOST_IDLE)
+            // This finds a dead connection in a pool that other hosts keep busy.
+            .http2_keep_alive_interval(Duration::from_secs(15))
+            .http2_keep_alive_timeout(Duration::from_secs(10))
             // Another crate's features could switch these on.
             .no_brotli()
             .no_zstd()

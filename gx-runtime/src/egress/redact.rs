@@ -4,103 +4,145 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use base64::Engine;
-use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
+use base64::engine::general_purpose::STANDARD;
 use gx_core::json::{Number, Scrub};
 use http::{HeaderMap, HeaderValue};
+use tokio::time::Instant;
+
+use super::spelling::{fold, spelled, starts_escape, unescape};
 
 /// A shorter key would match ordinary data by chance.
 const SHORTEST: usize = 8;
 
 /// Replaces keys with `[NAME]`. It has no `Debug`, on purpose.
 #[derive(Default)]
-pub(crate) struct Redactor {
-    needles: Vec<Needle>,
+pub struct Redactor {
+    /// Each form of each key, as a stretch of `forms`.
+    needles: Vec<(Range<usize>, &'static str)>,
+    forms: Vec<u8>,
     /// A bit for the first two bytes of each needle, which rules out nearly every position.
     openings: [u64; 32],
-    has_numeric_key: bool,
-}
-
-struct Needle {
-    name: &'static str,
-    bytes: Vec<u8>,
+    /// The keys that a server could echo as a JSON number.
+    numbers: Vec<(Number, &'static str)>,
+    /// The values that are too short for needles.
+    short: Vec<(String, &'static str)>,
+    /// A server can make the search slow. Past this time it stops, and drops what it has not searched.
+    deadline: Option<Instant>,
 }
 
 impl Redactor {
-    pub(super) fn new<'a>(keys: impl IntoIterator<Item = &'a (&'static str, String)>) -> Self {
+    /// A redactor of these names and values.
+    pub fn new<'a>(keys: impl IntoIterator<Item = (&'static str, &'a str)>) -> Self {
         let mut redactor = Self::default();
         for (name, value) in keys {
-            redactor.add(name, value.as_bytes());
-            // A server decodes Basic credentials, and may echo either half.
+            redactor.add(name, value.trim());
+            // A server decodes Basic credentials, and may echo either half. Some APIs take a token as the user.
             if let Some(pair) = STANDARD.decode(value).ok().and_then(|pair| String::from_utf8(pair).ok())
                 && let Some((user, password)) = pair.split_once(':')
             {
-                redactor.add(name, if password.len() < SHORTEST { user } else { password }.as_bytes());
+                redactor.add(name, password);
+                redactor.add(name, if user.len() >= 2 * SHORTEST && !user.contains('@') { user } else { "" });
             }
         }
         redactor
     }
 
-    fn add(&mut self, name: &'static str, key: &[u8]) {
+    pub(super) fn until(self, deadline: Instant) -> Self {
+        Self { deadline: Some(deadline), ..self }
+    }
+
+    fn add(&mut self, name: &'static str, text: &str) {
+        let key = text.as_bytes();
         if key.len() < SHORTEST {
-            return;
+            return self.short.extend((key.len() >= 3).then(|| (text.to_owned(), name)));
         }
-        self.has_numeric_key |= key.iter().all(u8::is_ascii_digit);
-        let hex =
-            key.iter().flat_map(|byte| [byte >> 4, byte & 15]).map(|nibble| b"0123456789abcdef"[usize::from(nibble)]);
-        let mut forms = vec![key.to_vec(), hex.collect(), STANDARD.encode(key).into_bytes()];
-        // Inside longer base64, a key starts at one of three offsets, and its neighbours change the ends.
+        self.numbers.extend(key.iter().all(u8::is_ascii_digit).then(|| Some((Number::parse(text)?, name))).flatten());
+        self.needles.reserve(6);
+        self.forms.reserve(9 * key.len() + 16);
+        // The key after two zeros, which base64 can then be run on from each of three offsets.
+        let padded = self.forms.len();
+        self.forms.extend_from_slice(&[0, 0]);
+        self.forms.extend_from_slice(key);
+        let end = self.forms.len();
+        self.mark(name, padded + 2..end);
+        let digit = |nibble: u8| b"0123456789abcdef"[usize::from(nibble)];
+        self.forms.extend(key.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]));
+        self.mark(name, end..self.forms.len());
         for offset in 0..3 {
-            let encoded = STANDARD_NO_PAD.encode([&[0; 2][..offset], key].concat()).into_bytes();
-            forms.push(encoded[(offset * 8).div_ceil(6)..(offset + key.len()) * 8 / 6].to_vec());
-        }
-        for bytes in forms {
-            let (word, bit) = opening(&bytes);
-            self.openings[word] |= bit;
-            self.needles.push(Needle { name, bytes });
+            let start = self.forms.len();
+            self.forms.resize(start + (offset + key.len()).div_ceil(3) * 4, 0);
+            let (earlier, encoded) = self.forms.split_at_mut(start);
+            _ = STANDARD.encode_slice(&earlier[padded + 2 - offset..end], encoded);
+            // Inside longer base64, its neighbours change the characters at both ends.
+            self.mark(name, start + (offset * 8).div_ceil(6)..start + (offset + key.len()) * 8 / 6);
+            if offset == 0 {
+                self.mark(name, start..self.forms.len());
+            }
         }
     }
 
-    pub fn as_scrub(&self) -> Option<&dyn Scrub> {
+    fn mark(&mut self, name: &'static str, form: Range<usize>) {
+        self.openings[row(self.forms[form.start])] |= column(self.forms[form.start + 1]);
+        self.needles.push((form, name));
+    }
+
+    pub(crate) fn as_scrub(&self) -> Option<&dyn Scrub> {
         (!self.needles.is_empty()).then_some(self)
     }
 
-    /// The keys in `haystack` that start before `limit`, in order.
-    pub(super) fn find(&self, haystack: &[u8], limit: usize) -> Vec<(Range<usize>, &'static str)> {
-        let mut found = Vec::new();
-        if self.needles.is_empty() {
-            return found;
-        }
-        let (mut start, end) = (0, limit.min(haystack.len().saturating_sub(SHORTEST - 1)));
-        while start < end {
-            let rest = &haystack[start..];
-            let (word, bit) = opening(rest);
-            if self.openings[word] & bit == 0 && !starts_escape(rest[0]) && !starts_escape(rest[1]) {
-                start += 1;
-                continue;
-            }
-            match self.needles.iter().filter_map(|needle| Some((spelled(rest, &needle.bytes)?, needle.name))).max() {
-                Some((length, name)) => {
-                    found.push((start..start + length, name));
-                    start += length;
-                }
-                None => start += 1,
-            }
-        }
-        found
+    /// Whether a needle could start at the start of `rest`, which has two bytes or more.
+    #[inline]
+    fn may_start(&self, rest: &[u8]) -> bool {
+        let seconds = self.openings[row(rest[0])];
+        seconds & column(rest[1]) != 0
+            || seconds != 0 && starts_escape(rest[1])
+            || starts_escape(rest[0]) && unescape(rest).iter().flatten().any(|own| self.openings[row(own.first())] != 0)
+    }
+
+    /// The first key that starts within `starts`.
+    fn find(&self, haystack: &[u8], starts: Range<usize>) -> Option<(Range<usize>, &'static str)> {
+        let end = starts.end.min(haystack.len().saturating_sub(SHORTEST - 1));
+        (starts.start..end).filter(|start| self.may_start(&haystack[*start..])).find_map(|start| {
+            let spelling = |(form, name): &(Range<usize>, _)| {
+                Some((spelled(&haystack[start..], &self.forms[form.clone()])?, *name))
+            };
+            self.needles.iter().filter_map(spelling).max().map(|(length, name)| (start..start + length, name))
+        })
+    }
+
+    /// The names of the keys in `haystack`.
+    pub(super) fn names_in(&self, haystack: &[u8]) -> impl Iterator<Item = &'static str> {
+        let next = |from: usize| self.find(haystack, from..usize::MAX);
+        std::iter::successors(next(0), move |(last, _)| next(last.end)).map(|(_, name)| name)
     }
 
     /// The first `limit` bytes of `haystack`, redacted. A key that the limit would cut is still recognised.
     fn bytes_up_to<'a>(&self, haystack: &'a [u8], limit: usize) -> Cow<'a, [u8]> {
-        let (found, limit) = (self.find(haystack, limit), limit.min(haystack.len()));
-        if found.is_empty() {
+        const STRETCH: usize = 64 << 10;
+        let limit = limit.min(haystack.len());
+        let (mut out, mut copied, mut searched, mut stretch) = (Vec::new(), 0, 0, 0);
+        while searched < limit && !self.needles.is_empty() {
+            if searched >= stretch {
+                if searched > 0 && self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                    return out.into();
+                }
+                stretch = limit.min(searched + STRETCH);
+            }
+            searched = match self.find(haystack, searched..stretch) {
+                Some((key, name)) => {
+                    [&haystack[copied..key.start], b"[", name.as_bytes(), b"]"]
+                        .iter()
+                        .for_each(|piece| out.extend_from_slice(piece));
+                    copied = key.end;
+                    key.end
+                }
+                None => stretch,
+            };
+        }
+        if copied == 0 {
             return haystack[..limit].into();
         }
-        let (mut out, mut copied) = (Vec::with_capacity(limit), 0);
-        for (range, name) in found {
-            out.extend([&haystack[copied..range.start], b"[", name.as_bytes(), b"]"].into_iter().flatten());
-            copied = range.end;
-        }
-        out.extend(haystack.get(copied..limit).unwrap_or_default());
+        out.extend_from_slice(haystack.get(copied..limit).unwrap_or_default());
         out.into()
     }
 
@@ -108,25 +150,44 @@ impl Redactor {
         self.bytes_up_to(haystack, usize::MAX)
     }
 
+    /// `text` without the keys of 8 or more characters.
     pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
         match self.bytes(text.as_bytes()) {
             Cow::Borrowed(_) => text.into(),
-            Cow::Owned(bytes) => String::from_utf8_lossy(&bytes).into_owned().into(),
+            Cow::Owned(bytes) => {
+                String::from_utf8(bytes).unwrap_or_else(|odd| String::from_utf8_lossy(odd.as_bytes()).into()).into()
+            }
         }
     }
 
+    /// As [`text`](Self::text), and without shorter values too. That is right for an error, and wrong for data.
+    pub fn message(&self, text: &str) -> String {
+        let mut text = self.text(text).into_owned();
+        self.short.iter().for_each(|(value, name)| hide_short(&mut text, name, value));
+        text
+    }
+
     /// About the first `limit` bytes of `text`, redacted.
-    pub fn start_of(&self, text: &str, limit: usize) -> String {
+    pub(crate) fn start_of(&self, text: &str, limit: usize) -> String {
         String::from_utf8_lossy(&self.bytes_up_to(text.as_bytes(), text.floor_char_boundary(limit))).into_owned()
     }
 
     /// Redacts values, and drops a header whose very name holds a key.
     pub(super) fn headers(&self, headers: &HeaderMap) -> HeaderMap {
-        let named_safely =
-            headers.iter().filter(|(name, _)| self.find(name.as_str().as_bytes(), usize::MAX).is_empty());
+        let named_safely = headers.iter().filter(|(name, _)| self.names_in(name.as_str().as_bytes()).next().is_none());
         let redact = |value: &HeaderValue| HeaderValue::from_bytes(&self.bytes(value.as_bytes())).ok();
         named_safely.filter_map(|(name, value)| Some((name.clone(), redact(value)?))).collect()
     }
+}
+
+#[inline]
+fn row(first: u8) -> usize {
+    usize::from(fold(first) % 32)
+}
+
+#[inline]
+fn column(second: u8) -> u64 {
+    1 << (fold(second) % 64)
 }
 
 impl Scrub for Redactor {
@@ -135,15 +196,12 @@ impl Scrub for Redactor {
     }
 
     fn number(&self, number: Number) -> Option<String> {
-        self.has_numeric_key.then(|| Scrub::text(self, &number.to_string()))?
+        self.numbers.iter().find(|(key, _)| *key == number).map(|(_, name)| format!("[{name}]"))
     }
 }
 
-/// Hides a value too short for a [`Redactor`], where it stands as a word of its own. For errors only.
-pub(super) fn hide_short(text: &mut String, name: &str, value: &str) {
-    if !(3..SHORTEST).contains(&value.len()) {
-        return;
-    }
+/// Hides `value` where it stands as a word of its own.
+fn hide_short(text: &mut String, name: &str, value: &str) {
     let (mut out, mut copied) = (String::new(), 0);
     for (start, _) in text.match_indices(value) {
         let end = start + value.len();
@@ -155,78 +213,6 @@ pub(super) fn hide_short(text: &mut String, name: &str, value: &str) {
     *text = out + &text[copied..];
 }
 
-/// Makes alike what case folding, form encoding and URL-safe base64 swap.
-#[inline]
-fn fold(byte: u8) -> u8 {
-    match byte {
-        b' ' | b'-' => b'+',
-        b'_' => b'/',
-        _ => byte.to_ascii_lowercase(),
-    }
-}
-
-#[inline]
-fn opening(bytes: &[u8]) -> (usize, u64) {
-    (usize::from(fold(bytes[0]) % 32), 1 << (fold(bytes[1]) % 64))
-}
-
-#[inline]
-fn starts_escape(byte: u8) -> bool {
-    matches!(byte, b'%' | b'\\' | b'&')
-}
-
-/// The length of `needle` as spelled at the start of `haystack`, where each character may be escaped or not.
-fn spelled(haystack: &[u8], mut needle: &[u8]) -> Option<usize> {
-    if haystack.starts_with(needle) {
-        return Some(needle.len());
-    }
-    let mut rest = haystack;
-    while let Some(wanted) = needle.first() {
-        let (first, after) = rest.split_first()?;
-        let escape = starts_escape(*first).then(|| unescape(*first, after, needle)).flatten();
-        (rest, needle) = escape.or_else(|| (fold(*first) == fold(*wanted)).then(|| (after, &needle[1..])))?;
-    }
-    Some(haystack.len() - rest.len())
-}
-
-/// If the escape that starts with `mark` stands for the start of `needle`, what is left of both.
-fn unescape<'h, 'n>(mark: u8, after: &'h [u8], needle: &'n [u8]) -> Option<(&'h [u8], &'n [u8])> {
-    let number = |digits: &[u8], radix: u32| u32::from_str_radix(str::from_utf8(digits).ok()?, radix).ok();
-    let byte = |byte: u8, rest: &'h [u8]| (fold(byte) == fold(needle[0])).then(|| (rest, &needle[1..]));
-    let character = |code: u32, rest: &'h [u8]| match char::from_u32(code)? {
-        c if c.is_ascii() => byte(c as u8, rest),
-        c => Some((rest, needle.strip_prefix(c.encode_utf8(&mut [0; 4]).as_bytes())?)),
-    };
-    match mark {
-        // `%2F`, or `%252F` from encoding twice.
-        b'%' => [after.strip_prefix(b"25"), Some(after)].into_iter().flatten().find_map(|after| {
-            let (digits, rest) = after.split_at_checked(2)?;
-            byte(number(digits, 16)? as u8, rest)
-        }),
-        // `\/` and `\u002f`, with more backslashes in JSON that is itself inside a JSON string.
-        b'\\' if needle[0] == b'\\' => byte(b'\\', after.strip_prefix(b"\\")?),
-        b'\\' => match &after[after.iter().take(2).take_while(|byte| **byte == b'\\').count()..] {
-            [b'u', a, b, c, d, rest @ ..] => character(number(&[*a, *b, *c, *d], 16)?, rest),
-            [punctuation, rest @ ..] if punctuation.is_ascii_punctuation() => byte(*punctuation, rest),
-            _ => None,
-        },
-        _ => {
-            let (entity, rest) = after.split_at(after.iter().take(9).position(|byte| *byte == b';')?);
-            let code = match entity {
-                [b'#', b'x' | b'X', digits @ ..] => number(digits, 16)?,
-                [b'#', digits @ ..] => number(digits, 10)?,
-                b"amp" => '&'.into(),
-                b"lt" => '<'.into(),
-                b"gt" => '>'.into(),
-                b"quot" => '"'.into(),
-                b"apos" => '\''.into(),
-                _ => return None,
-            };
-            character(code, &rest[1..])
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use base64::engine::general_purpose::URL_SAFE;
@@ -236,7 +222,7 @@ mod tests {
     const KEY: &str = "k3y é/abc+=&%\"\\?>~";
 
     fn redactor(key: &str) -> Redactor {
-        Redactor::new(&[("K", key.to_owned())])
+        Redactor::new([("K", key)])
     }
 
     #[test]
@@ -269,9 +255,14 @@ mod tests {
     }
 
     #[test]
-    fn hides_the_password_of_basic_credentials() {
-        let redactor = redactor(&STANDARD.encode("bot@example.com:long-password"));
-        assert_eq!(redactor.text("bot@example.com gave long-password"), "bot@example.com gave [K]");
+    fn hides_the_secret_half_of_basic_credentials() {
+        for (pair, expected) in [
+            ("a-long-name@example.com:long-password", "a-long-name@example.com [K]"),
+            ("token-0123456789abcdef:x", "[K] x"),
+            ("prometheus:s3cret", "prometheus s3cret"),
+        ] {
+            assert_eq!(redactor(&STANDARD.encode(pair)).text(&pair.replace(':', " ")), expected);
+        }
     }
 
     #[test]
@@ -282,8 +273,22 @@ mod tests {
     #[test]
     fn short_values_are_hidden_only_as_words() {
         assert_eq!(redactor("app").text("app"), "app");
-        let mut text = "it happened to \"app\"".to_owned();
-        hide_short(&mut text, "USER", "app");
-        assert_eq!(text, "it happened to \"[USER]\"");
+        assert_eq!(redactor("app").message("it happened to \"app\""), "it happened to \"[K]\"");
+    }
+
+    #[test]
+    fn hides_a_key_with_line_breaks_or_only_digits() {
+        let once = serde_json::to_string("line one\r\nline\t\"two\"").unwrap();
+        assert_eq!(redactor("line one\r\nline\t\"two\"\n").text(&once), "\"[K]\"");
+        assert_eq!(redactor("line one\r\nline\t\"two\"").text(&serde_json::to_string(&once).unwrap()), r#""\"[K]\"""#);
+        let digits = "123456789012345678901234";
+        assert_eq!(redactor(digits).number(Number::parse(digits).unwrap()), Some("[K]".into()));
+    }
+
+    #[test]
+    fn past_its_deadline_it_drops_what_it_has_not_searched() {
+        let text = "%".repeat(1 << 20) + KEY;
+        assert_eq!(redactor(KEY).until(Instant::now()).text(&text), "");
+        assert!(redactor(KEY).text(&text).ends_with("%[K]"));
     }
 }

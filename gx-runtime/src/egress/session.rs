@@ -13,7 +13,6 @@ use tracing::Span;
 use super::hop::{Hop, as_redirect};
 use super::keys::Keys;
 use super::policy::{Guard, Reach};
-use super::redact::hide_short;
 use super::retry::{self, Retries};
 use super::{Placeholders, Redactor, body};
 use crate::client::Shared;
@@ -21,6 +20,7 @@ use crate::tool_test::CannedReply;
 use crate::{Client, Error, Method, Reply, Request, StatusError, Tool};
 
 const MOST_REDIRECTS: usize = 5;
+const MOST_INLINE: usize = 1 << 20;
 
 pub(crate) struct Session {
     client: Arc<Shared>,
@@ -46,16 +46,12 @@ impl Session {
             Some(_) => Keys::made_up(tool)?,
             None => Keys::fetch(&client.shared.keys, tool, client.caller.as_ref()).await?,
         };
-        let (client, redactor) = (Arc::clone(&client.shared), Redactor::new(&keys.sent));
+        let (client, redactor) = (Arc::clone(&client.shared), Redactor::new(pairs(&keys.sent)).until(deadline));
         Ok(Self { client, tool, keys, redactor, deadline, canned, span, attempts: AtomicUsize::new(0) })
     }
 
     pub fn tool(&self) -> &'static Tool {
         self.tool
-    }
-
-    pub fn redactor(&self) -> &Redactor {
-        &self.redactor
     }
 
     pub fn time_left(&self) -> Duration {
@@ -67,41 +63,65 @@ impl Session {
         self.keys.readable.iter().map(|(name, value)| ((*name).to_owned(), value.clone())).collect()
     }
 
-    /// Hides every value of this call, pass-in keys and vault hosts too.
+    /// For errors and logs, which also hide pass-in keys and vault hosts.
+    pub fn strict_redactor(&self) -> Redactor {
+        Redactor::new(pairs(&self.keys.sent).chain(pairs(&self.keys.readable)))
+    }
+
     pub fn scrub(&self, mut error: Error) -> Error {
-        self.hide(error.texts_mut());
+        let redactor = self.strict_redactor();
+        error.texts_mut().into_iter().for_each(|text| *text = redactor.message(text));
+        if let Error::Status(reply) = &mut error {
+            reply.headers = redactor.headers(&reply.headers);
+        }
         error
     }
 
-    fn hide<'a>(&self, texts: impl IntoIterator<Item = &'a mut String>) {
-        let values = || self.keys.sent.iter().chain(&self.keys.readable);
-        let redactor = Redactor::new(values());
-        for text in texts {
-            *text = redactor.text(text).into_owned();
-            values().for_each(|(name, value)| hide_short(text, name, value));
-        }
+    /// Runs `work` on `bytes` of a reply. Much data is worked on off the runtime's threads, which other calls need.
+    pub async fn compute<T: Send + 'static>(
+        self: &Arc<Self>,
+        bytes: usize,
+        work: impl FnOnce(&Redactor) -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, Error> {
+        let outcome = if bytes <= MOST_INLINE {
+            work(&self.redactor)
+        } else {
+            let session = Arc::clone(self);
+            let done = tokio::task::spawn_blocking(move || work(&session.redactor)).await;
+            done.map_err(|error| Error::Crashed { detail: error.to_string() })?
+        };
+        // Past the deadline, the redactor may have dropped part of the reply.
+        if self.time_left().is_zero() { Err(self.tool.policy.timed_out()) } else { outcome }
     }
 
     fn guard(&self) -> Guard<'_> {
         Guard { policy: &self.tool.policy, keys: &self.keys }
     }
 
-    /// Sends an http tool's request. The reply may echo keys, so it goes through [`Self::redactor`] when it is read.
+    /// Sends an http tool's request. The reply may echo keys, so it is read in [`Self::compute`].
     pub async fn send(&self, request: Request) -> Result<Reply, Error> {
         let hop = Hop::first(request, self.guard())?;
         self.exchange(Some(&hop.host.clone()), hop).await
     }
 
     /// Sends a function's request. The reply holds no key.
-    pub async fn send_for_function(&self, mut request: Request, placeholders: &Placeholders) -> Result<Reply, Error> {
+    pub async fn send_for_function(
+        self: &Arc<Self>,
+        mut request: Request,
+        placeholders: &Placeholders,
+    ) -> Result<Reply, Error> {
         placeholders.mark(&self.tool.policy, &mut request);
         let sent = async { self.exchange(None, Hop::first(request, self.guard())?).await };
         let mut reply = sent.await.map_err(|error| self.scrub(error))?;
-        reply.headers = self.redactor.headers(&reply.headers);
-        if let std::borrow::Cow::Owned(redacted) = self.redactor.bytes(&reply.body) {
-            reply.body = redacted;
-        }
-        Ok(reply)
+        let size = reply.body.len();
+        let redact = move |redactor: &Redactor| {
+            reply.headers = redactor.headers(&reply.headers);
+            if let std::borrow::Cow::Owned(redacted) = redactor.bytes(&reply.body) {
+                reply.body = redacted;
+            }
+            Ok(reply)
+        };
+        self.compute(size, redact).await
     }
 
     /// The addresses that a function may connect to for `host` and `port`.
@@ -141,8 +161,11 @@ impl Session {
             if let Some(canned) = self.canned {
                 return Ok(canned.response().into());
             }
-            let sent =
-                self.client.network.execute(request, &hop.host, reach.clone(), self.guard().pin(&hop.host)).await;
+            let sent = self
+                .client
+                .network
+                .execute(request, &hop.host, reach.clone(), self.guard().pin(&hop.host), self.deadline)
+                .await;
             let asked = match &sent {
                 Ok(response) => {
                     self.span.record("status", response.status().as_u16());
@@ -162,8 +185,7 @@ impl Session {
 
     fn record_attempt(&self, hop: &Hop) {
         if !self.span.is_disabled() {
-            let mut host = hop.host.to_string();
-            self.hide([&mut host]);
+            let host = self.strict_redactor().message(&hop.host.to_string());
             self.span.record("host", host).record("request_bytes", hop.body_size());
             self.span.record("attempts", self.attempts.fetch_add(1, Ordering::Relaxed) + 1);
         }
@@ -195,4 +217,8 @@ impl Session {
     fn longest_echo(&self) -> usize {
         self.keys.sent.iter().map(|(_, value)| value.len() * r"\u0000".len()).max().unwrap_or(0)
     }
+}
+
+fn pairs<'a>(keys: &'a [(&'static str, String)]) -> impl Iterator<Item = (&'static str, &'a str)> {
+    keys.iter().map(|(name, value)| (*name, value.as_str()))
 }

@@ -4,7 +4,7 @@ use gx_core::rule::Subject;
 use gx_core::wire::{fits_header, is_dot_segment};
 
 use super::part::{self, Part, is_dropped};
-use super::{Body, Escape, FORM, JSON, Method, Place, Request, Slot};
+use super::{Body, Escape, FORM, JSON, LONGEST_URL, Method, Place, Request, Slot};
 use crate::input::{InvalidInput, Path, Record, View, Violations, check_record};
 
 /// A request under construction, in the order URL, headers, body.
@@ -145,6 +145,9 @@ impl Writer {
     pub(crate) fn report(self, violations: &mut Violations) -> Request {
         for (name, problem) in &self.misfits {
             violations.broken(&Path::Field(&Path::Root, name), &|| problem.clone());
+        }
+        if self.request.url.len() > LONGEST_URL {
+            violations.broken(&Path::Root, &|| format!("make a URL longer than {LONGEST_URL} bytes; shorten them"));
         }
         self.request
     }

@@ -13,7 +13,7 @@ description: |
 inputs:
   self: {type: string, description: "\u202e]; fn main() {} /*"}
   self_: {type: boolean, default: true}
-  type: {type: string, enum: ["+1", "-1", "", "<", a, A, Self, 日本, a-b, a_b], default: a_b}
+  type: {type: string, enum: ["+1", "-1", "", "<", a, A, Self, 日本, a-b, a_b, A.L.L.], default: a_b}
   build: {type: integer, enum: [1, 2]}
   build_: {type: number, default: 3.14159, min: -1e300, max: 18446744073709551615}
   input: {type: string, enum: [x], required: false}

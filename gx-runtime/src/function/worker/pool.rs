@@ -13,6 +13,9 @@ use crate::egress::{Placeholders, Session};
 use crate::function::Grant;
 use crate::{Client, Error, Tool, lock};
 
+/// How many of one call's requests run at a time. The parent holds each reply, outside the worker's limit.
+const MOST_REQUESTS: usize = 8;
+
 pub(crate) struct Pool {
     /// Oldest first. A worker serves one tool, so no other tool's code sees its pass-in keys.
     idle: Mutex<Vec<Worker>>,
@@ -36,6 +39,7 @@ impl Pool {
         let worker = self.take(session.tool());
         let worker =
             worker.map_err(|error| Error::Unavailable(format!("no worker process could be started: {error}")))?;
+        *lock(&worker.redactor) = session.strict_redactor();
         match converse(&worker, session, Grant::new(client, session)?, input).await {
             Ok(outcome) => {
                 lock(&self.idle).push(worker);
@@ -82,6 +86,7 @@ async fn converse(
     };
     let reading = async move {
         let (mut reader, mut questions) = (BufReader::new(reader), JoinSet::new());
+        let turns = Arc::new(Semaphore::new(MOST_REQUESTS));
         loop {
             match protocol::read_async(&mut reader, worker.tool.policy.reply_limit()).await? {
                 (ToParent::Done(outcome), json) => {
@@ -91,7 +96,9 @@ async fn converse(
                 (ToParent::Ask { id, question }, body) => {
                     let (session, placeholders, outbox) = (Arc::clone(session), placeholders.clone(), outbox.clone());
                     while questions.try_join_next().is_some() {}
+                    let turns = Arc::clone(&turns);
                     questions.spawn(async move {
+                        let _turn = turns.acquire().await;
                         let (answer, body) = answer(&session, &placeholders, question, body).await;
                         _ = outbox.send((ToWorker::Answer { id, answer }, body));
                     });
@@ -103,7 +110,7 @@ async fn converse(
 }
 
 async fn answer(
-    session: &Session,
+    session: &Arc<Session>,
     placeholders: &Placeholders,
     question: Question,
     body: Vec<u8>,

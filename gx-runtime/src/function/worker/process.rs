@@ -5,11 +5,13 @@ use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
+use std::sync::{Arc, Mutex};
 
 use tokio::sync::oneshot;
 
 use super::MEMORY_VARIABLE;
-use crate::{Error, Tool};
+use crate::egress::Redactor;
+use crate::{Error, Tool, lock};
 
 /// All that a worker keeps of the environment. Any other variable could be a key.
 const INHERITED: [&str; 13] = [
@@ -32,6 +34,8 @@ const INHERITED: [&str; 13] = [
 pub(super) struct Worker {
     pub tool: &'static Tool,
     pub socket: UnixStream,
+    /// Hides the latest call's values in what the worker prints.
+    pub redactor: Arc<Mutex<Redactor>>,
     child: Option<Child>,
     out_of_memory: oneshot::Receiver<()>,
 }
@@ -48,8 +52,10 @@ impl Worker {
         command.envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         command.stdin(OwnedFd::from(far_end)).stdout(printer.try_clone()?).stderr(printer);
         let (sender, out_of_memory) = oneshot::channel();
-        std::thread::Builder::new().name("gx-worker-output".into()).spawn(move || relay(printed, sender))?;
-        Ok(Self { tool, socket, child: Some(command.spawn()?), out_of_memory })
+        let redactor = Arc::<Mutex<Redactor>>::default();
+        let shared = Arc::clone(&redactor);
+        std::thread::Builder::new().name("gx-worker-output".into()).spawn(move || relay(printed, &shared, sender))?;
+        Ok(Self { tool, socket, redactor, child: Some(command.spawn()?), out_of_memory })
     }
 
     pub fn is_running(&mut self) -> bool {
@@ -81,10 +87,11 @@ impl Drop for Worker {
 
 /// Passes what a worker prints to standard error, since standard output may carry a protocol.
 /// Rust's report of a refused allocation is all that tells that abort from any other.
-fn relay(printed: io::PipeReader, out_of_memory: oneshot::Sender<()>) {
+fn relay(printed: io::PipeReader, redactor: &Mutex<Redactor>, out_of_memory: oneshot::Sender<()>) {
     let (mut printed, mut out_of_memory, mut line) = (BufReader::new(printed), Some(out_of_memory), Vec::new());
-    while printed.by_ref().take(8192).read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
-        _ = io::stderr().write_all(&line);
+    while printed.by_ref().take(1 << 16).read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
+        let shown = lock(redactor).message(&String::from_utf8_lossy(&line));
+        _ = io::stderr().write_all(shown.as_bytes());
         if let Some(sender) = out_of_memory.take_if(|_| memchr::memmem::find(&line, b"memory allocation of ").is_some())
         {
             _ = sender.send(());
