@@ -16,6 +16,11 @@ pub(crate) fn crate_root() -> PathBuf {
 
 /// What the crate that is being built calls gx-runtime.
 pub(crate) fn runtime_name() -> String {
+    // The full lookup starts Cargo, which a dependency under its own name can do without.
+    let manifest = std::fs::read_to_string(crate_root().join("Cargo.toml")).unwrap_or_default();
+    if manifest.lines().any(|line| line.starts_with("gx-runtime =") || line.starts_with("gx-runtime.")) {
+        return emit::RUNTIME.into();
+    }
     match proc_macro_crate::crate_name("gx-runtime") {
         Ok(proc_macro_crate::FoundCrate::Name(name)) => name,
         _ => emit::RUNTIME.into(),

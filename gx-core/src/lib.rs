@@ -11,6 +11,9 @@ pub mod rule;
 pub mod text;
 pub mod wire;
 
+/// A tool's `timeout` where no file sets one.
+pub const DEFAULT_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(30);
+
 /// How a result is written for a model.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub enum Format {

@@ -44,6 +44,7 @@ pub enum Subject<'a> {
 
 impl Rule<'_> {
     /// Whether `subject` keeps this rule. A rule for another type of value holds.
+    #[inline]
     pub fn holds(&self, subject: Subject<'_>) -> bool {
         match (*self, subject) {
             (Self::Min(min), Subject::Number(number)) => number >= min,

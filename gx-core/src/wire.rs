@@ -23,7 +23,8 @@ pub fn is_dot_segment(segment: &str) -> bool {
 
 /// Whether `text` can be a header's value.
 pub fn fits_header(text: &str) -> bool {
-    !text.chars().any(char::is_control)
+    // Without an early exit, the common case vectorises.
+    text.bytes().fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte)) || !text.chars().any(char::is_control)
 }
 
 /// Whether the header frames or routes the request, so that only the HTTP client may set it.

@@ -27,9 +27,9 @@ pub enum Action {
     Function(Function),
 }
 
-/// Forgets an input's type.
-pub fn boxed(input: impl Call) -> Box<dyn Call> {
-    Box::new(input)
+/// Reads an input, and forgets its type.
+pub(crate) fn read<I: Call>(fields: &mut input::Fields<'_, '_>) -> Box<dyn Call> {
+    Box::new(I::read_fields(fields))
 }
 
 /// A call whose input is valid.

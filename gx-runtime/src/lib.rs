@@ -56,12 +56,12 @@ pub mod __private {
     pub use serde;
     pub use serde_json::Value;
 
-    pub use crate::call::{Action, Call, boxed};
+    pub use crate::call::{Action, Call};
     pub use crate::egress::Redactor;
     pub use crate::function::{function, returning};
     pub use crate::input::{
-        Field, Fields, Given, Map, Reading, Record, View, Visit, blank, check_result, collect, deserialize, from_json,
-        parse_choice, serialize, validate,
+        Field, Fields, Given, Map, Reading, Record, View, Visitor, blank, check_result, collect, deserialize,
+        from_json, serialize, validate,
     };
     pub use crate::output::toon;
     pub use crate::pick::{PickError, evaluate};
@@ -69,8 +69,8 @@ pub mod __private {
     pub use crate::request::{Body, Part, Writer};
     pub use crate::tool_test::{CannedReply, cargo_test};
     pub use crate::{
-        __gx_choice as choice, __gx_record as record, Client, Endpoint, Fingerprint, Format, HostRule, InvalidInput,
-        Key, KeyUse, Method, Policy, Registry, Request, Tool, ToolInput, ToolTest,
+        __gx_choice as choice, __gx_serde as serde_impls, Client, Endpoint, Fingerprint, Format, HostRule,
+        InvalidInput, Key, KeyUse, Method, Policy, Registry, Request, Tool, ToolInput, ToolTest,
     };
 }
 

@@ -23,7 +23,7 @@ pub struct Reply {
     pub(crate) headers: HeaderMap,
     /// Travels between processes as raw bytes, beside the rest.
     #[serde(skip)]
-    pub(crate) body: Vec<u8>,
+    pub(crate) body: bytes::Bytes,
 }
 
 impl Reply {
@@ -80,7 +80,7 @@ impl Reply {
     pub(crate) fn into_output(self, tool: &'static Tool, redactor: &Redactor) -> Result<Output, Error> {
         let too_large = |OverBudget| tool.policy.too_large();
         let budget = Budget::new(tool.policy.reply_limit());
-        budget.spend(self.body.capacity()).map_err(too_large)?;
+        budget.spend(self.body.len()).map_err(too_large)?;
         let text = self.text_within(&budget).map_err(too_large)?;
         if text.trim_start().is_empty() {
             return Ok(Output::empty(tool, self.status));

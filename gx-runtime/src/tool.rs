@@ -66,7 +66,7 @@ type CheckResult = fn(&Value, &[Rule<'_>]) -> Result<(), Error>;
 impl Tool {
     /// A tool with nothing optional set.
     #[doc(hidden)]
-    pub const fn new(read: fn(&mut Fields<'_, '_>) -> Box<dyn Call>) -> Self {
+    pub const fn new<I: Call>() -> Self {
         Self {
             name: "",
             title: None,
@@ -81,7 +81,7 @@ impl Tool {
             pick: None,
             error: None,
             need: &Need::All,
-            read,
+            read: crate::call::read::<I>,
             check_result: None,
             result_rules: &[],
             module: "",
@@ -122,7 +122,7 @@ impl Policy {
         trust: &[],
         keys: &[],
         vault_hosts: &[],
-        timeout: Duration::ZERO,
+        timeout: gx_core::DEFAULT_TIMEOUT,
         memory: None,
     };
 

@@ -151,14 +151,11 @@ fn settings_inside_the_folder_win_over_those_beside_it() {
         write(folder.path().join(path), text);
         expand(folder.path())
     };
-    assert_has(expand(folder.path()).unwrap(), &["from_millis(30000)"]);
+    let plain = expand(folder.path()).unwrap();
     let beside = with("gx.yml", "project: other\ndefaults: {output: json, timeout: 5s, memory: 128MB}").unwrap();
     assert_has(beside, &["from_millis(5000)", "Format::Json", "memory: Some(134217728)"]);
-    assert_has(
-        with("tools/gx.yml", "\u{feff}defaults:\r\n  output: {format: text}\r\n").unwrap(),
-        &["from_millis(30000)", "Format::Text"],
-    );
-    assert_has(with("tools/gx.yml", "").unwrap(), &["from_millis(30000)"]);
+    assert_has(with("tools/gx.yml", "\u{feff}defaults:\r\n  output: {format: text}\r\n").unwrap(), &["Format::Text"]);
+    assert_eq!(with("tools/gx.yml", "").unwrap(), plain);
     assert_has(with("tools/gx.yml", "default: {}").unwrap_err(), &["gx.yml:1:1", "did you mean `defaults`?"]);
     assert_has(with("tools/gx.yml", "defaults:\ntimeout: 5s").unwrap_err(), &["indent it"]);
     assert_has(with("gx.lock", "version: 1").unwrap_err(), &["beside the tools folder"]);

@@ -33,7 +33,10 @@ fn any_legal_name_compiles_and_keeps_its_spelling() {
     assert_eq!(input.request().unwrap().body(), Some(body.as_bytes()));
     let spellings: Vec<&str> = _2fa::Type::ALL.iter().map(|value| value.as_str()).collect();
     assert_eq!(spellings, ["+1", "-1", "", "<", "a", "A", "Self", "日本", "a-b", "a_b", "A.L.L."]);
-    assert_eq!(("A".parse(), _2fa::Type::LowerA.to_string()), (Ok(_2fa::Type::UpperA), "a".into()));
+    assert_eq!(
+        (serde_json::from_str("\"A\"").ok(), _2fa::Type::LowerA.to_string()),
+        (Some(_2fa::Type::UpperA), "a".into())
+    );
     assert_eq!((registry::TOOL.name, self_::TOOL.name), ("registry", "self"));
 }
 

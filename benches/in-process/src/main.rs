@@ -70,11 +70,13 @@ fn replies() {
         let call = work::canned_call(work::ARGUMENTS, body);
         let peak = heap::watch();
         black_box(runtime.block_on(call.call(&tools::list_issues::TOOL, &client)).expect("the call works").text());
-        let ratio = peak() as f64 / size as f64;
+        // The reply itself was in memory before the watch began.
+        let peak = peak() + size;
+        let ratio = peak as f64 / size as f64;
         let missed = if ratio < 2.0 { "" } else { ", missed" };
         println!(
             "| Peak heap for {count} issues | {} KB | the reply | {} KB | {ratio:.2}× the size | under 2×{missed} |",
-            peak() / 1000,
+            peak / 1000,
             size / 1000
         );
     }

@@ -39,9 +39,9 @@ pub fn user_crate(is_check: bool) {
                 own.touch();
                 own.cargo(&[command], false);
             };
-            // Cargo builds the macro once more after it first learns of a folder.
-            [&gx, &gx, &rmcp].into_iter().for_each(build);
-            let times = race(5, [&mut || build(&gx), &mut || build(&rmcp)]);
+            // The first runs build the dependencies, and the macro once more after Cargo learns of the folder.
+            [&gx, &gx, &rmcp].into_iter().filter(|_| count == 100).for_each(build);
+            let times = race(if count == 100 { 5 } else { 1 }, [&mut || build(&gx), &mut || build(&rmcp)]);
             report(
                 &format!("`cargo {command}` of {count} tools"),
                 "rmcp's `#[tool]` and schemars",

@@ -67,13 +67,12 @@ pub fn replies(is_check: bool) {
         };
         assert!([decode(gx()), decode(libraries())].iter().all(|decoded| *decoded == Some(rows(body.as_bytes()))));
         let rounds = if is_check { 1 } else { 30_000 / count };
-        let [gx, hand, libraries] = race(
-            rounds,
-            [&mut || _ = black_box(gx()), &mut || _ = black_box(hand()), &mut || _ = black_box(libraries())],
-        );
+        // In one race, whoever followed the libraries would pay for tidying the heap that they leave.
+        let beside_hand = race(rounds, [&mut || _ = black_box(gx()), &mut || _ = black_box(hand())]);
+        let beside_libraries = race(rounds, [&mut || _ = black_box(gx()), &mut || _ = black_box(libraries())]);
         let work = format!("Reply → pick → TOON, {name}");
-        report(&work, "a serde struct and `to_string`", [gx, hand], Goal::Within(1.5));
-        report(&work, "`Value`, jmespath and toon-format", [gx, libraries], Goal::Faster(6.0));
+        report(&work, "a serde struct and `to_string`", beside_hand, Goal::Within(1.5));
+        report(&work, "`Value`, jmespath and toon-format", beside_libraries, Goal::Faster(6.0));
     }
     cargo::in_process(!is_check, &["replies"]);
 }

@@ -1,7 +1,5 @@
 //! `gx.yml`
 
-use std::time::Duration;
-
 use gx_core::Format;
 use gx_core::text::nearest;
 
@@ -20,7 +18,7 @@ pub(crate) struct Defaults {
 
 impl Default for Defaults {
     fn default() -> Self {
-        Self { format: Format::Toon, limits: Limits { timeout: Duration::from_secs(30), memory: None } }
+        Self { format: Format::Toon, limits: Limits { timeout: gx_core::DEFAULT_TIMEOUT, memory: None } }
     }
 }
 

@@ -64,16 +64,24 @@ impl<'r, 'a> Record<'r, 'a> {
         let reads = members.iter().map(|member| self.read(member));
         let visits = members.iter().map(|Member { field, ident, .. }| {
             let (wire, rules) = (field.name, types.rules(&field.shape));
-            quote!(field(#wire, &self.#ident, &[#(#rules),*]);)
+            if rules.is_empty() {
+                quote!(visitor.field(#wire, &self.#ident);)
+            } else {
+                quote!(visitor.ruled(#wire, &self.#ident, &[#(#rules),*]);)
+            }
         });
         let (reader, visitor) =
-            if members.is_empty() { (quote!(_), quote!(_)) } else { (quote!(fields), quote!(field)) };
-        let start = (side == Side::Input).then(|| {
+            if members.is_empty() { (quote!(_), quote!(_)) } else { (quote!(fields), quote!(visitor)) };
+        let own = (side == Side::Input).then(|| {
             quote! {
-                /// Starts from the defaults. `build` compiles once every required field is set.
-                #[inline]
-                pub fn builder() -> #builder {
-                    #builder(rt::blank(), rt::PhantomData)
+                impl #name {
+                    /// Starts from the defaults. `build` compiles once every required field is set.
+                    #[inline]
+                    pub fn builder() -> #builder {
+                        #builder(rt::blank(), rt::PhantomData)
+                    }
+
+                    #methods
                 }
             }
         });
@@ -83,22 +91,19 @@ impl<'r, 'a> Record<'r, 'a> {
             #[derive(Debug, Clone, PartialEq)]
             pub struct #name { #(#fields),* }
 
-            impl #name {
-                #start
-                #methods
+            #own
 
+            impl rt::Record for #name {
                 fn read_fields(#reader: &mut rt::Fields<'_, '_>) -> Self {
                     Self { #(#reads),* }
                 }
-            }
 
-            impl rt::Record for #name {
-                fn visit<'a>(&'a self, #visitor: rt::Visit<'_, 'a>) {
+                fn visit(&self, #visitor: &mut rt::Visitor<'_>) {
                     #(#visits)*
                 }
             }
 
-            rt::record!(#name);
+            rt::serde_impls!(#name);
             #builder
         }
     }

@@ -26,8 +26,17 @@ pub(super) fn statements(request: &Request<'_>, input: &Record<'_, '_>) -> Token
         let value = parts(value, input);
         quote!((#name, #value))
     };
-    let query = request.query.iter().map(|(name, value)| pair(name, value));
-    let headers = request.headers.iter().map(|(name, value)| pair(name, value));
+    let query = request.query.iter().map(|(name, value)| match &value[..] {
+        [Part::Input(only, Style::Plain)] => {
+            let value = input.access(only);
+            quote!(query_input(#name, #value))
+        }
+        _ => quote!(query).into_iter().chain(pair(name, value)).collect(),
+    });
+    let headers = request.headers.iter().map(|(name, value)| match &value[..] {
+        [Part::Text(text)] => quote!(fixed_header(#name, #text)),
+        _ => quote!(header).into_iter().chain(pair(name, value)).collect(),
+    });
     let payload = request.body.as_ref().map(|payload| match payload {
         Payload::Json(json) => {
             let json = body(json, input);
@@ -41,8 +50,8 @@ pub(super) fn statements(request: &Request<'_>, input: &Record<'_, '_>) -> Token
     quote! {
         let mut request = rt::Writer::#start;
         request.path(#path);
-        #(request.query #query;)*
-        #(request.header #headers;)*
+        #(request.#query;)*
+        #(request.#headers;)*
         #payload
         request
     }

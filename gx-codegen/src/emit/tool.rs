@@ -1,8 +1,8 @@
 //! The module of one tool.
 
 use bumpalo::Bump;
-use gx_core::Format;
 use gx_core::pick::Need;
+use gx_core::{DEFAULT_TIMEOUT, Format};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
@@ -12,6 +12,16 @@ use super::record::Record;
 use super::types::{Side, Types};
 use super::{names, request, schema};
 use crate::model::{Action, Reply, ReplyBody, Test, Tool};
+
+/// Each of these can fire on a name or a value that the tool file is free to choose.
+/// One string is quicker to hand to the compiler than its tokens.
+const ALLOW: &str = "
+    #[allow(dead_code, unreachable_pub, missing_debug_implementations, non_camel_case_types, non_snake_case, rustdoc::bare_urls)]
+    #[cfg_attr(clippy, allow(
+        clippy::approx_constant, clippy::enum_variant_names, clippy::excessive_precision, clippy::module_inception,
+        clippy::needless_update, clippy::new_ret_no_self, clippy::should_implement_trait, clippy::type_complexity,
+        clippy::upper_case_acronyms, clippy::wrong_self_convention, clippy::pedantic, clippy::nursery
+    ))]";
 
 pub(crate) fn module<'a>(tool: &Tool<'a>, runtime: &str, arena: &'a Bump) -> TokenStream {
     let (module, runtime, module_docs) = (names::module(tool.name), format_ident!("{runtime}"), docs(tool.description));
@@ -66,17 +76,10 @@ pub(crate) fn module<'a>(tool: &Tool<'a>, runtime: &str, arena: &'a Bump) -> Tok
     let output = output.map(|ty| quote!(#[doc = " The result."] pub type Output = #ty;));
     let data = if has_schema { quote!(Output) } else { quote!(()) };
     let (definitions, constant, tests) = (types.definitions(), constant(tool, &types, arena), tests(&tool.tests));
-    let schema = schema::arguments(&tool.inputs);
+    let (schema, allow) = (schema::arguments(&tool.inputs), ALLOW.parse::<TokenStream>().unwrap_or_default());
     quote! {
         #module_docs
-        // Each of these can fire on a name or a value that the tool file is free to choose.
-        #[allow(
-            dead_code, unreachable_pub, missing_debug_implementations, non_camel_case_types, non_snake_case,
-            clippy::approx_constant, clippy::enum_variant_names, clippy::excessive_precision, clippy::module_inception,
-            clippy::needless_update, clippy::new_ret_no_self, clippy::should_implement_trait, clippy::type_complexity,
-            clippy::upper_case_acronyms, clippy::wrong_self_convention,
-            clippy::pedantic, clippy::nursery, rustdoc::bare_urls,
-        )]
+        #allow
         pub mod #module {
             use ::#runtime::__private as rt;
 
@@ -150,6 +153,7 @@ fn constant<'a>(tool: &Tool<'a>, types: &Types<'_, 'a>, arena: &'a Bump) -> Toke
         trust: filled(&network.trust),
         keys: filled(&tool.keys),
         vault_hosts: filled(&vault_hosts),
+        timeout: (tool.limits.timeout != DEFAULT_TIMEOUT).then(|| quote!(rt::Duration::from_millis(#milliseconds))),
         memory: tool.limits.memory.map(Some),
     };
     let need = response
@@ -181,9 +185,9 @@ fn constant<'a>(tool: &Tool<'a>, types: &Types<'_, 'a>, arena: &'a Bump) -> Toke
             name: #name,
             description: #description,
             schema: SCHEMA,
-            policy: rt::Policy { #policy timeout: rt::Duration::from_millis(#milliseconds), ..rt::Policy::CLOSED },
+            policy: rt::Policy { #policy ..rt::Policy::CLOSED },
             #fields
-            ..rt::Tool::new(|fields| rt::boxed(Input::read_fields(fields)))
+            ..rt::Tool::new::<Input>()
         }
     }
 }

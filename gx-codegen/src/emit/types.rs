@@ -134,7 +134,16 @@ impl<'t, 'a> Types<'t, 'a> {
 
     pub fn definitions(&self) -> TokenStream {
         let types = self.named.iter().map(|Named { shape, path, name, side }| {
-            let docs = docs(&shape.description.map_or_else(|| format!("The type of {path}."), str::to_owned));
+            let docs = docs(&shape.description.map_or_else(
+                || {
+                    if *side == Side::Output && !path.contains('.') {
+                        "The result, or one row of it.".into()
+                    } else {
+                        format!("The type of {path}.")
+                    }
+                },
+                str::to_owned,
+            ));
             match &shape.properties {
                 Some(fields) => Record::new(name, fields, self).definition(&docs, *side),
                 None => choice(&names::ident(name), &shape.choices().unwrap_or_default(), &docs),

@@ -1,6 +1,7 @@
 //! JSON that keeps key order and 64-bit integers, whichever features serde_json was built with.
 
 mod budget;
+mod depth;
 mod number;
 mod object;
 mod parse;

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
+use super::depth::nests_deeper;
 use super::{Budget, Number, Object, OverBudget, Text, Value};
 use crate::pick::Need;
 
@@ -58,11 +59,12 @@ pub fn parse_needed(
     budget: &Budget,
     scrub: Option<&dyn Scrub>,
 ) -> Result<Value, ParseError> {
-    let mut parser = Parser { source, budget, scrub, items: Vec::new(), entries: Vec::new(), refusal: None };
+    let mut parser =
+        Parser { source, budget, scrub, items: Vec::new(), entries: Vec::new(), skipped: None, refusal: None };
     let mut json = serde_json::Deserializer::from_str(source);
     json.disable_recursion_limit();
     let value = Seed { parser: &mut parser, need, levels_left: MAX_DEPTH }.deserialize(&mut json);
-    let value = value.and_then(|value| json.end().map(|()| value));
+    let value = value.and_then(|value| json.end().and_then(|()| parser.settle(source.len())).map(|()| value));
     value.map_err(|error| parser.refusal.unwrap_or(ParseError::Syntax(error)))
 }
 
@@ -73,6 +75,8 @@ struct Parser<'a> {
     // Shared by all open arrays and objects, so that each takes one allocation of the right size.
     items: Vec<Value>,
     entries: Vec<(Text, Value)>,
+    /// The end of the key whose value was last skipped, and how deep that value may be.
+    skipped: Option<(usize, usize)>,
     refusal: Option<ParseError>,
 }
 
@@ -89,7 +93,7 @@ impl Parser<'_> {
 
     fn text<E: de::Error>(&mut self, text: &str) -> Result<Text, E> {
         // The second payment is for the copy that unescaping or scrubbing may hold meanwhile.
-        let borrowed = self.is_in_source(text);
+        let borrowed = self.offset(text).is_some();
         self.afford(self.budget.allocate::<u8>(text.len() * if borrowed { 1 } else { 2 }))?;
         match self.scrub.and_then(|scrub| scrub.text(text)) {
             Some(scrubbed) => self.afford(self.budget.allocate::<u8>(scrubbed.len())).map(|()| scrubbed.into()),
@@ -105,8 +109,21 @@ impl Parser<'_> {
         }
     }
 
-    fn is_in_source(&self, text: &str) -> bool {
-        self.source.as_bytes().as_ptr_range().contains(&text.as_ptr())
+    /// Where `text` starts in the source, if it is a part of it.
+    #[inline]
+    fn offset(&self, text: &str) -> Option<usize> {
+        Some(text.as_ptr().addr().wrapping_sub(self.source.as_ptr().addr()))
+            .filter(|offset| *offset < self.source.len())
+    }
+
+    /// Checks the depth of the value that was last skipped, now that it is known to end before `end`.
+    #[inline]
+    fn settle<E: de::Error>(&mut self, end: usize) -> Result<(), E> {
+        let Some((key_end, levels)) = self.skipped.take().filter(|(key_end, levels)| end - key_end > 2 * levels) else {
+            return Ok(());
+        };
+        let value = self.source.as_bytes()[key_end..end].splitn(2, |byte| *byte == b':').last().unwrap_or_default();
+        if nests_deeper(value, levels) { Err(self.refuse(ParseError::TooDeep)) } else { Ok(()) }
     }
 }
 
@@ -138,9 +155,19 @@ impl<'a> Seed<'_, 'a> {
         Seed { parser: self.parser, need, levels_left: self.levels_left }
     }
 
-    fn skip<'de, A: MapAccess<'de>>(&mut self, map: &mut A) -> Result<(), A::Error> {
-        if nests_deeper(map.next_value::<&RawValue>()?.get(), self.levels_left) {
-            return Err(self.parser.refuse(ParseError::TooDeep));
+    /// Skips the value of `key`.
+    #[inline]
+    fn skip<'de, A: MapAccess<'de>>(&mut self, key: &str, map: &mut A) -> Result<(), A::Error> {
+        match self.parser.offset(key) {
+            Some(start) => {
+                map.next_value::<IgnoredAny>()?;
+                self.parser.skipped = Some((start + key.len(), self.levels_left));
+            }
+            // A key with an escape does not say where it stands. Asking for the value's text is slower.
+            None if nests_deeper(map.next_value::<&RawValue>()?.get().as_bytes(), self.levels_left) => {
+                return Err(self.parser.refuse(ParseError::TooDeep));
+            }
+            None => {}
         }
         Ok(())
     }
@@ -198,13 +225,16 @@ impl<'de> Visitor<'de> for Seed<'_, '_> {
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Value, A::Error> {
         let mut next = map.next_key_seed(Key)?;
-        if matches!(next, Some(Cow::Borrowed(key)) if key == NUMBER_KEY && !self.parser.is_in_source(key)) {
+        if matches!(next, Some(Cow::Borrowed(key)) if key == NUMBER_KEY && self.parser.offset(key).is_none()) {
             return self.parser.number(Number::parse(&map.next_value::<String>()?));
         }
         self.descend()?;
         let (start, budget) = (self.parser.entries.len(), self.parser.budget);
         let mut skipped = None;
         while let Some(key) = next {
+            if let Some(offset) = self.parser.offset(&key) {
+                self.parser.settle(offset)?;
+            }
             let wanted = match *self.need {
                 Need::All => Some((self.parser.text(&key)?, self.need)),
                 Need::Values(need) => Some((self.parser.text(&key)?, need)),
@@ -217,7 +247,7 @@ impl<'de> Visitor<'de> for Seed<'_, '_> {
                 let pushed = push(&mut self.parser.entries, entry, budget);
                 self.parser.afford(pushed)?;
             } else {
-                self.skip(&mut map)?;
+                self.skip(&key, &mut map)?;
                 skipped.get_or_insert(key);
             }
             next = map.next_key_seed(Key)?;
@@ -260,31 +290,6 @@ impl<'de> Visitor<'de> for Key {
     }
 }
 
-/// Whether valid JSON nests past `levels`. serde_json does not count what it skips.
-#[inline]
-fn nests_deeper(json: &str, levels: usize) -> bool {
-    if json.len() <= 2 * levels || !json.starts_with(['[', '{']) {
-        return false;
-    }
-    // This count vectorises, and settles nearly every value. `[` and `{` differ in one bit.
-    let openers = |chunk: &[u8]| usize::from(chunk.iter().map(|byte| u8::from(byte | 0x20 == b'{')).sum::<u8>());
-    if json.as_bytes().chunks(224).map(openers).sum::<usize>() <= levels {
-        return false;
-    }
-    let (mut depth, mut in_string, mut bytes) = (0_usize, false, json.bytes());
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'\\' => _ = bytes.next(),
-            b'"' => in_string = !in_string,
-            b'[' | b'{' if !in_string && depth == levels => return true,
-            b'[' | b'{' if !in_string => depth += 1,
-            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-    }
-    false
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -306,11 +311,13 @@ mod tests {
 
     #[test]
     fn refuses_depth_whether_kept_or_skipped() {
-        for key in ["a", "b"] {
+        for key in ["a", "b", "", "\\u0062"] {
             let nested = |levels: usize| format!(r#"{{"{key}":{}"\"[["{}}}"#, "[".repeat(levels), "]".repeat(levels));
             assert!(only_a(&nested(MAX_DEPTH - 1)).is_ok());
             assert!(matches!(only_a(&nested(MAX_DEPTH)), Err(ParseError::TooDeep)));
             assert!(matches!(only_a(&nested(100_000)), Err(ParseError::TooDeep)));
+            assert!(matches!(only_a(&format!(r#"[{},{{"a":1}}]"#, nested(MAX_DEPTH - 1))), Err(ParseError::TooDeep)));
+            assert!(only_a(&format!(r#"[{{"{key}" : []}},{}[]]"#, "[],".repeat(200))).is_ok());
         }
     }
 

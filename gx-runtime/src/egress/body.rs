@@ -1,5 +1,6 @@
 //! Reads a body, decompressed, without holding more than a limit.
 
+use bytes::Bytes;
 use gx_core::host::Host;
 use http::header::CONTENT_ENCODING;
 
@@ -10,30 +11,33 @@ use crate::Error;
 const MOST_RESERVED: usize = 4 << 20;
 
 /// The whole body, or `None` as soon as it is known to pass `limit`.
-pub(super) async fn whole(
-    response: &mut reqwest::Response,
-    limit: usize,
-    host: &Host,
-) -> Result<Option<Vec<u8>>, Error> {
+pub(super) async fn whole(response: &mut reqwest::Response, limit: usize, host: &Host) -> Result<Option<Bytes>, Error> {
     let claimed = response.content_length().map_or(0, |length| usize::try_from(length).unwrap_or(usize::MAX));
     if claimed > limit {
         return Ok(None);
     }
-    let mut body = Vec::with_capacity(claimed.min(MOST_RESERVED));
+    // A body that arrives in one piece is not copied.
+    let (mut only, mut joined) = (Bytes::new(), Vec::new());
     while let Some(chunk) = response.chunk().await.map_err(|cause| broken(host, cause))? {
-        let needed = body.len() + chunk.len();
+        let needed = only.len() + joined.len() + chunk.len();
         if needed > limit {
             return Ok(None);
         }
-        if needed > body.capacity() {
-            let roomy = (needed + needed / 2).min(if claimed >= needed { claimed } else { limit });
-            body.reserve_exact(roomy - body.len());
+        if needed == chunk.len() {
+            only = chunk;
+        } else if !chunk.is_empty() {
+            if needed > joined.capacity() {
+                let roomy = (needed + needed / 2).max(claimed.min(MOST_RESERVED));
+                joined.reserve_exact(roomy.min(if claimed >= needed { claimed } else { limit }) - joined.len());
+            }
+            joined.extend_from_slice(&std::mem::take(&mut only));
+            joined.extend_from_slice(&chunk);
         }
-        body.extend_from_slice(&chunk);
         // Decompression can go on for long without waiting for the network, and the deadline must get its turn.
         tokio::task::coop::consume_budget().await;
     }
-    body.shrink_to_fit();
+    joined.shrink_to_fit();
+    let body = if joined.is_empty() { only } else { joined.into() };
     // reqwest removes the header once it has decoded the body.
     match response.headers().get(CONTENT_ENCODING).map(|coding| coding.as_bytes().to_ascii_lowercase()).as_deref() {
         Some(coding) if !body.is_empty() && is_compression(coding) => Err(Error::BadReply(

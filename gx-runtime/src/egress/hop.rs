@@ -1,5 +1,7 @@
 //! One request of a chain of redirects, and the keys that it may carry.
 
+use std::borrow::Cow;
+
 use gx_core::host::Host;
 use gx_core::wire::{encoded, fits_header, is_managed_header};
 use http::StatusCode;
@@ -27,8 +29,7 @@ impl Hop {
     pub fn first(mut request: Request, guard: Guard<'_>) -> Result<Self, Error> {
         let slots = std::mem::take(&mut request.slots);
         let in_url = |place| matches!(place, Place::Host | Place::Url);
-        let (url, host) =
-            https_url(Url::parse(&String::from_utf8_lossy(&fill(request.url.as_bytes(), &slots, in_url, guard))))?;
+        let (url, host) = https_url(Url::parse(&fill_text(&request.url, &slots, in_url, guard)))?;
         for slot in slots.iter().filter(|slot| slot.place != Place::Host) {
             if !is_bound(guard, slot.name, &host) {
                 return Err(Error::Refused(format!("the key {} may not be sent to {host}", slot.name)));
@@ -37,7 +38,7 @@ impl Hop {
         let (mut headers, mut carried) = (HeaderMap::with_capacity(request.headers.len() + 4), Vec::new());
         for (index, (name, value)) in request.headers().enumerate() {
             let here = |place| place == Place::Header(index);
-            let (name, value) = header(name, &String::from_utf8_lossy(&fill(value.as_bytes(), &slots, here, guard)))?;
+            let (name, value) = header(name, &fill_text(value, &slots, here, guard))?;
             carried.extend(slots.iter().filter(|slot| here(slot.place)).map(|slot| (slot.name, Some(name.clone()))));
             headers.insert(name, value);
         }
@@ -170,12 +171,7 @@ fn set_parameter(url: &mut Url, name: &str, value: &str) {
     url.set_query(Some(&query));
 }
 
-fn fill<'a>(
-    text: &'a [u8],
-    slots: &[Slot],
-    here: impl Fn(Place) -> bool,
-    guard: Guard<'_>,
-) -> std::borrow::Cow<'a, [u8]> {
+fn fill<'a>(text: &'a [u8], slots: &[Slot], here: impl Fn(Place) -> bool, guard: Guard<'_>) -> Cow<'a, [u8]> {
     let (mut out, mut copied) = (Vec::new(), 0);
     for slot in slots.iter().filter(|slot| here(slot.place)) {
         let mut value = String::new();
@@ -194,4 +190,11 @@ fn fill<'a>(
     }
     out.extend(text.get(copied..).unwrap_or_default());
     out.into()
+}
+
+fn fill_text<'a>(text: &'a str, slots: &[Slot], here: impl Fn(Place) -> bool, guard: Guard<'_>) -> Cow<'a, str> {
+    match fill(text.as_bytes(), slots, here, guard) {
+        Cow::Borrowed(_) => text.into(),
+        Cow::Owned(filled) => String::from_utf8_lossy(&filled).into_owned().into(),
+    }
 }

@@ -1,6 +1,5 @@
 //! Connections: one pool for each combination of pin and permitted addresses.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::net::SocketAddr;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -39,16 +38,17 @@ pub(crate) struct NetworkSettings {
 pub(crate) struct Network {
     extra_roots: Vec<CertificateDer<'static>>,
     proxy: Option<reqwest::Proxy>,
-    stand_ins: HashMap<Host, SocketAddr>,
+    stand_ins: Vec<(Host, SocketAddr)>,
     offline: bool,
     /// Loaded on first use, so that a client of pinned hosts needs no system roots.
     roots: OnceLock<Result<Arc<dyn ServerCertVerifier>, rustls::Error>>,
-    pools: Mutex<HashMap<PoolKey, Arc<Pool>>>,
+    /// Few, since they come from the tools' policies and never from a call.
+    pools: Mutex<Vec<Arc<Pool>>>,
 }
 
-type PoolKey = (Option<Fingerprint>, Way);
-
 struct Pool {
+    pin: Option<Fingerprint>,
+    way: Way,
     client: reqwest::Client,
     /// How many replies have started to arrive.
     replies: AtomicUsize,
@@ -66,13 +66,13 @@ struct Unanswered<'a> {
 impl Drop for Unanswered<'_> {
     fn drop(&mut self) {
         if self.pool.replies.load(Ordering::Relaxed) == self.replies_before && Instant::now() >= self.deadline {
-            lock(&self.network.pools).retain(|_, pool| !Arc::ptr_eq(pool, &self.pool));
+            lock(&self.network.pools).retain(|pool| !Arc::ptr_eq(pool, &self.pool));
         }
     }
 }
 
 /// How a host becomes a connection. A pooled connection is not checked again, so ways that differ share none.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq)]
 enum Way {
     Direct(Reach),
     Proxy,
@@ -104,7 +104,7 @@ impl Network {
         }
         for (host, address) in settings.stand_ins {
             let parsed = Host::parse(&host).ok_or_else(|| format!("`{host}` is not a host name or address"))?;
-            network.stand_ins.insert(parsed, address);
+            network.stand_ins.push((parsed, address));
         }
         // The URL may hold a password, so the message leaves it out.
         let proxy = settings.proxy.map(reqwest::Proxy::all).transpose();
@@ -113,9 +113,9 @@ impl Network {
     }
 
     fn stand_in(&self, host: &Host) -> Result<Option<SocketAddr>, Error> {
-        match self.stand_ins.get(host) {
+        match self.stand_ins.iter().rfind(|(own, _)| own == host) {
             None if self.offline => Err(Error::Refused(format!("the client is offline, and {host} has no stand-in"))),
-            address => Ok(address.copied()),
+            found => Ok(found.map(|(_, address)| *address)),
         }
     }
 
@@ -156,12 +156,13 @@ impl Network {
     }
 
     fn pool(&self, pin: Option<Fingerprint>, way: Way) -> Result<Arc<Pool>, BoxError> {
-        let key = (pin, way);
-        if let Some(pool) = lock(&self.pools).get(&key) {
-            return Ok(pool.clone());
+        let mut pools = lock(&self.pools);
+        if let Some(pool) = pools.iter().find(|pool| pool.pin == pin && pool.way == way) {
+            return Ok(Arc::clone(pool));
         }
-        let pool = Arc::new(Pool { client: self.new_pool(pin, &key.1)?, replies: AtomicUsize::new(0) });
-        Ok(lock(&self.pools).entry(key).or_insert(pool).clone())
+        let pool = Arc::new(Pool { client: self.new_pool(pin, &way)?, pin, way, replies: AtomicUsize::new(0) });
+        pools.push(Arc::clone(&pool));
+        Ok(pool)
     }
 
     fn new_pool(&self, pin: Option<Fingerprint>, way: &Way) -> Result<reqwest::Client, BoxError> {

@@ -9,7 +9,7 @@ use super::keys::Keys;
 use crate::{Error, Key, Policy};
 
 /// The addresses that a permitted host may turn out to have.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq)]
 pub(super) struct Reach {
     /// The tool spells the host out, so it may be private.
     spelled_out: bool,

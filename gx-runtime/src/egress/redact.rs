@@ -20,6 +20,8 @@ pub struct Redactor {
     /// Each form of each key, as a stretch of `forms`.
     needles: Vec<(Range<usize>, &'static str)>,
     forms: Vec<u8>,
+    /// The length of the shortest needle. Escapes only make one longer.
+    shortest: usize,
     /// A bit for the first two bytes of each needle, which rules out nearly every position.
     openings: [u64; 32],
     /// The keys that a server could echo as a JSON number.
@@ -83,6 +85,7 @@ impl Redactor {
 
     fn mark(&mut self, name: &'static str, form: Range<usize>) {
         self.openings[row(self.forms[form.start])] |= column(self.forms[form.start + 1]);
+        self.shortest = if self.needles.is_empty() { form.len() } else { self.shortest.min(form.len()) };
         self.needles.push((form, name));
     }
 
@@ -101,7 +104,7 @@ impl Redactor {
 
     /// The first key that starts within `starts`.
     fn find(&self, haystack: &[u8], starts: Range<usize>) -> Option<(Range<usize>, &'static str)> {
-        let end = starts.end.min(haystack.len().saturating_sub(SHORTEST - 1));
+        let end = starts.end.min((haystack.len() + 1).saturating_sub(self.shortest.max(SHORTEST)));
         (starts.start..end).filter(|start| self.may_start(&haystack[*start..])).find_map(|start| {
             let spelling = |(form, name): &(Range<usize>, _)| {
                 Some((spelled(&haystack[start..], &self.forms[form.clone()])?, *name))
@@ -121,7 +124,7 @@ impl Redactor {
         const STRETCH: usize = 64 << 10;
         let limit = limit.min(haystack.len());
         let (mut out, mut copied, mut searched, mut stretch) = (Vec::new(), 0, 0, 0);
-        while searched < limit && !self.needles.is_empty() {
+        while searched < limit && haystack.len() >= self.shortest && !self.needles.is_empty() {
             if searched >= stretch {
                 if searched > 0 && self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
                     return out.into();

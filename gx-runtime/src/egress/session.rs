@@ -117,7 +117,7 @@ impl Session {
         let redact = move |redactor: &Redactor| {
             reply.headers = redactor.headers(&reply.headers);
             if let std::borrow::Cow::Owned(redacted) = redactor.bytes(&reply.body) {
-                reply.body = redacted;
+                reply.body = redacted.into();
             }
             Ok(reply)
         };
@@ -202,7 +202,7 @@ impl Session {
         // More is read than kept, so that a key that lies across the cut is still recognised.
         let (body, is_whole) = body::start(&mut response, 2 * StatusError::KEPT).await;
         self.span.record("reply_bytes", body.len());
-        let reply = Reply { status, headers: self.redactor.headers(response.headers()), body };
+        let reply = Reply { status, headers: self.redactor.headers(response.headers()), body: body.into() };
         let text = reply.text();
         // A body that broke off may end in the first part of a key, which nothing could recognise.
         let sure = if is_whole || self.keys.sent.is_empty() {

@@ -3,10 +3,10 @@
 use gx_core::json::Number;
 use gx_core::rule::{Rule, Subject};
 
-use super::{Field, Path, Record, View, Violations};
+use super::{Field, Path, Record, View, Violations, Visitor};
 
 pub(crate) fn check_record(record: &dyn Record, path: &Path<'_>, violations: &mut Violations) {
-    record.visit(&mut |name, value, rules| check(value, rules, &Path::Field(path, name), violations));
+    record.visit(&mut Visitor(&mut |name, value, rules| check(value, rules, &Path::Field(path, name), violations)));
 }
 
 #[inline]

@@ -2,7 +2,7 @@
 
 use gx_core::rule::Rule;
 
-use super::{Reading, View};
+use super::{Fields, Reading, View};
 
 /// An `object` without `properties`.
 pub type Map = serde_json::Map<String, serde_json::Value>;
@@ -18,13 +18,44 @@ pub trait Field {
         Self: Sized;
 }
 
-/// Receives a field's name, its value and its rules.
-pub type Visit<'v, 'a> = &'v mut dyn FnMut(&'static str, &'a dyn Field, &[Rule<'_>]);
+/// Receives the fields of a struct. Calling a method is far quicker to compile than calling a closure.
+pub struct Visitor<'v>(pub(crate) &'v mut Receiver<'v>);
+
+type Receiver<'v> = dyn FnMut(&'static str, &dyn Field, &[Rule<'_>]) + 'v;
+
+impl Visitor<'_> {
+    /// Presents a field that has no rules.
+    #[inline]
+    pub fn field(&mut self, name: &'static str, value: &dyn Field) {
+        (self.0)(name, value, &[]);
+    }
+
+    /// Presents a field and its rules.
+    #[inline]
+    pub fn ruled(&mut self, name: &'static str, value: &dyn Field, rules: &[Rule<'_>]) {
+        (self.0)(name, value, rules);
+    }
+}
 
 /// A generated struct.
 pub trait Record {
     /// Presents each field, in file order.
-    fn visit<'a>(&'a self, field: Visit<'_, 'a>);
+    fn visit(&self, visitor: &mut Visitor<'_>);
+
+    /// Reads each field.
+    fn read_fields(fields: &mut Fields<'_, '_>) -> Self
+    where
+        Self: Sized;
+}
+
+impl<T: Record> Field for T {
+    fn view(&self) -> View<'_> {
+        View::Record(self)
+    }
+
+    fn read(reading: &mut Reading<'_, '_>) -> Self {
+        reading.fields(T::read_fields, |record| record)
+    }
 }
 
 /// A `Vec` of any field type.

@@ -1,27 +1,6 @@
 //! The impls that are the same for every generated type. As macros, they stay out of the generated text.
 
-/// Implements `Field` and serde's traits for a struct that has `fn read(&mut Fields) -> Self`.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __gx_record {
-    ($name:ident) => {
-        impl $crate::__private::Field for $name {
-            #[inline]
-            fn view(&self) -> $crate::__private::View<'_> {
-                $crate::__private::View::Record(self)
-            }
-
-            #[inline]
-            fn read(reading: &mut $crate::__private::Reading<'_, '_>) -> Self {
-                reading.record(Self::read_fields)
-            }
-        }
-
-        $crate::__gx_serde!($name);
-    };
-}
-
-/// Implements `Field`, serde's traits and conversions to and from text for an enum.
+/// Implements `Field`, serde's traits and `Display` for an enum.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __gx_choice {
@@ -58,19 +37,11 @@ macro_rules! __gx_choice {
             }
         }
 
-        impl ::core::str::FromStr for $name {
-            type Err = $crate::InvalidInput;
-
-            #[inline]
-            fn from_str(text: &str) -> ::core::result::Result<Self, $crate::InvalidInput> {
-                $crate::__private::parse_choice(text)
-            }
-        }
-
         $crate::__gx_serde!($name);
     };
 }
 
+/// Implements serde's traits for a type that is a `Field`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __gx_serde {

@@ -13,7 +13,7 @@ use gx_core::rule::Rule;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 pub(crate) use check::check_record;
-pub use field::{Field, Given, Map, Record, Visit};
+pub use field::{Field, Given, Map, Record, Visitor};
 pub(crate) use read::Mode;
 pub use read::{Fields, Reading};
 use source::Source;
@@ -89,9 +89,4 @@ pub fn serialize<S: Serializer>(value: &dyn Field, serializer: S) -> Result<S::O
 /// `Deserialize` for generated types, with the same repairs and rules as [`from_json`].
 pub fn deserialize<'de, T: Field, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
     from_json(&serde_json::Value::deserialize(deserializer)?).map_err(de::Error::custom)
-}
-
-/// `FromStr` for generated enums.
-pub fn parse_choice<T: Field>(text: &str) -> Result<T, InvalidInput> {
-    from_json(&text.into())
 }

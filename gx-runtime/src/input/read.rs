@@ -3,7 +3,7 @@
 use gx_core::rule::{self, Rule, Subject, Type};
 use gx_core::text::{listed, nearest};
 
-use super::{Field, Path, Record, Source, Violations};
+use super::{Field, Path, Record, Source, Violations, Visitor};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Mode {
@@ -112,11 +112,6 @@ impl<'a, 'v> Reading<'a, 'v> {
     }
 
     /// Reads a struct through `read`.
-    #[inline]
-    pub fn record<T: Record>(&mut self, read: fn(&mut Fields<'_, '_>) -> T) -> T {
-        self.fields(read, |record| record)
-    }
-
     pub(super) fn fields<T>(&mut self, read: fn(&mut Fields<'_, '_>) -> T, record: fn(&T) -> &dyn Record) -> T {
         let mut unquoted = None;
         let mut fields = self.open(&mut unquoted);
@@ -190,7 +185,7 @@ impl<'a> Fields<'a, '_> {
             return;
         }
         let mut known = Vec::new();
-        record.visit(&mut |name, _, _| known.push(name));
+        record.visit(&mut Visitor(&mut |name, _, _| known.push(name)));
         for name in given.keys().filter(|name| !known.contains(&name.as_str())) {
             self.object.violations.unknown(&Path::Field(self.object.path, name), &|| match nearest(
                 name,

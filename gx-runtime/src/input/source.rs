@@ -72,6 +72,10 @@ impl<'a> Source<'a> {
     #[inline]
     pub fn field(self, name: &str) -> Option<Self> {
         match self {
+            // Comparing a few keys is quicker than the map's own search, whichever map serde_json was built with.
+            Self::Argument(Json::Object(map)) if map.len() <= 8 => {
+                map.iter().find(|(key, _)| *key == name).map(|(_, json)| Self::Argument(json))
+            }
             Self::Argument(json) => json.as_object()?.get(name).map(Self::Argument),
             Self::Result(value) => value.get(name).map(Self::Result),
         }

@@ -1,12 +1,13 @@
 //! A typed value seen without its type.
 
 use gx_core::json::Number;
+use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use super::field::List;
-use super::{Map, Record};
+use super::{Field, Map, Record, Visitor};
 
-/// The value of a [`Field`](super::Field).
+/// The value of a [`Field`].
 #[derive(Clone, Copy)]
 #[allow(missing_docs, reason = "one variant for each type of input")]
 pub enum View<'a> {
@@ -35,10 +36,16 @@ impl Serialize for View<'_> {
             Self::Text(text) => serializer.serialize_str(text),
             Self::List(list) => serializer.collect_seq(list.items().map(|item| item.view()).collect::<Vec<_>>()),
             Self::Record(record) => {
-                let mut present = Vec::new();
-                record.visit(&mut |name, value, _| present.push((name, value.view())));
-                present.retain(|(_, view)| !matches!(view, Self::Absent));
-                serializer.collect_map(present)
+                let is_present = |value: &dyn Field| !matches!(value.view(), View::Absent);
+                let mut count = 0;
+                record.visit(&mut Visitor(&mut |_, value, _| count += usize::from(is_present(value))));
+                let (mut map, mut written) = (serializer.serialize_map(Some(count))?, Ok(()));
+                record.visit(&mut Visitor(&mut |name, value, _| {
+                    if written.is_ok() && is_present(value) {
+                        written = map.serialize_entry(name, &value.view());
+                    }
+                }));
+                written.and_then(|()| map.end())
             }
             Self::Map(map) => map.serialize(serializer),
             Self::Json(json) => json.serialize(serializer),

@@ -128,7 +128,10 @@ fn render(value: &Value, format: Format, table: Option<&str>) -> String {
 pub(crate) fn afford_rendering(value: &Value, budget: &Budget) -> Result<(), OverBudget> {
     const PUNCTUATION_OR_NUMBER: usize = 32;
     fn escaped(text: &str) -> usize {
-        text.len() + 5 * text.bytes().filter(|byte| *byte < b' ' || *byte == b'"' || *byte == b'\\').count()
+        // A count in one byte vectorises.
+        let escapes =
+            |chunk: &[u8]| chunk.iter().map(|byte| u8::from(matches!(byte, ..b' ' | b'"' | b'\\'))).sum::<u8>();
+        text.len() + 5 * text.as_bytes().chunks(224).map(|chunk| usize::from(escapes(chunk))).sum::<usize>()
     }
     fn walk(value: &Value, indent: usize, budget: &Budget) -> Result<(), OverBudget> {
         budget.spend(PUNCTUATION_OR_NUMBER + indent)?;

@@ -5,7 +5,7 @@ use gx_core::wire::{fits_header, is_dot_segment};
 
 use super::part::{self, Part, is_dropped};
 use super::{Body, Escape, FORM, JSON, LONGEST_URL, Method, Place, Request, Slot};
-use crate::input::{InvalidInput, Path, Record, View, Violations, check_record};
+use crate::input::{Field, InvalidInput, Path, Record, View, Violations, check_record};
 
 /// A request under construction, in the order URL, headers, body.
 pub struct Writer {
@@ -90,11 +90,18 @@ impl Writer {
         });
     }
 
+    /// Writes a query parameter that is one input and nothing else, as most are.
+    pub fn query_input(&mut self, key: &'static str, value: &dyn Field) {
+        self.query(key, &[Part::Input(key, value)]);
+    }
+
+    /// Writes a header that holds no input.
+    pub fn fixed_header(&mut self, name: &'static str, value: &'static str) {
+        self.request.headers.push((name.into(), value.into()));
+    }
+
     /// Writes a header.
     pub fn header(&mut self, name: &'static str, value: &[Part<'_>]) {
-        if let [Part::Text(text)] = value {
-            return self.request.headers.push((name.into(), (*text).into()));
-        }
         if is_dropped(value) {
             return;
         }

@@ -38,7 +38,7 @@ impl Parent {
     pub async fn send(&self, mut request: Request) -> Result<Reply, Error> {
         let body = request.body.take();
         match self.ask(Question::Send { request, has_body: body.is_some() }, &body.unwrap_or_default()).await? {
-            (Answer::Reply(reply), body) => Ok(Reply { body, ..reply }),
+            (Answer::Reply(reply), body) => Ok(Reply { body: body.into(), ..reply }),
             (Answer::Addresses(_), _) => Err(unanswered()),
         }
     }

@@ -120,7 +120,7 @@ async fn answer(
         Question::Send { mut request, has_body } => {
             request.body = has_body.then_some(body);
             let mut reply = session.send_for_function(request, placeholders).await;
-            let body = reply.as_mut().map(|reply| std::mem::take(&mut reply.body)).unwrap_or_default();
+            let body = reply.as_mut().map(|reply| std::mem::take(&mut reply.body).into()).unwrap_or_default();
             (reply.map(Answer::Reply), body)
         }
     }
