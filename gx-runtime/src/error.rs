@@ -6,8 +6,7 @@ use std::time::Duration;
 use http::{HeaderMap, StatusCode, header};
 use serde::{Deserialize, Serialize};
 
-use crate::InvalidInput;
-use crate::reply::wire;
+use crate::{InvalidInput, http_serde};
 
 /// Why a call failed. No variant holds a key, and `Display` gives text that is fit for a model.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -113,10 +112,10 @@ impl From<InvalidInput> for Error {
 #[non_exhaustive]
 pub struct StatusError {
     /// The status.
-    #[serde(with = "wire::status")]
+    #[serde(with = "http_serde::status")]
     pub status: StatusCode,
     /// The headers.
-    #[serde(with = "wire::headers")]
+    #[serde(with = "http_serde::headers")]
     pub headers: HeaderMap,
     /// The first 32 KiB of the body, as text. `Display` shows the first 2 KiB.
     pub body: String,

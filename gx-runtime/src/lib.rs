@@ -10,6 +10,7 @@ mod client;
 mod egress;
 mod error;
 mod function;
+mod http_serde;
 mod input;
 mod output;
 mod pick;
@@ -60,7 +61,7 @@ pub mod __private {
     pub use crate::egress::Redactor;
     pub use crate::function::{function, returning};
     pub use crate::input::{
-        Field, Fields, Given, Map, Reading, Record, View, Visitor, blank, check_result, collect, deserialize,
+        Field, Fields, Given, Map, Reading, Record, View, Visitor, blank, check_result, collect, debug, deserialize,
         from_json, serialize, validate,
     };
     pub use crate::output::toon;
@@ -69,8 +70,8 @@ pub mod __private {
     pub use crate::request::{Body, Part, Writer};
     pub use crate::tool_test::{CannedReply, cargo_test};
     pub use crate::{
-        __gx_choice as choice, __gx_serde as serde_impls, Client, Endpoint, Fingerprint, Format, HostRule,
-        InvalidInput, Key, KeyUse, Method, Policy, Registry, Request, Tool, ToolInput, ToolTest,
+        __gx_choice as choice, __gx_record as record, Client, Endpoint, Fingerprint, Format, HostRule, InvalidInput,
+        Key, KeyUse, Method, Policy, Registry, Request, Tool, ToolInput, ToolTest,
     };
 }
 

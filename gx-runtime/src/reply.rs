@@ -7,7 +7,6 @@ use gx_core::pick::{Expr, Need};
 use gx_core::text::abridged;
 use http::{HeaderMap, StatusCode, header};
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 use crate::egress::Redactor;
 use crate::output::afford_rendering;
@@ -15,14 +14,10 @@ use crate::pick::{PickError, evaluate, is_truthy};
 use crate::{Error, Output, Tool};
 
 /// A 2xx reply to a function's request, with any echoed key hidden.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Reply {
-    #[serde(with = "wire::status")]
     pub(crate) status: StatusCode,
-    #[serde(with = "wire::headers")]
     pub(crate) headers: HeaderMap,
-    /// Travels between processes as raw bytes, beside the rest.
-    #[serde(skip)]
     pub(crate) body: bytes::Bytes,
 }
 
@@ -142,37 +137,5 @@ fn unreadable(tool: &Tool, error: &ParseError) -> Error {
     match error {
         ParseError::TooLarge => tool.policy.too_large(),
         _ => Error::BadReply(format!("the JSON is refused: {error}")),
-    }
-}
-
-/// serde for the types of `http`, which a worker and its parent exchange.
-pub(crate) mod wire {
-    pub mod status {
-        use http::StatusCode;
-        use serde::{Deserialize, Deserializer, Serializer, de};
-
-        pub fn serialize<S: Serializer>(status: &StatusCode, serializer: S) -> Result<S::Ok, S::Error> {
-            serializer.serialize_u16(status.as_u16())
-        }
-
-        pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<StatusCode, D::Error> {
-            StatusCode::from_u16(u16::deserialize(deserializer)?).map_err(de::Error::custom)
-        }
-    }
-
-    pub mod headers {
-        use http::HeaderMap;
-        use serde::{Deserialize, Deserializer, Serializer, de};
-
-        pub fn serialize<S: Serializer>(headers: &HeaderMap, serializer: S) -> Result<S::Ok, S::Error> {
-            let pairs = headers.iter().map(|(name, value)| (name.as_str(), String::from_utf8_lossy(value.as_bytes())));
-            serializer.collect_seq(pairs)
-        }
-
-        pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<HeaderMap, D::Error> {
-            let pair = |(name, value): (String, String)| Ok((name.try_into()?, value.try_into()?));
-            let pairs = Vec::deserialize(deserializer)?.into_iter().map(pair);
-            pairs.collect::<Result<_, http::Error>>().map_err(de::Error::custom)
-        }
     }
 }

@@ -25,8 +25,6 @@ mod golden {
     gx_macros::include_tools!("../../tests/golden");
 }
 
-struct Greeting(&'static str);
-
 #[test]
 fn both_features_are_on() {
     let text = r#"{"z":0.10000000000000000000001,"a":1}"#;

@@ -30,6 +30,7 @@ use bumpalo::Bump;
 use gx_core::pattern::Pattern;
 
 pub(crate) use checker::{Checker, Entry, Spot};
+pub(crate) use inputs::is_input_name;
 pub(crate) use section::Section;
 pub(crate) use settings::{Defaults, settings};
 pub(crate) use tool::tool;

@@ -25,15 +25,6 @@ pub(super) const KEYS: &[&str] = &[
     "max_items",
 ];
 
-const TYPES: [(&str, Type); 6] = [
-    ("string", Type::String),
-    ("integer", Type::Integer),
-    ("number", Type::Number),
-    ("boolean", Type::Boolean),
-    ("array", Type::Array),
-    ("object", Type::Object),
-];
-
 pub(super) fn field<'a>(cx: &Checker<'_, 'a>, entry: Entry<'a>) -> Option<Field<'a>> {
     let section = section(cx, entry)?;
     let shape = shape(cx, &section);
@@ -64,7 +55,7 @@ pub(super) fn field<'a>(cx: &Checker<'_, 'a>, entry: Entry<'a>) -> Option<Field<
 
 fn section<'a>(cx: &Checker<'_, 'a>, entry: Entry<'a>) -> Option<Section<'a>> {
     match entry.value.kind {
-        Kind::Text(word) if TYPES.iter().any(|(name, _)| *name == word) => {
+        Kind::Text(word) if Type::ALL.iter().any(|ty| ty.name() == word) => {
             cx.mismatch(entry, "a map", &format!("write `{{type: {word}}}`"))
         }
         _ => cx.section(entry, KEYS),
@@ -89,7 +80,7 @@ fn applies(key: &str, ty: Type) -> Result<(), &'static str> {
 }
 
 fn shape<'a>(cx: &Checker<'_, 'a>, section: &Section<'a>) -> Option<Shape<'a>> {
-    let ty = cx.keyword(cx.require(section, "type", "string")?, &TYPES)?;
+    let ty = cx.keyword(cx.require(section, "type", "string")?, &Type::ALL.map(|ty| (ty.name(), ty)))?;
     let before = cx.errors();
     let mut shape = Shape { ty, description: None, bounds: Vec::new(), pattern: None, items: None, properties: None };
     let mut choices = None;

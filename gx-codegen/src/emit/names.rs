@@ -34,11 +34,7 @@ pub(super) fn module(tool: &str) -> Ident {
 
 /// The names of fields, or of test functions. A name that is a plain identifier already stays as it is.
 pub(super) fn snake_names(wire: &[&str]) -> Vec<String> {
-    let is_plain = |name: &str| {
-        name.starts_with(|c: char| c.is_ascii_lowercase())
-            && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'))
-            && !PATH_KEYWORDS.contains(&name)
-    };
+    let is_plain = |name: &str| crate::check::is_input_name(name) && !PATH_KEYWORDS.contains(&name);
     let preferred = wire.iter().map(|name| match name {
         _ if is_plain(name) => (*name).to_owned(),
         _ => match words(name).to_snake_case() {

@@ -88,7 +88,7 @@ impl<'r, 'a> Record<'r, 'a> {
         let builder = (side == Side::Input).then(|| self.builder());
         quote! {
             #docs
-            #[derive(Debug, Clone, PartialEq)]
+            #[derive(Clone, PartialEq)]
             pub struct #name { #(#fields),* }
 
             #own
@@ -103,7 +103,7 @@ impl<'r, 'a> Record<'r, 'a> {
                 }
             }
 
-            rt::serde_impls!(#name);
+            rt::record!(#name);
             #builder
         }
     }

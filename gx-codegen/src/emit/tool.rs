@@ -14,7 +14,6 @@ use super::{names, request, schema};
 use crate::model::{Action, Reply, ReplyBody, Test, Tool};
 
 /// Each of these can fire on a name or a value that the tool file is free to choose.
-/// One string is quicker to hand to the compiler than its tokens.
 const ALLOW: &str = "
     #[allow(dead_code, unreachable_pub, missing_debug_implementations, non_camel_case_types, non_snake_case, rustdoc::bare_urls)]
     #[cfg_attr(clippy, allow(
@@ -22,6 +21,26 @@ const ALLOW: &str = "
         clippy::needless_update, clippy::new_ret_no_self, clippy::should_implement_trait, clippy::type_complexity,
         clippy::upper_case_acronyms, clippy::wrong_self_convention, clippy::pedantic, clippy::nursery
     ))]";
+
+const INPUT_METHODS: &str = "
+    /// Reads and checks a model's arguments.
+    #[inline]
+    pub fn from_json(arguments: &rt::Value) -> Result<Self, rt::InvalidInput> {
+        rt::from_json(arguments)
+    }
+
+    /// Checks every rule, and names each one that is broken.
+    #[inline]
+    pub fn validate(&self) -> Result<(), rt::InvalidInput> {
+        rt::validate(self)
+    }";
+
+const REQUEST_METHOD: &str = "
+    /// Validates, and builds the request. It does no I/O and holds no key.
+    #[inline]
+    pub fn request(&self) -> Result<rt::Request, rt::InvalidInput> {
+        self.write().finish(self)
+    }";
 
 pub(crate) fn module<'a>(tool: &Tool<'a>, runtime: &str, arena: &'a Bump) -> TokenStream {
     let (module, runtime, module_docs) = (names::module(tool.name), format_ident!("{runtime}"), docs(tool.description));
@@ -55,28 +74,14 @@ pub(crate) fn module<'a>(tool: &Tool<'a>, runtime: &str, arena: &'a Bump) -> Tok
             (TokenStream::new(), action, Some(code))
         }
     };
-    let methods = quote! {
-        /// Reads and checks a model's arguments.
-        #[inline]
-        pub fn from_json(arguments: &rt::Value) -> Result<Self, rt::InvalidInput> {
-            rt::from_json(arguments)
-        }
-
-        /// Checks every rule, and names each one that is broken.
-        #[inline]
-        pub fn validate(&self) -> Result<(), rt::InvalidInput> {
-            rt::validate(self)
-        }
-
-        #methods
-    };
+    let methods: TokenStream = [fixed(INPUT_METHODS), methods].into_iter().collect();
     let input = input.definition_with(&quote!(#[doc = " The arguments."]), Side::Input, &methods);
     let output =
         tool.output.schema.as_ref().map(|schema| types.of_field(schema)).filter(|ty| ty.to_string() != "Output");
     let output = output.map(|ty| quote!(#[doc = " The result."] pub type Output = #ty;));
     let data = if has_schema { quote!(Output) } else { quote!(()) };
     let (definitions, constant, tests) = (types.definitions(), constant(tool, &types, arena), tests(&tool.tests));
-    let (schema, allow) = (schema::arguments(&tool.inputs), ALLOW.parse::<TokenStream>().unwrap_or_default());
+    let (schema, allow) = (schema::arguments(&tool.inputs), fixed(ALLOW));
     quote! {
         #module_docs
         #allow
@@ -115,18 +120,14 @@ pub(crate) fn module<'a>(tool: &Tool<'a>, runtime: &str, arena: &'a Bump) -> Tok
     }
 }
 
-fn request_methods(statements: &TokenStream) -> TokenStream {
-    quote! {
-        /// Validates, and builds the request. It does no I/O and holds no key.
-        #[inline]
-        pub fn request(&self) -> Result<rt::Request, rt::InvalidInput> {
-            self.write().finish(self)
-        }
+/// Code that is the same for every tool. One string is quicker to hand to the compiler than its tokens.
+fn fixed(code: &str) -> TokenStream {
+    code.parse().unwrap_or_default()
+}
 
-        fn write(&self) -> rt::Writer {
-            #statements
-        }
-    }
+fn request_methods(statements: &TokenStream) -> TokenStream {
+    let request = fixed(REQUEST_METHOD);
+    quote!(#request fn write(&self) -> rt::Writer { #statements })
 }
 
 /// `name: value,` for each field that differs from its default.

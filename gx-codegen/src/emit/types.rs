@@ -166,7 +166,7 @@ fn choice(name: &Ident, values: &[&str], own_docs: &TokenStream) -> TokenStream 
     let variant_docs = values.iter().map(|value| docs(&format!("\"{value}\"")));
     quote! {
         #own_docs
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+        #[derive(Debug, Clone, Copy, PartialEq, Hash)]
         pub enum #name { #(#variant_docs #variants),* }
 
         rt::choice!(#name { #(#variants = #values),* });

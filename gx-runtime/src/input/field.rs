@@ -8,7 +8,7 @@ use super::{Fields, Reading, View};
 pub type Map = serde_json::Map<String, serde_json::Value>;
 
 /// A type that an input or a result's field can have.
-pub trait Field {
+pub trait Field: std::fmt::Debug {
     /// The value, whatever its type.
     fn view(&self) -> View<'_>;
 
@@ -38,7 +38,7 @@ impl Visitor<'_> {
 }
 
 /// A generated struct.
-pub trait Record {
+pub trait Record: std::fmt::Debug {
     /// Presents each field, in file order.
     fn visit(&self, visitor: &mut Visitor<'_>);
 

@@ -1,5 +1,21 @@
 //! The impls that are the same for every generated type. As macros, they stay out of the generated text.
 
+/// Implements `Debug` and serde's traits for a `Record`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __gx_record {
+    ($name:ident) => {
+        impl ::core::fmt::Debug for $name {
+            #[inline]
+            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                $crate::__private::debug(::core::stringify!($name), self, f)
+            }
+        }
+
+        $crate::__gx_serde!($name);
+    };
+}
+
 /// Implements `Field`, serde's traits and `Display` for an enum.
 #[doc(hidden)]
 #[macro_export]
@@ -17,6 +33,8 @@ macro_rules! __gx_choice {
                 Self::NAMES[self as usize]
             }
         }
+
+        impl ::core::cmp::Eq for $name {}
 
         impl $crate::__private::Field for $name {
             #[inline]

@@ -90,3 +90,10 @@ pub fn serialize<S: Serializer>(value: &dyn Field, serializer: S) -> Result<S::O
 pub fn deserialize<'de, T: Field, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
     from_json(&serde_json::Value::deserialize(deserializer)?).map_err(de::Error::custom)
 }
+
+/// `Debug` for generated structs, with each field under its name in the tool file.
+pub fn debug(name: &str, record: &dyn Record, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+    let mut fields = f.debug_struct(name);
+    record.visit(&mut Visitor(&mut |name, value, _| _ = fields.field(name, &value)));
+    fields.finish()
+}

@@ -57,18 +57,17 @@ impl fmt::Display for Method {
 /// An HTTPS request. It holds no key: keys and vault hosts are added on the way out.
 ///
 /// An http tool's `Input::request` builds one. A function builds its own, for [`Ctx::send`](crate::Ctx::send).
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq)]
 pub struct Request {
     pub(crate) method: Method,
     pub(crate) url: String,
-    pub(crate) headers: Vec<(Cow<'static, str>, Cow<'static, str>)>,
-    /// Travels between processes as raw bytes, beside the rest.
-    #[serde(skip)]
+    pub(crate) headers: Headers,
     pub(crate) body: Option<Vec<u8>>,
     /// In order of position. Positions are recorded, not searched for, so no input can make one.
-    #[serde(skip)]
     pub(crate) slots: Vec<Slot>,
 }
+
+pub(crate) type Headers = Vec<(Cow<'static, str>, Cow<'static, str>)>;
 
 /// A stretch of a request that a key or a vault host replaces.
 #[derive(Debug, Clone, PartialEq)]
@@ -139,7 +138,6 @@ impl Request {
             text.insert(0, '/');
         }
         self.url.insert_str(end, &text);
-        self.slots.retain(|slot| slot.place != Place::Url || slot.range.end <= end);
         Ok(self)
     }
 
@@ -163,7 +161,6 @@ impl Request {
     /// Sets the body, and its `Content-Type` unless one is set.
     #[must_use]
     pub fn with_body(mut self, content_type: impl Into<Cow<'static, str>>, body: impl Into<Vec<u8>>) -> Self {
-        self.slots.retain(|slot| !matches!(slot.place, Place::Body(_)));
         self.set_body(content_type.into(), body.into());
         self
     }

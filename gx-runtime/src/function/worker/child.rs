@@ -35,10 +35,10 @@ pub(crate) struct Parent {
 }
 
 impl Parent {
-    pub async fn send(&self, mut request: Request) -> Result<Reply, Error> {
-        let body = request.body.take();
-        match self.ask(Question::Send { request, has_body: body.is_some() }, &body.unwrap_or_default()).await? {
-            (Answer::Reply(reply), body) => Ok(Reply { body: body.into(), ..reply }),
+    pub async fn send(&self, Request { method, url, headers, body, .. }: Request) -> Result<Reply, Error> {
+        let question = Question::Send { method, url, headers, has_body: body.is_some() };
+        match self.ask(question, &body.unwrap_or_default()).await? {
+            (Answer::Reply { status, headers }, body) => Ok(Reply { status, headers, body: body.into() }),
             (Answer::Addresses(_), _) => Err(unanswered()),
         }
     }
@@ -46,7 +46,7 @@ impl Parent {
     pub async fn addresses(&self, host: &str, port: u16) -> Result<Vec<SocketAddr>, Error> {
         match self.ask(Question::Addresses { host: host.to_owned(), port }, &[]).await? {
             (Answer::Addresses(addresses), _) => Ok(addresses),
-            (Answer::Reply(_), _) => Err(unanswered()),
+            (Answer::Reply { .. }, _) => Err(unanswered()),
         }
     }
 

@@ -11,7 +11,7 @@ use super::process::Worker;
 use super::protocol::{self, Answer, Question, ToParent, ToWorker};
 use crate::egress::{Placeholders, Session};
 use crate::function::Grant;
-use crate::{Client, Error, Tool, lock};
+use crate::{Client, Error, Reply, Request, Tool, lock};
 
 /// How many of one call's requests run at a time. The parent holds each reply, outside the worker's limit.
 const MOST_REQUESTS: usize = 8;
@@ -117,11 +117,12 @@ async fn answer(
 ) -> (Result<Answer, Error>, Vec<u8>) {
     match question {
         Question::Addresses { host, port } => (session.addresses(&host, port).await.map(Answer::Addresses), Vec::new()),
-        Question::Send { mut request, has_body } => {
-            request.body = has_body.then_some(body);
-            let mut reply = session.send_for_function(request, placeholders).await;
-            let body = reply.as_mut().map(|reply| std::mem::take(&mut reply.body).into()).unwrap_or_default();
-            (reply.map(Answer::Reply), body)
+        Question::Send { method, url, headers, has_body } => {
+            let request = Request { headers, body: has_body.then_some(body), ..Request::new(method, url) };
+            match session.send_for_function(request, placeholders).await {
+                Ok(Reply { status, headers, body }) => (Ok(Answer::Reply { status, headers }), body.into()),
+                Err(error) => (Err(error), Vec::new()),
+            }
         }
     }
 }

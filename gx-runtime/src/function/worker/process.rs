@@ -50,6 +50,8 @@ impl Worker {
         let mut command = Command::new(if cfg!(target_os = "linux") { "/proc/self/exe".as_ref() } else { &*program });
         command.arg0(&program).env_clear().env(MEMORY_VARIABLE, tool.policy.reply_limit().to_string());
         command.envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+        // Under `#[tokio::main]`, a stack for each core would count against the limit.
+        command.env("TOKIO_WORKER_THREADS", "1");
         command.stdin(OwnedFd::from(far_end)).stdout(printer.try_clone()?).stderr(printer);
         let (sender, out_of_memory) = oneshot::channel();
         let redactor = Arc::<Mutex<Redactor>>::default();

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncReadExt};
 
 use crate::function::Grant;
-use crate::{Error, Reply, Request};
+use crate::request::Headers;
+use crate::{Error, Method, http_serde};
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum ToWorker {
@@ -20,7 +21,12 @@ pub(super) enum ToWorker {
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Answer {
-    Reply(Reply),
+    Reply {
+        #[serde(with = "http_serde::status")]
+        status: http::StatusCode,
+        #[serde(with = "http_serde::headers")]
+        headers: http::HeaderMap,
+    },
     Addresses(Vec<SocketAddr>),
 }
 
@@ -34,7 +40,7 @@ pub(super) enum ToParent {
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Question {
-    Send { request: Request, has_body: bool },
+    Send { method: Method, url: String, headers: Headers, has_body: bool },
     Addresses { host: String, port: u16 },
 }
 
