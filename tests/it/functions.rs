@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use gx_runtime::testing::Canned;
 use gx_runtime::{Error, Policy, json};
+use gx_tests::tools;
 use gx_tests::tools::local::{self, Act};
-use gx_tests::{Greeting, tools};
 use serde_json::Value;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpListener;
@@ -84,7 +84,10 @@ async fn no_key_but_a_pass_in_one_enters_a_worker() {
     let mut command = fixture(&["serve"]);
     command.args(stand_in_options(&api, folder.path()));
     let mut session = Session::start(command).await;
-    assert_eq!(session.call("isolated", json!({"act": "env"})).await.unwrap(), r#"["GX_WORKER_MEMORY","PATH"]"#);
+    assert_eq!(
+        session.call("isolated", json!({"act": "env"})).await.unwrap(),
+        r#"["GX_WORKER_MEMORY","PATH","TOKIO_WORKER_THREADS"]"#
+    );
     let worker = session.call("isolated", json!({"act": "pid"})).await.unwrap();
     api.reply(Canned::text(key("HEADER_KEY")).header("x-echo", key("HEADER_KEY")));
     assert_eq!(
@@ -172,10 +175,10 @@ async fn the_context_gives_what_the_tool_declares_and_no_more() {
 
     let (api, stateless) = api().await;
     let input = local::Input::builder().act(Act::Keys).build();
-    let client = keyed(&api).state(Greeting("hello")).build().unwrap().for_caller("tenant");
+    let client = keyed(&api).state(String::from("hello")).build().unwrap().for_caller("tenant");
     expected["caller"] = "tenant".into();
     assert_eq!(client.call(input.clone()).await.unwrap().parse::<Value>().unwrap(), expected);
-    assert!(matches!(stateless.call(input).await, Err(Error::Crashed { detail }) if detail.contains("Greeting")));
+    assert!(matches!(stateless.call(input).await, Err(Error::Crashed { detail }) if detail.contains("String")));
 }
 
 #[tokio::test]

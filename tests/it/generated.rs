@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use gx_codegen::Folder;
 use gx_runtime::{HostRule, json};
-use gx_tests::golden::{_2fa, list_issues, nested, registry, self_};
+use gx_tests::golden::{_2fa, nested, registry, self_, typed_rows};
 
 use crate::support::{root, write};
 
 #[test]
 fn expansions_match_their_golden_files() {
     let compiled = std::fs::read_to_string(concat!(env!("OUT_DIR"), "/golden.rs")).unwrap();
-    for name in ["list-issues", "nested"] {
+    for name in ["typed-rows", "nested"] {
         let source = Folder::new("golden").source(Some(name)).0.unwrap();
         let path = root().join(format!("tests/golden/{name}/expanded.txt"));
         if std::env::var_os("GX_BLESS").is_some() {
@@ -43,7 +43,7 @@ fn any_legal_name_compiles_and_keeps_its_spelling() {
 #[test]
 fn the_schema_and_the_policy_are_constants() {
     assert_eq!(
-        list_issues::SCHEMA,
+        typed_rows::SCHEMA,
         r#"{"type":"object","properties":{"owner":{"type":"string","description":"e.g. golang","pattern":"^\\w+$"},"state":{"type":"string","enum":["open","closed"],"default":"open"},"labels":{"type":"array","items":{"type":"string","minLength":1}},"limit":{"type":"integer","minimum":1,"maximum":100,"default":20}},"required":["owner"],"additionalProperties":false}"#
     );
     let policy = nested::TOOL.policy;
@@ -65,5 +65,13 @@ fn the_compiled_plan_is_the_lowered_one() {
         (Some(&lowered), gx_codegen::pick::need(&[lowered], &arena))
     );
     let only_two = r#"Fields([("number", All), ("user", Fields([("login", All)]))])"#;
-    assert_eq!(format!("{:?}", list_issues::TOOL.need), only_two);
+    assert_eq!(format!("{:?}", typed_rows::TOOL.need), only_two);
+}
+
+#[test]
+fn the_readme_shows_the_tool_that_its_example_is_compiled_against() {
+    assert!(
+        include_str!("../../README.md")
+            .contains(&format!("```yaml\n{}```", include_str!("../tools/list-issues/tool.yml")))
+    );
 }

@@ -152,7 +152,7 @@ fn no_mangled_file_makes_the_generator_panic() {
     let folder = tempfile::tempdir().unwrap();
     let (mut rng, mut sound) = (Rng::with_seed(6), 0);
     for source in
-        ["golden/list-issues", "golden/nested", "golden/2fa", "golden/registry", "tools/everywhere", "tools/send"]
+        ["golden/typed-rows", "golden/nested", "golden/2fa", "golden/registry", "tools/everywhere", "tools/send"]
     {
         let original: Vec<char> = std::fs::read_to_string(format!("{source}/tool.yml")).unwrap().chars().collect();
         let tools = folder.path().join(source.replace('/', "-"));

@@ -39,7 +39,7 @@ fn each_provider_has_its_wrapper() {
 
 #[test]
 fn properties_stay_in_file_order() {
-    let text = only("list-issues").definitions(Provider::Gemini, false).unwrap().to_json();
+    let text = only("typed-rows").definitions(Provider::Gemini, false).unwrap().to_json();
     assert!(
         ["owner", "state", "labels", "limit"].map(|name| text.find(&format!("\"{name}\":{{")).unwrap()).is_sorted()
     );

@@ -15,5 +15,13 @@ pub mod random {
     include!(concat!(env!("OUT_DIR"), "/random.rs"));
 }
 
-/// The application's state, for the tools that ask for it.
-pub struct Greeting(pub &'static str);
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/architecture.md")]
+#[doc = include_str!("../../docs/format.md")]
+#[doc = include_str!("../../docs/function-tools.md")]
+#[doc = include_str!("../../docs/generated-api.md")]
+#[doc = include_str!("../../docs/performance.md")]
+#[doc = include_str!("../../docs/registry.md")]
+#[doc = include_str!("../../docs/security.md")]
+struct Manual;

@@ -1,10 +1,10 @@
 //! The test tools as a program, with the custom tools that MCP's conformance suite calls.
 
 use gx_runtime::{Client, Registry, Spec, ToolResult, json};
-use gx_tests::{Greeting, tools};
+use gx_tests::tools;
 
 fn main() -> std::process::ExitCode {
-    gx_host::main_with(|client| client.state(Greeting("hello")), registry)
+    gx_host::main_with(|client| client.state(String::from("hello")), registry)
 }
 
 fn registry(client: Client) -> Registry {

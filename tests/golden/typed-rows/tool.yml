@@ -1,5 +1,5 @@
 spec: glxymesh/tool@v1
-name: list-issues
+name: typed-rows
 kind: http
 title: List issues
 read_only: true

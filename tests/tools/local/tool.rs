@@ -58,7 +58,7 @@ pub async fn run(ctx: &Ctx, Input { act, text, number }: Input) -> Result<Value,
             "host": ctx.vault_host("DB_HOST")?,
             "caller": ctx.caller(),
             "has_time": (Duration::from_millis(1)..=Duration::from_secs(2)).contains(&ctx.time_left()),
-            "state": ctx.state::<crate::Greeting>()?.0,
+            "state": ctx.state::<String>()?,
         }),
         Act::Env => std::env::vars().map(|(name, _)| name).collect(),
         Act::Late => {
