@@ -88,3 +88,9 @@ async fn the_key_comes_from_the_environment_and_is_never_shown() {
     let exposed = Model::new("http://models.example.com/v1", "m").key("sk-0123456789").http(nowhere);
     assert_has(Agent::new(exposed, Registry::new()).run("Go.").await.unwrap_err(), &["without TLS"]);
 }
+
+#[tokio::test]
+async fn an_empty_reply_is_no_answer() {
+    let (endpoint, _) = scripted([json!({"content": ""})]).await;
+    assert_has(Agent::new(Model::new(endpoint, "m"), Registry::new()).run("Go.").await.unwrap_err(), &["neither text"]);
+}

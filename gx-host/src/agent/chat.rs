@@ -167,6 +167,10 @@ impl<'a> Chat<'a> {
         if reply.calls.is_empty() && choice["finish_reason"] == "length" {
             return Err(format!("cut the answer off at its length limit: {}", reply.text));
         }
+        // Ollama answers so when it has dropped a call that it could not parse.
+        if reply.calls.is_empty() && reply.text.trim().is_empty() {
+            return Err("answered with neither text nor a tool call".into());
+        }
         Ok(reply)
     }
 }
