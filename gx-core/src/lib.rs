@@ -11,7 +11,7 @@ pub mod rule;
 pub mod text;
 pub mod wire;
 
-/// A tool's `timeout` where no file sets one.
+/// The time that a call of any kind of tool may take, where nothing sets another.
 pub const DEFAULT_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(30);
 
 /// How a result is written for a model.

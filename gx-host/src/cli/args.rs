@@ -53,7 +53,7 @@ pub(super) struct Options {
     pub scripts: Vec<PathBuf>,
     /// How long an MCP server or a Lua tool may take to answer
     #[cfg(any(feature = "lua", feature = "mcp"))]
-    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u64).range(1..=86_400), global = true)]
+    #[arg(long, value_name = "SECONDS", default_value_t = gx_core::DEFAULT_TIMEOUT.as_secs(), value_parser = clap::value_parser!(u64).range(1..=86_400), global = true)]
     pub timeout: u64,
     /// Connect to a stand-in for HOST; policy, keys and the certificate check still go by HOST (repeatable)
     #[arg(long, value_name = "HOST=IP:PORT", value_parser = stand_in, global = true)]

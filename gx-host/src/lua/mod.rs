@@ -77,7 +77,7 @@ impl Scripts {
     pub fn builder(registry: Registry) -> ScriptsBuilder {
         ScriptsBuilder {
             registry,
-            timeout: Duration::from_secs(30),
+            timeout: gx_core::DEFAULT_TIMEOUT,
             #[cfg(feature = "agent")]
             model: crate::agent::Model::new(crate::agent::Model::OLLAMA, crate::agent::Model::DEFAULT_NAME),
         }

@@ -79,7 +79,7 @@ impl Servers {
             Some(workspace) => workspace.to_owned(),
             None => std::env::current_dir().map_err(|why| invalid(&why))?,
         };
-        Ok(Self { entries, workspace, timeout: Duration::from_secs(30), http: HttpOptions::default() })
+        Ok(Self { entries, workspace, timeout: gx_core::DEFAULT_TIMEOUT, http: HttpOptions::default() })
     }
 
     /// Sets how long a server may take to connect, to list its tools, and for each call: 30 seconds unless set.
