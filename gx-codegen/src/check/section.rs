@@ -47,7 +47,7 @@ impl<'a> Checker<'_, 'a> {
         let renamed = KNOWN_AS.iter().find(|(foreign, own)| *foreign == entry.name && keys.contains(own));
         let meant = renamed.map(|(_, own)| *own).or_else(|| nearest(entry.name.trim(), keys.iter().copied()));
         let help = match meant {
-            _ if entry.name.contains(|c: char| c.is_whitespace() && !c.is_ascii()) => {
+            _ if entry.name.contains(crate::yaml::is_special_space) => {
                 "it holds a non-breaking or other special space; replace that with an ordinary one".into()
             }
             _ if let Some(help) = self.slip(entry) => help.into(),

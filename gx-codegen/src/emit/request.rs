@@ -31,11 +31,17 @@ pub(super) fn statements(request: &Request<'_>, input: &Record<'_, '_>) -> Token
             let value = input.access(only);
             quote!(query_input(#name, #value))
         }
-        _ => quote!(query).into_iter().chain(pair(name, value)).collect(),
+        _ => {
+            let arguments = pair(name, value);
+            quote!(query #arguments)
+        }
     });
     let headers = request.headers.iter().map(|(name, value)| match &value[..] {
         [Part::Text(text)] => quote!(fixed_header(#name, #text)),
-        _ => quote!(header).into_iter().chain(pair(name, value)).collect(),
+        _ => {
+            let arguments = pair(name, value);
+            quote!(header #arguments)
+        }
     });
     let payload = request.body.as_ref().map(|payload| match payload {
         Payload::Json(json) => {

@@ -89,3 +89,8 @@ pub(crate) fn with_yaml_escapes(text: String) -> String {
         text
     }
 }
+
+/// Whether `c` looks like a space, though YAML does not read it as one.
+pub(crate) fn is_special_space(c: char) -> bool {
+    c.is_whitespace() && !c.is_ascii()
+}

@@ -33,11 +33,10 @@ impl SyntaxError {
         }
         // The parser takes such a space for text, and stumbles a line or more later.
         let before = &source[..source[offset..].find('\n').map_or(source.len(), |length| offset + length)];
-        let is_special = |c: char| c.is_whitespace() && !c.is_ascii();
         let is_misplaced = |(at, space): &(usize, &str)| {
             *space == "\u{2028}" || before[..*at].trim_end_matches(' ').ends_with([':', '-', '\n'])
         };
-        if let Some((at, _)) = before.match_indices(is_special).find(is_misplaced) {
+        if let Some((at, _)) = before.match_indices(super::is_special_space).find(is_misplaced) {
             return Self::new(at, "this is a non-breaking or other special space", "replace it with an ordinary one");
         }
         if let Some(key) = place_of("simple key", source, said).filter(|_| cause.contains("expected ':'")) {
