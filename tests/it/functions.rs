@@ -18,6 +18,13 @@ use crate::support::{
 const BOTH: [&str; 2] = ["local", "isolated"];
 const CRASHED: &str = "the tool failed with an internal error";
 
+async fn serve_beside(api: &gx_runtime::testing::StandIn) -> Session {
+    // The server has read the root certificate by the time it answers, so the folder may go.
+    let (folder, mut command) = (tempfile::tempdir().unwrap(), fixture(&["serve"]));
+    command.args(stand_in_options(api, folder.path()));
+    Session::start(command).await
+}
+
 #[tokio::test]
 async fn each_failure_gives_its_result_and_the_next_call_works() {
     let mut session = Session::start(fixture(&["serve"])).await;
@@ -80,10 +87,8 @@ async fn a_worker_does_not_outlive_a_parent_that_is_killed() {
 #[tokio::test]
 async fn no_key_but_a_pass_in_one_enters_a_worker() {
     use std::os::unix::fs::FileExt;
-    let ((api, _), folder) = (api().await, tempfile::tempdir().unwrap());
-    let mut command = fixture(&["serve"]);
-    command.args(stand_in_options(&api, folder.path()));
-    let mut session = Session::start(command).await;
+    let (api, _) = api().await;
+    let mut session = serve_beside(&api).await;
     assert_eq!(
         session.call("isolated", json!({"act": "env"})).await.unwrap(),
         r#"["GX_WORKER_MEMORY","PATH","TOKIO_WORKER_THREADS"]"#
@@ -110,10 +115,8 @@ async fn no_key_but_a_pass_in_one_enters_a_worker() {
 
 #[tokio::test]
 async fn requests_carry_keys_and_placeholders_cannot_be_forged() {
-    let ((api, _), folder) = (api().await, tempfile::tempdir().unwrap());
-    let mut command = fixture(&["serve"]);
-    command.args(stand_in_options(&api, folder.path()));
-    let mut session = Session::start(command).await;
+    let (api, _) = api().await;
+    let mut session = serve_beside(&api).await;
     for tool in BOTH {
         let mut post = async |text: String| session.call(tool, json!({"act": "post", "text": text})).await;
         api.reply(Canned::text("ok")).reply(Canned::text("ok")).reply(Canned::text("gone").status(410));
