@@ -5,8 +5,11 @@
 pub mod address;
 pub mod host;
 pub mod json;
+pub mod media;
+pub mod paging;
 pub mod pattern;
 pub mod pick;
+pub mod policy;
 pub mod rule;
 pub mod text;
 pub mod wire;
