@@ -11,6 +11,8 @@ pub mod pattern;
 pub mod pick;
 pub mod policy;
 pub mod rule;
+pub mod string_format;
+pub mod template;
 pub mod text;
 pub mod wire;
 

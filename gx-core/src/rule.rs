@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::json::Number;
 use crate::pattern::Pattern;
+use crate::string_format::StringFormat;
 use crate::text::{abridged, counted};
 
 /// One constraint.
@@ -23,6 +24,8 @@ pub enum Rule<'a> {
     MaxItems(usize),
     /// `pattern`
     Matches(&'a Pattern<'a>),
+    /// `format`, on a string
+    Format(StringFormat),
     /// `enum`
     OneOf(&'a [Subject<'a>]),
     /// The rules of `items`, which whoever walks the list applies to each item.
@@ -54,6 +57,7 @@ impl Rule<'_> {
             (Self::MinItems(min), Subject::List(length)) => length >= min,
             (Self::MaxItems(max), Subject::List(length)) => length <= max,
             (Self::Matches(pattern), Subject::Text(text)) => pattern.is_match(text),
+            (Self::Format(format), Subject::Text(text)) => format.accepts(text),
             (Self::OneOf(allowed), _) => allowed.contains(&subject),
             _ => true,
         }
@@ -81,6 +85,7 @@ impl fmt::Display for Rule<'_> {
             Self::MinItems(min) => write!(f, "must have at least {}", counted(min, "item")),
             Self::MaxItems(max) => write!(f, "must have at most {}", counted(max, "item")),
             Self::Matches(pattern) => write!(f, "must match the pattern {}", pattern.source()),
+            Self::Format(format) => write!(f, "must be {}", format.described()),
             Self::OneOf(allowed) => {
                 write!(f, "must be one of {}", allowed.iter().map(Subject::to_string).collect::<Vec<_>>().join(", "))
             }

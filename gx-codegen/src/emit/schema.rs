@@ -61,6 +61,7 @@ fn shape(shape: &Shape<'_>, side: Side, nullable: bool) -> Keywords {
             Rule::MaxItems(max) => ("maxItems", max.into()),
             Rule::Matches(pattern) => ("pattern", Value::string(pattern.source())),
             Rule::OneOf(values) => ("enum", values.iter().map(json).chain(nullable.then_some(Value::Null)).collect()),
+            Rule::Format(format) => ("format", Value::string(format.name())),
             Rule::Each(_) => return None,
         })
     }));

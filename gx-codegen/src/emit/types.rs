@@ -126,7 +126,7 @@ impl<'t, 'a> Types<'t, 'a> {
                     let name = pattern_name(self.patterns.iter().position(|source| *source == pattern.source())?);
                     variant!(Rule::Matches(Borrowed(&quote!(#name))))
                 }
-                Rule::Each(_) => return None,
+                Rule::Format(_) | Rule::Each(_) => return None,
             })
         });
         own.chain(each.map(|rules| variant!(Rule::Each(rules)))).collect()
