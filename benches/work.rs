@@ -53,7 +53,9 @@ pub fn issues(count: usize) -> String {
 pub fn canned_call(input: &'static str, body: &'static str) -> ToolTest {
     let reply =
         Box::leak(Box::new(CannedReply { status: 200, content_type: "application/json", body: body.as_bytes() }));
-    ToolTest { name: "", live: false, input, rows: None, contains: None, error: false, reply: Some(reply) }
+    let mut test = ToolTest::new("", input);
+    test.reply = Some(reply);
+    test
 }
 
 pub fn write(path: impl AsRef<Path>, text: impl AsRef<[u8]>) {

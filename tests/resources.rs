@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use futures_util::StreamExt;
 use gx_runtime::testing::{Canned, Identity, StandIn};
-use gx_runtime::{Client, Policy, Tool, json};
+use gx_runtime::{Client, json};
 use gx_tests::tools::{self, fetch};
 use tracing_subscriber::fmt::format::FmtSpan;
 use tracing_subscriber::prelude::*;
@@ -87,10 +87,11 @@ async fn suffer(api: &StandIn, client: &Client, (fault, replies, kind): (&str, V
     replies.into_iter().for_each(|reply| _ = api.reply(reply));
     // A fault that ends by size must not race the deadline on a slow machine.
     let timeout = Duration::from_millis(if kind == "timeout" { 300 } else { 120_000 });
-    let tool = Box::leak(Box::new(Tool { policy: Policy { timeout, ..fetch::TOOL.policy }, ..fetch::TOOL }));
+    let tool = Box::leak(Box::new(fetch::TOOL.clone()));
+    tool.policy.timeout = timeout;
     let registry = gx_runtime::__private::registry(client.clone(), &[tool]);
     let peak = heap::watch();
-    let result = tokio::time::timeout(timeout + Duration::from_secs(10), registry.execute("fetch", json!({})))
+    let result = tokio::time::timeout(timeout + Duration::from_secs(60), registry.execute("fetch", json!({})))
         .await
         .expect(fault);
     assert_eq!(result.metadata["error"], kind, "{fault}: {result:?}");
@@ -193,11 +194,7 @@ async fn under_load_each_call_gets_its_own_answer_and_nothing_piles_up() {
                 Some(_) => Canned::text("x".repeat(8192)).status(400).endless(Duration::ZERO),
             }
         });
-        let policy = Policy { timeout: Duration::from_secs(120), ..fetch::TOOL.policy };
-        let registry = gx_runtime::__private::registry(
-            api.client().keys(KEYS).build().unwrap(),
-            &[Box::leak(Box::new(Tool { policy, ..fetch::TOOL }))],
-        );
+        let registry = tools::registry(api.client().keys(KEYS).build().unwrap());
         let mut levels = Vec::new();
         for round in 0..4 {
             let call = |id: i64| {

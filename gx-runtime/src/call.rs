@@ -3,71 +3,86 @@
 use std::sync::Arc;
 
 use tokio::time::Instant;
-use tracing::Instrument;
 use tracing::field::Empty;
+use tracing::{Instrument, Span};
 
-use crate::egress::Session;
-use crate::function::{self, Function};
-use crate::input::{self, Mode, Path, Record, View, Violations, check_record};
-use crate::request::Writer;
-use crate::tool_test::CannedReply;
-use crate::{Client, Error, InvalidInput, Output, Request, Tool, reply};
+use crate::egress::{Deadline, Egress, Session};
+use crate::error::Error;
+use crate::function::Runner;
+use crate::input::{InvalidInput, Mode};
+use crate::output::Output;
+use crate::prepared::Prepared;
+use crate::reply::{self, Reply};
+use crate::tool::Tool;
 
-/// A tool's input, whichever tool it is.
-pub trait Call: Record + Send + 'static {
-    /// What calling the tool with this input does.
-    fn action(&self) -> Action;
+/// Checks a result while the call's keys can still be hidden in a complaint about it.
+pub(crate) type Accept<'a> = &'a mut (dyn FnMut(&Output) -> Result<(), Error> + Send);
+
+/// Makes the calls of one caller.
+#[derive(Clone)]
+pub(crate) struct Dispatcher {
+    pub egress: Arc<Egress>,
+    pub functions: Arc<Runner>,
+    pub caller: Option<Arc<str>>,
 }
 
-/// What a call does.
-pub enum Action {
-    /// Sends a request.
-    Request(Writer),
-    /// Runs `tool.rs`.
-    Function(Function),
-}
-
-/// Reads an input, and forgets its type.
-pub(crate) fn read<I: Call>(fields: &mut input::Fields<'_, '_>) -> Box<dyn Call> {
-    Box::new(I::read_fields(fields))
-}
-
-/// A call whose input is valid.
-pub(crate) enum Prepared {
-    Request(Request),
-    /// With the input as JSON, if the function may go to a worker.
-    Function(Function, Option<String>),
-}
-
-impl Prepared {
-    pub fn from_arguments(tool: &Tool, arguments: &serde_json::Value, mode: Mode) -> Result<Self, InvalidInput> {
-        let mut violations = Violations::default();
-        let input = input::read_call(tool, arguments, mode, &mut violations);
-        Self::new(tool, &*input, violations)
-    }
-
-    pub fn new(tool: &Tool, input: &dyn Call, mut violations: Violations) -> Result<Self, InvalidInput> {
-        check_record(input, &Path::Root, &mut violations);
-        let prepared = match input.action() {
-            Action::Request(writer) => Self::Request(writer.report(&mut violations)),
-            Action::Function(function) => {
-                let json = tool.policy.memory.and_then(|_| serde_json::to_string(&View::Record(input)).ok());
-                Self::Function(function, json)
-            }
+impl Dispatcher {
+    /// Runs a call within its deadline and its span.
+    pub async fn run(
+        &self,
+        tool: &'static Tool,
+        prepared: Result<Prepared, InvalidInput>,
+        accept: Accept<'_>,
+    ) -> Result<Output, Error> {
+        let (span, started, deadline) = (span(tool), Instant::now(), Deadline::new(tool.policy.timeout));
+        let call = async {
+            let prepared = prepared?;
+            let session = self.open(tool, deadline.clone(), span.clone()).await?;
+            let outcome = self.perform(&session, prepared).await.and_then(|output| accept(&output).map(|()| output));
+            outcome.map_err(|error| session.scrub(error))
         };
-        violations.into_result().map(|()| prepared)
+        let outcome = deadline.bound(call.instrument(span.clone())).await;
+        record_end(&span, tool, started, outcome.as_ref().err());
+        outcome
+    }
+
+    /// Runs a call that came as JSON.
+    pub async fn run_untyped(
+        &self,
+        tool: &'static Tool,
+        arguments: &serde_json::Value,
+        mode: Mode,
+    ) -> Result<Output, Error> {
+        let mut accept =
+            |output: &Output| tool.check_result.map_or(Ok(()), |check| check(output.value(), tool.result_rules));
+        self.run(tool, Prepared::from_arguments(tool, arguments, mode), &mut accept).await
+    }
+
+    /// Fetches the tool's keys. Run it, and all that the session does, under [`Deadline::bound`].
+    pub async fn open(&self, tool: &'static Tool, deadline: Deadline, span: Span) -> Result<Arc<Session>, Error> {
+        Session::open(Arc::clone(&self.egress), tool, self.caller.clone(), deadline, span).await.map(Arc::new)
+    }
+
+    async fn perform(&self, session: &Arc<Session>, prepared: Prepared) -> Result<Output, Error> {
+        let tool = session.tool();
+        match prepared {
+            Prepared::Request(request) => {
+                let incoming = session.send(request).await?;
+                let body = incoming.body.whole(tool.policy.reply_limit()).await?;
+                let reply = Reply { status: incoming.status, headers: incoming.headers, body };
+                session.compute(reply.body.len(), move |redactor| reply.into_output(tool, redactor)).await
+            }
+            Prepared::Function(function, input) => {
+                let json = Box::pin(self.functions.run(session, function, input)).await?;
+                session.compute(json.len(), move |redactor| reply::function_output(tool, &json, redactor)).await
+            }
+        }
     }
 }
 
-/// Runs a call within its deadline and its span. `canned` answers in place of the network.
-pub(crate) async fn run(
-    client: &Client,
-    tool: &'static Tool,
-    prepared: Result<Prepared, InvalidInput>,
-    canned: Option<&'static CannedReply>,
-    accept: &mut (dyn FnMut(&Output) -> Result<(), Error> + Send),
-) -> Result<Output, Error> {
-    let span = tracing::info_span!(
+/// The span of one call. The egress fills in what it learns.
+pub(crate) fn span(tool: &Tool) -> Span {
+    tracing::info_span!(
         "gx.call",
         tool = tool.name,
         host = Empty,
@@ -77,50 +92,15 @@ pub(crate) async fn run(
         attempts = Empty,
         duration_ms = Empty,
         error = Empty,
-    );
-    let started = Instant::now();
-    let deadline = started + tool.policy.timeout;
-    let call = async {
-        let prepared = prepared?;
-        let session = Arc::new(Session::open(client, tool, deadline, canned, span.clone()).await?);
-        let outcome = perform(client, &session, prepared).await.and_then(|output| accept(&output).map(|()| output));
-        outcome.map_err(|error| session.scrub(error))
-    };
-    let outcome = tokio::time::timeout_at(deadline, call.instrument(span.clone())).await;
-    let outcome = outcome.unwrap_or_else(|_| Err(tool.policy.timed_out()));
+    )
+}
+
+pub(crate) fn record_end(span: &Span, tool: &Tool, started: Instant, error: Option<&Error>) {
     span.record("duration_ms", started.elapsed().as_secs_f64() * 1e3);
-    if let Err(error) = &outcome {
+    if let Some(error) = error {
         span.record("error", error.kind());
         if let Error::Crashed { detail } = error {
-            tracing::error!(parent: &span, tool = tool.name, "the function failed: {detail}");
+            tracing::error!(parent: span, tool = tool.name, "the function failed: {detail}");
         }
     }
-    outcome
-}
-
-async fn perform(client: &Client, session: &Arc<Session>, prepared: Prepared) -> Result<Output, Error> {
-    let tool = session.tool();
-    match prepared {
-        Prepared::Request(request) => {
-            let reply = session.send(request).await?;
-            session.compute(reply.body.len(), move |redactor| reply.into_output(tool, redactor)).await
-        }
-        Prepared::Function(function, input) => {
-            let json = Box::pin(function::run(client, session, function, input)).await?;
-            session.compute(json.len(), move |redactor| reply::function_output(tool, &json, redactor)).await
-        }
-    }
-}
-
-/// Runs a call that came as JSON.
-pub(crate) async fn run_untyped(
-    client: &Client,
-    tool: &'static Tool,
-    arguments: &serde_json::Value,
-    mode: Mode,
-    canned: Option<&'static CannedReply>,
-) -> Result<Output, Error> {
-    let mut accept =
-        |output: &Output| tool.check_result.map_or(Ok(()), |check| check(output.value(), tool.result_rules));
-    run(client, tool, Prepared::from_arguments(tool, arguments, mode), canned, &mut accept).await
 }

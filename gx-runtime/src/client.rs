@@ -4,23 +4,20 @@ use std::fmt;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use crate::call::{self, Prepared};
-use crate::egress::{KeyRequest, KeySource, Network, NetworkSettings};
+use crate::call::Dispatcher;
+use crate::egress::{Egress, KeyRequest, KeySource, Network, NetworkSettings};
+use crate::error::Error;
 use crate::function::Runner;
-use crate::input::{Violations, blank, read_result};
-use crate::{Error, Output, Tool, ToolInput};
+use crate::input::{blank, read_result};
+use crate::output::Output;
+use crate::prepared::Prepared;
+use crate::test_case::CannedReply;
+use crate::tool::{Tool, ToolInput};
 
 /// Calls tools. Clones share their connections and workers, so make one and clone it.
 #[derive(Clone)]
 pub struct Client {
-    pub(crate) shared: Arc<Shared>,
-    pub(crate) caller: Option<Arc<str>>,
-}
-
-pub(crate) struct Shared {
-    pub keys: KeySource,
-    pub network: Network,
-    pub functions: Runner,
+    pub(crate) dispatcher: Dispatcher,
 }
 
 impl Client {
@@ -37,7 +34,12 @@ impl Client {
     /// This client, acting for `caller`: a tenant or user that the key provider and functions can see.
     #[must_use]
     pub fn for_caller(&self, caller: impl Into<Arc<str>>) -> Self {
-        Self { shared: Arc::clone(&self.shared), caller: Some(caller.into()) }
+        Self { dispatcher: Dispatcher { caller: Some(caller.into()), ..self.dispatcher.clone() } }
+    }
+
+    /// This client with made-up keys, and `reply` in place of the network.
+    pub(crate) fn canned(&self, reply: &'static CannedReply) -> Self {
+        Self { dispatcher: Dispatcher { egress: Arc::new(Egress::canned(reply)), ..self.dispatcher.clone() } }
     }
 
     /// Validates `input` and calls its tool. Dropping the future cancels the call.
@@ -46,14 +48,14 @@ impl Client {
     /// See [`Error`].
     pub async fn call<I: ToolInput>(&self, input: I) -> Result<Output<I::Data>, Error> {
         let tool = I::tool();
-        let prepared = Prepared::new(tool, &input, Violations::default());
+        let prepared = Prepared::new(tool, &input);
         drop(input);
         let mut data = blank();
         let mut accept = |output: &Output| {
             data = read_result(output.value(), tool.result_rules)?;
             Ok(())
         };
-        let output = call::run(self, tool, prepared, None, &mut accept).await?;
+        let output = self.dispatcher.run(tool, prepared, &mut accept).await?;
         Ok(output.with_data(data))
     }
 
@@ -61,7 +63,7 @@ impl Client {
     pub async fn missing_keys(&self, tools: &[&'static Tool]) -> Vec<&'static str> {
         let mut missing = std::collections::BTreeSet::new();
         for tool in tools {
-            missing.extend(self.shared.keys.missing(tool, self.caller.as_ref()).await);
+            missing.extend(self.dispatcher.egress.missing_keys(tool, self.dispatcher.caller.as_ref()).await);
         }
         missing.into_iter().collect()
     }
@@ -75,7 +77,8 @@ impl Default for Client {
 
 impl fmt::Debug for Client {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Client").field("keys", &self.shared.keys).field("caller", &self.caller).finish_non_exhaustive()
+        let Dispatcher { egress, caller, .. } = &self.dispatcher;
+        f.debug_struct("Client").field("keys", &egress.keys).field("caller", caller).finish_non_exhaustive()
     }
 }
 
@@ -166,7 +169,8 @@ impl ClientBuilder {
     }
 
     fn finish(self, network: Network) -> Client {
-        Client { shared: Arc::new(Shared { keys: self.keys, network, functions: self.functions }), caller: None }
+        let (egress, functions) = (Arc::new(Egress::new(self.keys, network)), Arc::new(self.functions));
+        Client { dispatcher: Dispatcher { egress, functions, caller: None } }
     }
 }
 

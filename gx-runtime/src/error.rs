@@ -1,15 +1,16 @@
 //! Why a call failed.
 
-use std::fmt;
+use std::ops::Deref;
+use std::sync::Arc;
 use std::time::Duration;
+use std::{fmt, io};
 
 use http::{HeaderMap, StatusCode, header};
-use serde::{Deserialize, Serialize};
 
-use crate::{InvalidInput, http_serde};
+use crate::input::violation::InvalidInput;
 
 /// Why a call failed. No variant holds a key, and `Display` gives text that is fit for a model.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 #[non_exhaustive]
 pub enum Error {
     /// The arguments break the tool's rules. Nothing was sent.
@@ -38,7 +39,7 @@ pub enum Error {
     /// The reply is not what the tool expects: not JSON, nested too deep, or at odds with `pick` or `output.schema`.
     BadReply(String),
     /// The connection could not be made, or broke. A refused certificate is one such cause.
-    Transport(String),
+    Transport(TransportError),
     /// The tool reported a failure: a [`ToolError`](crate::ToolError), or a truthy `response.error`.
     Tool(String),
     /// A function panicked, or returned an error that was not written for the model.
@@ -68,18 +69,22 @@ impl Error {
         }
     }
 
-    /// The texts that a server or a function had a hand in.
-    pub(crate) fn texts_mut(&mut self) -> Vec<&mut String> {
+    /// Rewrites each text that a server or a function had a hand in.
+    pub(crate) fn rewrite(&mut self, hide: &dyn Fn(&str) -> String) {
         match self {
             Self::Refused(text)
             | Self::BadReply(text)
-            | Self::Transport(text)
             | Self::Tool(text)
             | Self::Unavailable(text)
-            | Self::Crashed { detail: text } => vec![text],
-            Self::Status(status) => vec![&mut status.body],
-            Self::InvalidInput(invalid) => invalid.problems_mut().collect(),
-            Self::MissingKey { .. } | Self::Timeout { .. } | Self::TooLarge { .. } => Vec::new(),
+            | Self::Crashed { detail: text } => *text = hide(text),
+            Self::Transport(failure) => {
+                failure.message = hide(&failure.message);
+                let cause = failure.cause.as_ref().map(|cause| io::Error::new(cause.kind(), hide(&cause.to_string())));
+                failure.cause = cause.map(Arc::new);
+            }
+            Self::Status(status) => status.body = hide(&status.body),
+            Self::InvalidInput(invalid) => invalid.problems_mut().for_each(|text| *text = hide(text)),
+            Self::MissingKey { .. } | Self::Timeout { .. } | Self::TooLarge { .. } => {}
         }
     }
 }
@@ -93,13 +98,21 @@ impl fmt::Display for Error {
             Self::Status(status) => status.fmt(f),
             Self::Timeout { limit } => write!(f, "the call timed out after {limit:?}"),
             Self::TooLarge { limit } => write!(f, "too large: the call passed its memory limit of {} MB", limit >> 20),
-            Self::BadReply(why) | Self::Transport(why) | Self::Tool(why) | Self::Unavailable(why) => f.write_str(why),
+            Self::Transport(why) => why.fmt(f),
+            Self::BadReply(why) | Self::Tool(why) | Self::Unavailable(why) => f.write_str(why),
             Self::Crashed { .. } => f.write_str("the tool failed with an internal error"),
         }
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        match self {
+            Self::Transport(failure) => failure.source(),
+            _ => None,
+        }
+    }
+}
 
 impl From<InvalidInput> for Error {
     fn from(invalid: InvalidInput) -> Self {
@@ -108,14 +121,12 @@ impl From<InvalidInput> for Error {
 }
 
 /// A reply with a status outside 2xx, with any echoed key hidden.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct StatusError {
     /// The status.
-    #[serde(with = "http_serde::status")]
     pub status: StatusCode,
     /// The headers.
-    #[serde(with = "http_serde::headers")]
     pub headers: HeaderMap,
     /// The first 32 KiB of the body, as text. `Display` shows the first 2 KiB.
     pub body: String,
@@ -141,5 +152,48 @@ impl fmt::Display for StatusError {
             0 => Ok(()),
             length => write!(f, ": {shown}{}", if length < body.len() { "…" } else { "" }),
         }
+    }
+}
+
+impl std::error::Error for StatusError {}
+
+/// A connection that could not be made, or broke. It reads as its message.
+///
+/// Its `source()` is an [`io::Error`] with the kind and the words of the root cause, and with keys hidden.
+#[derive(Debug, Clone)]
+pub struct TransportError {
+    message: String,
+    cause: Option<Arc<io::Error>>,
+}
+
+impl TransportError {
+    pub(crate) fn caused(message: String, kind: io::ErrorKind, cause: String) -> Self {
+        Self { message, cause: Some(Arc::new(io::Error::new(kind, cause))) }
+    }
+}
+
+impl<T: Into<String>> From<T> for TransportError {
+    fn from(message: T) -> Self {
+        Self { message: message.into(), cause: None }
+    }
+}
+
+impl Deref for TransportError {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.message
+    }
+}
+
+impl fmt::Display for TransportError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for TransportError {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.cause.as_deref().map(|cause| cause as _)
     }
 }

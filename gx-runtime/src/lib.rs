@@ -5,38 +5,47 @@
 //!
 //! Calls need a Tokio runtime with I/O and time enabled.
 
+mod action;
 mod call;
 mod client;
 mod egress;
 mod error;
 mod function;
-mod http_serde;
 mod input;
 mod output;
 mod pick;
+mod policy;
+mod prepared;
 mod registry;
 mod reply;
 mod request;
+mod sync;
+mod test_case;
 #[cfg(feature = "testing")]
 pub mod testing;
 mod tool;
 mod tool_test;
+mod workers;
 
 pub use client::{Client, ClientBuilder, ConfigError};
 pub use egress::KeyRequest;
-pub use error::{Error, StatusError};
-pub use function::{Connection, Ctx, ToolError, enable_workers};
+pub use error::{Error, StatusError, TransportError};
+pub use function::{Connection, Ctx, ToolError};
 pub use gx_core::Format;
 pub use gx_core::host::{Endpoint, Fingerprint, HostRule};
-pub use http;
+pub use gx_core::policy::{Key, KeyUse, OAuth2, Piece, UrlSetting};
+pub use http::{self, Method};
 pub use input::{InvalidInput, Violation};
 pub use output::Output;
+pub use policy::Policy;
 pub use registry::{PendingCall, Provider, Registry, RegistryError, Spec, ToolResult};
 pub use reply::Reply;
-pub use request::{Method, Request};
+pub use request::Request;
 pub use serde_json::{self, json};
-pub use tool::{Key, KeyUse, Policy, Tool, ToolInput};
-pub use tool_test::{TestOutcome, ToolTest};
+pub use test_case::ToolTest;
+pub use tool::{Tool, ToolInput};
+pub use tool_test::TestOutcome;
+pub use workers::enable_workers;
 
 /// JSON that keeps key order and 64-bit integers, as results and tool definitions need.
 pub mod ordered {
@@ -51,13 +60,14 @@ pub mod __private {
     pub use std::time::Duration;
 
     pub use gx_core::json::{Budget, Number};
+    pub use gx_core::paging::{Paging, Scheme};
     pub use gx_core::pattern::Pattern;
     pub use gx_core::pick::{Comparison, Expr, Function, Literal, Need};
     pub use gx_core::rule::{Rule, Subject};
     pub use serde;
     pub use serde_json::Value;
 
-    pub use crate::call::{Action, Call};
+    pub use crate::action::{Action, Call};
     pub use crate::egress::Redactor;
     pub use crate::function::{function, returning};
     pub use crate::input::{
@@ -68,16 +78,10 @@ pub mod __private {
     pub use crate::pick::{PickError, evaluate};
     pub use crate::registry::registry;
     pub use crate::request::{Body, Part, Writer};
-    pub use crate::tool_test::{CannedReply, cargo_test};
+    pub use crate::test_case::CannedReply;
+    pub use crate::tool_test::cargo_test;
     pub use crate::{
         __gx_choice as choice, __gx_record as record, Client, Endpoint, Fingerprint, Format, HostRule, InvalidInput,
-        Key, KeyUse, Method, Policy, Registry, Request, Tool, ToolInput, ToolTest,
+        Key, KeyUse, Method, OAuth2, Piece, Policy, Registry, Request, Tool, ToolInput, ToolTest, UrlSetting,
     };
 }
-
-/// Locks a mutex whose data stays valid whatever panicked while holding it.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}
-
-type BoxFuture<T> = std::pin::Pin<Box<dyn Future<Output = T> + Send>>;

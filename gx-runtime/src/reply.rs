@@ -9,9 +9,10 @@ use http::{HeaderMap, StatusCode, header};
 use serde::de::DeserializeOwned;
 
 use crate::egress::Redactor;
-use crate::output::afford_rendering;
+use crate::error::Error;
+use crate::output::{Output, afford_rendering};
 use crate::pick::{PickError, evaluate, is_truthy};
-use crate::{Error, Output, Tool};
+use crate::tool::Tool;
 
 /// A 2xx reply to a function's request, with any echoed key hidden.
 #[derive(Debug, Clone)]

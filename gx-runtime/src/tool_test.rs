@@ -1,48 +1,13 @@
 //! Runs the `tests` section of a tool.
 
 use gx_core::text::{abridged, counted};
-use http::header::CONTENT_TYPE;
 
-use crate::call::run_untyped;
+use crate::client::Client;
+use crate::error::Error;
 use crate::input::Mode;
-use crate::{Client, Error, Output, Tool};
-
-/// One entry of a tool's `tests`.
-#[derive(Debug)]
-pub struct ToolTest {
-    /// Its `name`, or "test 2" for the second if it has none.
-    pub name: &'static str,
-    /// Whether it needs the network or keys.
-    pub live: bool,
-    #[doc(hidden)]
-    pub input: &'static str,
-    #[doc(hidden)]
-    pub rows: Option<usize>,
-    #[doc(hidden)]
-    pub contains: Option<&'static str>,
-    #[doc(hidden)]
-    pub error: bool,
-    #[doc(hidden)]
-    pub reply: Option<&'static CannedReply>,
-}
-
-/// A test's `reply`.
-#[derive(Debug)]
-#[allow(missing_docs, reason = "as in HTTP")]
-pub struct CannedReply {
-    pub status: u16,
-    pub content_type: &'static str,
-    pub body: &'static [u8],
-}
-
-impl CannedReply {
-    pub(crate) fn response(&self) -> http::Response<&'static [u8]> {
-        let mut response = http::Response::new(self.body);
-        *response.status_mut() = http::StatusCode::from_u16(self.status).unwrap_or_default();
-        response.headers_mut().extend(self.content_type.parse().ok().map(|value| (CONTENT_TYPE, value)));
-        response
-    }
-}
+use crate::output::Output;
+use crate::test_case::ToolTest;
+use crate::tool::Tool;
 
 /// How a test ended.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -70,7 +35,8 @@ impl ToolTest {
     /// # Errors
     /// As for [`Client::call`].
     pub async fn call(&self, tool: &'static Tool, client: &Client) -> Result<Output, Error> {
-        run_untyped(client, tool, &serde_json::from_str(self.input).unwrap_or_default(), Mode::Exact, self.reply).await
+        let client = self.reply.map_or_else(|| client.clone(), |reply| client.canned(reply));
+        client.dispatcher.run_untyped(tool, &serde_json::from_str(self.input).unwrap_or_default(), Mode::Exact).await
     }
 
     fn judge(&self, outcome: &Result<Output, Error>) -> TestOutcome {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use gx_runtime::testing::{Canned, Identity, StandIn};
-use gx_runtime::{Client, Error, HostRule, Policy, http, json};
+use gx_runtime::{Client, Error, HostRule, http, json};
 use gx_tests::golden::nested;
 use gx_tests::tools::{self, fetch, local, rows, send};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
@@ -21,6 +21,12 @@ fn get() -> fetch::Input {
 
 fn post() -> send::Input {
     send::Input::builder().build()
+}
+
+/// A call that is meant to time out.
+async fn impatient(client: &Client) -> gx_runtime::ToolResult {
+    let hasty = with_policy(&fetch::TOOL, client, |policy| policy.timeout = Duration::from_millis(300));
+    hasty.execute("fetch", json!({})).await
 }
 
 const KEYED_URL: &str = "https://api.example.com/things/0?key=Qu3ry-0123456789%2Fabc%2B%3D";
@@ -185,7 +191,7 @@ async fn a_provider_sees_the_caller_on_each_call() {
     assert_eq!([0, 1].map(|i| requests[i].header("x-api-key").unwrap()), ["a-fetch-0", "b-fetch-2"]);
     assert_eq!(client.call(get()).await.unwrap_err().kind(), "missing_key");
     assert!(!client.for_caller("broken").call(get()).await.unwrap_err().to_string().contains("sealed"));
-    assert_eq!(client.for_caller("slow").call(get()).await.unwrap_err().kind(), "timeout");
+    assert_eq!(impatient(&client.for_caller("slow")).await.metadata["error"], "timeout");
 }
 
 #[tokio::test]
@@ -196,7 +202,7 @@ async fn a_pin_accepts_its_certificate_and_no_other() {
     api.respond_with(|_| Canned::json(1));
     let pinned = async |client: &Client, pin| {
         let trust = vec![(HostRule::Name(HOSTS[0]), pin)].leak();
-        with_policy(&fetch::TOOL, client, Policy { trust, ..fetch::TOOL.policy }).execute("fetch", json!({})).await
+        with_policy(&fetch::TOOL, client, |policy| policy.trust = trust).execute("fetch", json!({})).await
     };
     let client = keyed(&api).build().unwrap();
     assert!(pinned(&client, identity.fingerprint()).await.success, "whatever its name and dates");
@@ -224,7 +230,7 @@ async fn a_generated_pin_holds_for_an_address_with_a_port() {
     assert_has(client.call(input.clone()).await.unwrap_err(), &["203.0.113.10", "fingerprint seen"]);
 
     api.reply(Canned::json(1));
-    let unpinned = with_policy(&nested::TOOL, &client, Policy { trust: &[], ..nested::TOOL.policy });
+    let unpinned = with_policy(&nested::TOOL, &client, |policy| policy.trust = &[]);
     assert!(unpinned.execute("nested", json!(input)).await.success);
     assert_eq!(api.requests()[0].url, "https://203.0.113.10:8006/nested");
 }
@@ -268,9 +274,7 @@ async fn the_address_that_a_name_resolves_to_is_checked() {
     let (api, client, arguments) = on_localhost().await;
     let client = client.build().unwrap();
     let call = async |allow| {
-        with_policy(&local::TOOL, &client, Policy { allow, ..local::TOOL.policy })
-            .execute("local", arguments.clone())
-            .await
+        with_policy(&local::TOOL, &client, |policy| policy.allow = allow).execute("local", arguments.clone()).await
     };
     assert!(call(&[HostRule::Name("localhost")]).await.success);
     // A tool file cannot have this pattern, but it is the one way to match a name that resolves here.
@@ -313,8 +317,7 @@ async fn a_proxy_is_used_when_named_and_only_then() {
     assert!(asked.try_recv().is_err());
 
     let client = client.proxy(url).build().unwrap();
-    let unlisted =
-        with_policy(&local::TOOL, &client, Policy { allow: &[HostRule::Pattern("*")], ..local::TOOL.policy });
+    let unlisted = with_policy(&local::TOOL, &client, |policy| policy.allow = &[HostRule::Pattern("*")]);
     assert_has(unlisted.execute("local", arguments.clone()).await.content, &["has a private address"]);
     assert!(tools::registry(client).execute("local", arguments).await.success);
     assert_eq!(asked.try_recv().unwrap(), format!("CONNECT localhost:{} HTTP/1.1", api.address().port()));
@@ -366,6 +369,6 @@ async fn a_connection_that_has_gone_silent_does_not_take_the_next_call() {
     client.call(get()).await.unwrap();
     drop(silence);
     tokio::time::sleep(Duration::from_millis(50)).await;
-    assert_eq!(client.call(get()).await.unwrap_err().kind(), "timeout");
+    assert_eq!(impatient(&client).await.metadata["error"], "timeout");
     assert!(client.call(get()).await.is_ok());
 }

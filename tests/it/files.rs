@@ -153,7 +153,7 @@ fn settings_inside_the_folder_win_over_those_beside_it() {
     };
     let plain = expand(folder.path()).unwrap();
     let beside = with("gx.yml", "project: other\ndefaults: {output: json, timeout: 5s, memory: 128MB}").unwrap();
-    assert_has(beside, &["from_millis(5000)", "Format::Json", "memory: Some(134217728)"]);
+    assert_has(beside, &["from_millis(5000)", "Format::Json", "memory = Some(134217728)"]);
     assert_has(with("tools/gx.yml", "\u{feff}defaults:\r\n  output: {format: text}\r\n").unwrap(), &["Format::Text"]);
     assert_eq!(with("tools/gx.yml", "").unwrap(), plain);
     assert_has(with("tools/gx.yml", "default: {}").unwrap_err(), &["gx.yml:1:1", "did you mean `defaults`?"]);

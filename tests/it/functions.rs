@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use gx_runtime::testing::Canned;
-use gx_runtime::{Error, Policy, json};
+use gx_runtime::{Error, json};
 use gx_tests::tools;
 use gx_tests::tools::local::{self, Act};
 use serde_json::Value;
@@ -199,8 +199,7 @@ async fn the_context_stops_working_when_its_call_ends() {
 #[tokio::test]
 async fn abandoned_calls_are_bounded() {
     let (_api, client) = api().await;
-    let registry =
-        with_policy(&local::TOOL, &client, Policy { timeout: Duration::from_millis(300), ..local::TOOL.policy });
+    let registry = with_policy(&local::TOOL, &client, |policy| policy.timeout = Duration::from_millis(300));
     let abandon = async |act: &str| {
         let calls = (0..16).map(|_| registry.execute("local", json!({"act": act, "number": 3000})));
         assert!(futures_util::future::join_all(calls).await.iter().all(|result| result.metadata["error"] == "timeout"));

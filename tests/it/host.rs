@@ -1,7 +1,7 @@
 //! `list`, `call` and `test` on the command line.
 
 use gx_runtime::testing::Canned;
-use gx_runtime::{Client, TestOutcome, ToolTest};
+use gx_runtime::{Client, TestOutcome};
 use gx_tests::tools::{fetch, rows};
 use serde_json::{Value, json};
 
@@ -81,7 +81,8 @@ async fn test_skips_live_tests_until_asked_and_shows_what_differs() {
 
 #[tokio::test]
 async fn a_tool_that_never_ran_does_not_satisfy_error_true() {
-    let expects_error = ToolTest { error: true, rows: None, ..rows::TOOL.tests[2] };
+    let mut expects_error = rows::TOOL.tests[2].clone();
+    (expects_error.error, expects_error.rows) = (true, None);
     let (api, client) = api().await;
     api.reply(Canned::empty(404));
     assert_eq!(expects_error.run(&fetch::TOOL, &client).await, TestOutcome::Passed);

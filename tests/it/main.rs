@@ -20,3 +20,4 @@ mod registry;
 mod replies;
 mod requests;
 mod support;
+mod transport;

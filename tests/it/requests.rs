@@ -20,7 +20,7 @@ fn values_are_encoded_for_their_place() {
     let query = format!(
         "fixed=a,b%2Fc&flag&own={text}&q={text}&mixed=is%3A%20{text}&tag%5B%5D=x%20y&tag%5B%5D=z&joined=x%20y%2Cz&list=1.10&list={text}"
     );
-    assert_eq!((request.method(), request.url()), (Method::Put, &*format!("https://api.example.com{path}?{query}")));
+    assert_eq!((request.method(), request.url()), (&Method::PUT, &*format!("https://api.example.com{path}?{query}")));
     assert_eq!((request.header("x-text"), request.header("X-Tags")), (Some("<a/b \"é\">"), Some("x y,z")));
     assert_eq!(request.header("user-agent"), Some("gx/0.1.0"));
     assert_eq!(

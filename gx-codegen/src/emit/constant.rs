@@ -221,6 +221,6 @@ impl Constant for Key<'_> {
             KeyUse::Placeholder => variant!(KeyUse::Placeholder),
             KeyUse::PassIn => variant!(KeyUse::PassIn),
         };
-        quote!(rt::Key { name: #name, hosts: #hosts, usage: #usage })
+        quote!(rt::Key::new(#name, #hosts, #usage, false))
     }
 }

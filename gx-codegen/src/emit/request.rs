@@ -11,7 +11,7 @@ use super::record::Record;
 use crate::model::{Body, Part, Payload, Request, Style, Template};
 
 pub(super) fn statements(request: &Request<'_>, input: &Record<'_, '_>) -> TokenStream {
-    let method = format_ident!("{}", request.method);
+    let method = format_ident!("{}", request.method.to_ascii_uppercase());
     let port = request.port.map(|port| format!(":{port}")).unwrap_or_default();
     let start = match request.host {
         HostRule::Vault(name) => quote!(vault(rt::Method::#method, #name, #port)),

@@ -130,12 +130,12 @@ fn request_methods(statements: &TokenStream) -> TokenStream {
     quote!(#request fn write(&self) -> rt::Writer { #statements })
 }
 
-/// `name: value,` for each field that differs from its default.
+/// `owner.name = value;` for each field that differs from its default.
 macro_rules! fields {
-    ($($name:ident: $value:expr),* $(,)?) => {{
-        let mut fields = TokenStream::new();
+    ($owner:expr; $($name:ident: $value:expr),* $(,)?) => {{
+        let (owner, mut fields) = ($owner, TokenStream::new());
         $(if let Some(value) = $value.map(|value| value.tokens()) {
-            fields.extend(quote!($name: #value,));
+            fields.extend(quote!(#owner.$name = #value;));
         })*
         fields
     }};
@@ -149,6 +149,7 @@ fn constant<'a>(tool: &Tool<'a>, types: &Types<'_, 'a>, arena: &'a Bump) -> Toke
     let (network, output, response) = (&tool.network, &tool.output, &tool.response);
     let (vault_hosts, milliseconds) = (network.vault_hosts(), (tool.limits.timeout.as_millis() as u64).tokens());
     let policy = fields! {
+        quote!(tool.policy);
         allow: filled(&network.allow),
         connect: filled(&network.connect),
         trust: filled(&network.trust),
@@ -163,6 +164,7 @@ fn constant<'a>(tool: &Tool<'a>, types: &Types<'_, 'a>, arena: &'a Bump) -> Toke
     let output_schema = output.schema.as_ref().map(schema::result);
     let result_rules = output.schema.as_ref().map(|schema| types.rules(&schema.shape)).unwrap_or_default();
     let fields = fields! {
+        quote!(tool);
         title: tool.title.map(Some),
         read_only: tool.read_only.then_some(true),
         format: match output.format {
@@ -181,24 +183,32 @@ fn constant<'a>(tool: &Tool<'a>, types: &Types<'_, 'a>, arena: &'a Bump) -> Toke
         module: matches!(tool.action, Action::Function(_)).then(|| quote!(::core::module_path!())),
     };
     let (name, description) = (tool.name, tool.description);
-    quote! {
-        rt::Tool {
-            name: #name,
-            description: #description,
-            schema: SCHEMA,
-            policy: rt::Policy { #policy ..rt::Policy::CLOSED },
-            #fields
-            ..rt::Tool::new::<Input>()
-        }
-    }
+    quote!({
+        let mut tool = rt::Tool::new::<Input>();
+        tool.name = #name;
+        tool.description = #description;
+        tool.schema = SCHEMA;
+        #policy
+        #fields
+        tool
+    })
 }
 
 impl Constant for Test<'_> {
     fn tokens(&self) -> TokenStream {
-        let Self { name, live, error, .. } = self;
-        let (input, rows, contains) = (self.input.to_json(), self.rows.tokens(), self.contains.tokens());
-        let reply = self.reply.as_ref().map(Borrowed).tokens();
-        quote!(rt::ToolTest { name: #name, live: #live, input: #input, rows: #rows, contains: #contains, error: #error, reply: #reply })
+        let (name, input) = (&self.name, self.input.to_json());
+        let fields = fields! {
+            quote!(test);
+            live: self.live.then_some(true),
+            rows: self.rows.map(Some),
+            contains: self.contains.map(Some),
+            error: self.error.then_some(true),
+            reply: self.reply.as_ref().map(Reply::tokens).map(|reply| quote!(Some(const { &#reply }))),
+        };
+        if fields.is_empty() {
+            return quote!(rt::ToolTest::new(#name, #input));
+        }
+        quote!(const { let mut test = rt::ToolTest::new(#name, #input); #fields test })
     }
 }
 

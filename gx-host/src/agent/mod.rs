@@ -85,7 +85,11 @@ impl Agent {
                         (self.observer)(Step::Call { name: &name, arguments: &arguments });
                         tools.execute(&name, arguments).await
                     }
-                    Err(why) => ToolResult { tool_name: name, ..ToolResult::error(why) },
+                    Err(why) => {
+                        let mut result = ToolResult::error(why);
+                        result.tool_name = name;
+                        result
+                    }
                 };
                 (self.observer)(Step::Result(&result));
                 let content = if result.success { result.content } else { format!("Error: {}", result.content) };

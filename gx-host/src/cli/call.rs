@@ -9,8 +9,11 @@ pub(super) async fn call(registry: Registry, args: &Call) -> Result<(), Failure>
     let arguments = arguments(&registry, args)?;
     let result = if args.dry_run {
         match registry.dry_run(&args.name, &arguments) {
-            Ok(Some(request)) => ToolResult { tool_name: args.name.clone(), ..ToolResult::ok(request.to_string()) }
-                .with("arguments", arguments),
+            Ok(Some(request)) => {
+                let mut result = ToolResult::ok(request.to_string()).with("arguments", arguments);
+                result.tool_name.clone_from(&args.name);
+                result
+            }
             Ok(None) => {
                 return Err(usage(format!("`{}` is not an http tool, so it has no request to show", args.name)));
             }

@@ -105,11 +105,13 @@ pub(super) async fn call(lua: &Lua, engine: &Engine, tool: usize, arguments: &Js
         .await?
     {
         Value::String(content) => Ok(ToolResult::ok(content.to_string_lossy())),
-        Value::Table(result) => Ok(ToolResult {
-            success: result.get::<Option<bool>>("success")?.unwrap_or(true),
-            metadata: lua.from_value(result.get("metadata")?)?,
-            ..ToolResult::ok(field::<mlua::LuaString>(&result, "result.content", "a string")?.to_string_lossy())
-        }),
+        Value::Table(table) => {
+            let content = field::<mlua::LuaString>(&table, "result.content", "a string")?;
+            let mut result = ToolResult::ok(content.to_string_lossy());
+            result.success = table.get::<Option<bool>>("success")?.unwrap_or(true);
+            result.metadata = lua.from_value(table.get("metadata")?)?;
+            Ok(result)
+        }
         other => Err(mlua::Error::runtime(format!(
             "`execute` must return a result table, but returned {}",
             other.type_name()

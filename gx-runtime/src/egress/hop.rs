@@ -3,22 +3,24 @@
 use std::borrow::Cow;
 
 use gx_core::host::Host;
+use gx_core::policy::KeyUse;
 use gx_core::wire::{encoded, fits_header, is_managed_header};
-use http::StatusCode;
 use http::header::{self, HeaderMap, HeaderName, HeaderValue};
+use http::{Method, StatusCode};
 use url::{Position, Url};
 
-use super::Redactor;
-use super::policy::Guard;
-use crate::request::{Escape, LONGEST_URL, Place, Slot};
-use crate::{Error, KeyUse, Method, Request};
+use super::coding;
+use super::guard::Guard;
+use super::redact::Redactor;
+use crate::error::Error;
+use crate::request::{Escape, LONGEST_URL, Place, Request, Slot};
 
 /// A request with its placeholders filled. It has no `Debug`, on purpose.
 pub(super) struct Hop {
     pub method: Method,
     pub host: Host,
-    url: Url,
-    headers: HeaderMap,
+    pub url: Url,
+    pub headers: HeaderMap,
     body: Option<bytes::Bytes>,
     /// The keys that placeholders put in a header, or in the body where there is no header.
     carried: Vec<(&'static str, Option<HeaderName>)>,
@@ -42,6 +44,7 @@ impl Hop {
             carried.extend(slots.iter().filter(|slot| here(slot.place)).map(|slot| (slot.name, Some(name.clone()))));
             headers.insert(name, value);
         }
+        coding::ask(&mut headers);
         let in_body = |place| matches!(place, Place::Body(_));
         let before = carried.len();
         carried.extend(slots.iter().filter(|slot| in_body(slot.place)).map(|slot| (slot.name, None)));
@@ -57,11 +60,10 @@ impl Hop {
 
     /// The request to send, with the header and query keys that are bound to its host.
     pub fn with_keys(&self, guard: Guard<'_>) -> Result<reqwest::Request, Error> {
-        let method = http::Method::from_bytes(self.method.as_str().as_bytes()).unwrap_or_default();
-        let mut request = reqwest::Request::new(method, self.url.clone());
+        let mut request = reqwest::Request::new(self.method.clone(), self.url.clone());
         *request.headers_mut() = self.headers.clone();
         *request.body_mut() = self.body.clone().map(Into::into);
-        if self.body_size() == 0 && matches!(self.method, Method::Post | Method::Put | Method::Patch) {
+        if self.body_size() == 0 && matches!(self.method, Method::POST | Method::PUT | Method::PATCH) {
             // Without it, some servers answer 411.
             request.headers_mut().insert(header::CONTENT_LENGTH, HeaderValue::from_static("0"));
         }
@@ -74,7 +76,7 @@ impl Hop {
                     request.headers_mut().insert(name, value);
                 }
                 KeyUse::Query(name) => set_parameter(request.url_mut(), name, value),
-                KeyUse::Placeholder | KeyUse::PassIn => {}
+                _ => {}
             }
         }
         Ok(request)
@@ -100,12 +102,12 @@ impl Hop {
             return Err(Error::Refused(format!("a redirect would take the key {name} to {host} in its URL")));
         }
         let becomes_get = match status {
-            StatusCode::SEE_OTHER => self.method != Method::Head,
-            StatusCode::MOVED_PERMANENTLY | StatusCode::FOUND => self.method == Method::Post,
+            StatusCode::SEE_OTHER => self.method != Method::HEAD,
+            StatusCode::MOVED_PERMANENTLY | StatusCode::FOUND => self.method == Method::POST,
             _ => false,
         };
         if becomes_get {
-            (self.method, self.body) = (Method::Get, None);
+            (self.method, self.body) = (Method::GET, None);
             self.headers.remove(header::CONTENT_TYPE);
             self.carried.retain(|(_, header)| header.is_some());
         }
@@ -176,6 +178,7 @@ fn fill<'a>(text: &'a [u8], slots: &[Slot], here: impl Fn(Place) -> bool, guard:
     for slot in slots.iter().filter(|slot| here(slot.place)) {
         let mut value = String::new();
         match slot.place {
+            Place::Base => {}
             Place::Host => value.extend(guard.keys.vault_host(slot.name).map(Host::to_string)),
             Place::Url => Escape::Percent.push(&mut value, guard.keys.value(slot.name)),
             Place::Header(_) => value.push_str(guard.keys.value(slot.name)),

@@ -5,9 +5,12 @@ use std::fmt;
 use std::sync::Arc;
 
 use gx_core::host::{Host, HostRule};
+use gx_core::policy::KeyUse;
 use gx_core::wire::fits_header;
 
-use crate::{BoxFuture, Error, KeyUse, Tool};
+use crate::error::Error;
+use crate::sync::BoxFuture;
+use crate::tool::Tool;
 
 /// What a key provider is asked.
 #[derive(Debug, Clone)]
@@ -28,7 +31,9 @@ pub(crate) enum KeySource {
     #[default]
     Environment,
     Map(HashMap<String, String>),
-    Provider(Box<dyn Fn(KeyRequest) -> BoxFuture<Provided> + Send + Sync>),
+    Provider(Box<dyn Fn(KeyRequest) -> BoxFuture<'static, Provided> + Send + Sync>),
+    /// For a test with a canned reply.
+    MadeUp,
 }
 
 impl KeySource {
@@ -56,6 +61,7 @@ impl KeySource {
                 Err(std::env::VarError::NotPresent) => Err("is not set in the environment"),
                 Err(std::env::VarError::NotUnicode(_)) => Err("is not valid UTF-8"),
             },
+            Self::MadeUp => Ok(format!("made-up-{}.invalid", name.to_ascii_lowercase().replace('_', "-"))),
             Self::Map(map) => map.get(name).cloned().ok_or("is not set"),
             Self::Provider(provider) => match provider(KeyRequest { name, tool, caller: caller.cloned() }).await {
                 Ok(value) => value.ok_or("is not set"),
@@ -75,6 +81,7 @@ impl fmt::Debug for KeySource {
             Self::Environment => f.write_str("Environment"),
             Self::Map(map) => f.debug_set().entries(map.keys()).finish(),
             Self::Provider(_) => f.write_str("Provider"),
+            Self::MadeUp => f.write_str("MadeUp"),
         }
     }
 }
@@ -98,15 +105,6 @@ impl Keys {
         let mut keys = Self::default();
         for name in tool.policy.key_names() {
             keys.fetch_one(source, tool, name, caller).await?;
-        }
-        Ok(keys)
-    }
-
-    /// Made-up values, for a test with a canned reply.
-    pub fn made_up(tool: &'static Tool) -> Result<Self, Error> {
-        let mut keys = Self::default();
-        for (index, name) in tool.policy.key_names().enumerate() {
-            keys.add(tool, name, &format!("made-up-{index}.invalid"))?;
         }
         Ok(keys)
     }

@@ -1,6 +1,5 @@
 //! Connections: one pool for each combination of pin and permitted addresses.
 
-use std::fmt;
 use std::net::SocketAddr;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -12,18 +11,28 @@ use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use rustls::client::danger::ServerCertVerifier;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName};
-use tokio::time::Instant;
 use url::Position;
 
-use super::policy::Reach;
+use super::deadline::Deadline;
+use super::failure::{AddressRefused, Failure, failure};
+use super::guard::Reach;
 use super::tls::{self, Trust};
-use crate::{Error, lock};
+use super::transport::{Outgoing, Transport};
+use crate::error::Error;
+use crate::sync::{BoxFuture, lock};
 
 /// Short of the default timeout, so that an address that drops packets leaves time for the next and for a retry.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Over HTTP/1.1, each burst of calls opens more connections than it ends up using.
 const MOST_IDLE: usize = 256;
+
+/// How much of one HTTP/2 reply may wait to be read.
+const STREAM_WINDOW: u32 = 1 << 20;
+
+/// Far more than a stream's, so that replies that are read slowly hold up no others. h2 also sizes its allowance for
+/// small unread frames by this, and with less it drops a connection whose event stream runs ahead of its reader.
+const CONNECTION_WINDOW: u32 = 1 << 30;
 
 /// What a `ClientBuilder` was told, not yet checked.
 #[derive(Default)]
@@ -60,12 +69,12 @@ struct Unanswered<'a> {
     network: &'a Network,
     pool: Arc<Pool>,
     replies_before: usize,
-    deadline: Instant,
+    deadline: &'a Deadline,
 }
 
 impl Drop for Unanswered<'_> {
     fn drop(&mut self) {
-        if self.pool.replies.load(Ordering::Relaxed) == self.replies_before && Instant::now() >= self.deadline {
+        if self.pool.replies.load(Ordering::Relaxed) == self.replies_before && self.deadline.left().is_zero() {
             lock(&self.network.pools).retain(|pool| !Arc::ptr_eq(pool, &self.pool));
         }
     }
@@ -79,16 +88,18 @@ enum Way {
     StandIn { host: Host, address: SocketAddr, disguised: bool },
 }
 
-/// A request that got no reply.
-pub(super) struct Failure {
-    pub error: Error,
-    /// The connection failed in a way that may pass.
-    pub transient: bool,
-}
+impl Transport for Network {
+    fn send<'a>(&'a self, outgoing: Outgoing<'a>) -> BoxFuture<'a, Result<reqwest::Response, Failure>> {
+        Box::pin(self.execute(outgoing))
+    }
 
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        Self { error, transient: false }
+    fn addresses<'a>(
+        &'a self,
+        host: &'a Host,
+        port: u16,
+        reach: &'a Reach,
+    ) -> BoxFuture<'a, Result<Vec<SocketAddr>, Error>> {
+        Box::pin(self.look_up(host, port, reach))
     }
 }
 
@@ -119,8 +130,7 @@ impl Network {
         }
     }
 
-    /// The addresses of `host` that a TCP connection may be opened to.
-    pub(super) async fn addresses(&self, host: &Host, port: u16, reach: &Reach) -> Result<Vec<SocketAddr>, Error> {
+    async fn look_up(&self, host: &Host, port: u16, reach: &Reach) -> Result<Vec<SocketAddr>, Error> {
         match (self.stand_in(host)?, host) {
             (Some(address), _) => Ok(vec![address]),
             (None, Host::Address(address)) => Ok(vec![(*address, port).into()]),
@@ -128,20 +138,13 @@ impl Network {
         }
     }
 
-    /// Sends one request, and follows nothing.
-    pub(super) async fn execute(
-        &self,
-        mut request: reqwest::Request,
-        host: &Host,
-        reach: Reach,
-        pin: Option<Fingerprint>,
-        deadline: Instant,
-    ) -> Result<reqwest::Response, Failure> {
+    async fn execute(&self, outgoing: Outgoing<'_>) -> Result<reqwest::Response, Failure> {
+        let Outgoing { mut request, host, reach, pin, deadline } = outgoing;
         let way = match self.stand_in(host)? {
             Some(address) => Way::StandIn { host: host.clone(), address, disguised: disguise(&mut request, host) },
-            None if self.proxy.is_none() => Way::Direct(reach),
+            None if self.proxy.is_none() => Way::Direct(reach.clone()),
             // The proxy makes the connection, so the most that can be done is to refuse what is visibly wrong.
-            None => match self.addresses(host, 0, &reach).await {
+            None => match self.look_up(host, 0, reach).await {
                 Err(refusal @ Error::Refused(_)) => return Err(refusal.into()),
                 _ => Way::Proxy,
             },
@@ -185,7 +188,10 @@ impl Network {
             // This finds a dead connection in a pool that other hosts keep busy.
             .http2_keep_alive_interval(Duration::from_secs(15))
             .http2_keep_alive_timeout(Duration::from_secs(10))
+            .http2_initial_stream_window_size(STREAM_WINDOW)
+            .http2_initial_connection_window_size(CONNECTION_WINDOW)
             // Another crate's features could switch these on.
+            .no_gzip()
             .no_brotli()
             .no_zstd()
             .no_deflate()
@@ -240,33 +246,4 @@ async fn resolve(name: &str, port: u16, reach: &Reach) -> Result<Vec<SocketAddr>
         Some(why) if admitted.is_empty() => Err(AddressRefused(why).into()),
         _ => Ok(admitted),
     }
-}
-
-#[derive(Debug)]
-struct AddressRefused(&'static str);
-
-impl fmt::Display for AddressRefused {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.0)
-    }
-}
-
-impl std::error::Error for AddressRefused {}
-
-/// Describes a failure by its root cause alone. The layers above it say nothing more, and may print the URL.
-pub(super) fn failure(host: &Host, mut cause: &(dyn std::error::Error + 'static)) -> Failure {
-    loop {
-        // `io::Error::source` skips the error that it wraps.
-        let wrapped = cause.downcast_ref::<std::io::Error>().and_then(|error| Some(error.get_ref()? as _));
-        match wrapped.or_else(|| cause.source()) {
-            Some(inner) if !cause.is::<rustls::Error>() => cause = inner,
-            _ => break,
-        }
-    }
-    if let Some(refusal) = cause.downcast_ref::<AddressRefused>() {
-        return Error::Refused(format!("{host} {refusal}")).into();
-    }
-    let tls = cause.downcast_ref::<rustls::Error>();
-    let why = tls.map_or_else(|| cause.to_string(), tls::explain);
-    Failure { error: Error::Transport(format!("the connection to {host} failed: {why}")), transient: tls.is_none() }
 }

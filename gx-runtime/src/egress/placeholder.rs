@@ -1,10 +1,12 @@
 //! What a function writes where a key should go.
 
+use gx_core::policy::KeyUse;
 use serde::{Deserialize, Serialize};
 use url::{Position, Url};
 
-use crate::request::{Escape, Place, Slot};
-use crate::{Error, KeyUse, Policy, Request};
+use crate::error::Error;
+use crate::policy::Policy;
+use crate::request::{Escape, Place, Request, Slot};
 
 /// The placeholders of one call. They hold 128 random bits that were drawn after the input was fixed,
 /// and only characters that no encoding changes.

@@ -149,7 +149,7 @@ impl Redactor {
         out.into()
     }
 
-    pub(super) fn bytes<'a>(&self, haystack: &'a [u8]) -> Cow<'a, [u8]> {
+    pub(crate) fn bytes<'a>(&self, haystack: &'a [u8]) -> Cow<'a, [u8]> {
         self.bytes_up_to(haystack, usize::MAX)
     }
 
@@ -176,7 +176,7 @@ impl Redactor {
     }
 
     /// Redacts values, and drops a header whose very name holds a key.
-    pub(super) fn headers(&self, headers: &HeaderMap) -> HeaderMap {
+    pub(crate) fn headers(&self, headers: &HeaderMap) -> HeaderMap {
         let named_safely = headers.iter().filter(|(name, _)| self.names_in(name.as_str().as_bytes()).next().is_none());
         let redact = |value: &HeaderValue| HeaderValue::from_bytes(&self.bytes(value.as_bytes())).ok();
         named_safely.filter_map(|(name, value)| Some((name.clone(), redact(value)?))).collect()

@@ -1,34 +1,47 @@
 //! One call's access to the network: its keys, its policy and its deadline.
 
 use std::net::SocketAddr;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use gx_core::host::Host;
-use http::header::LOCATION;
+use http::Method;
+use http::header::{LOCATION, RANGE};
 use tokio::time::Instant;
 use tracing::Span;
 
+use super::deadline::Deadline;
+use super::guard::{Guard, Reach};
 use super::hop::{Hop, as_redirect};
+use super::incoming::Incoming;
 use super::keys::Keys;
-use super::policy::{Guard, Reach};
+use super::placeholder::Placeholders;
+use super::redact::Redactor;
 use super::retry::{self, Retries};
-use super::{Placeholders, Redactor, body};
-use crate::client::Shared;
-use crate::tool_test::CannedReply;
-use crate::{Client, Error, Method, Reply, Request, StatusError, Tool};
+use super::shared::Egress;
+use super::transport::Outgoing;
+use crate::error::{Error, StatusError};
+use crate::reply::Reply;
+use crate::request::Request;
+use crate::sync::lock;
+use crate::tool::Tool;
 
 const MOST_REDIRECTS: usize = 5;
 const MOST_INLINE: usize = 1 << 20;
 
+/// The longest wait for an error's body, which only explains the status.
+const ERROR_BODY_WAIT: Duration = Duration::from_secs(5);
+
+/// It may send many requests, and lasts for as long as its deadline is put off.
 pub(crate) struct Session {
-    client: Arc<Shared>,
+    egress: Arc<Egress>,
     tool: &'static Tool,
+    caller: Option<Arc<str>>,
     keys: Keys,
-    redactor: Redactor,
-    deadline: Instant,
-    canned: Option<&'static CannedReply>,
+    /// With the deadline at which it stops searching.
+    redactor: Mutex<Option<(Instant, Arc<Redactor>)>>,
+    deadline: Deadline,
     span: Span,
     attempts: AtomicUsize,
 }
@@ -36,26 +49,34 @@ pub(crate) struct Session {
 impl Session {
     /// Fetches every key that the tool declares, so that a missing one stops the call before anything is sent.
     pub async fn open(
-        client: &Client,
+        egress: Arc<Egress>,
         tool: &'static Tool,
-        deadline: Instant,
-        canned: Option<&'static CannedReply>,
+        caller: Option<Arc<str>>,
+        deadline: Deadline,
         span: Span,
     ) -> Result<Self, Error> {
-        let keys = match canned {
-            Some(_) => Keys::made_up(tool)?,
-            None => Keys::fetch(&client.shared.keys, tool, client.caller.as_ref()).await?,
-        };
-        let (client, redactor) = (Arc::clone(&client.shared), Redactor::new(pairs(&keys.sent)).until(deadline));
-        Ok(Self { client, tool, keys, redactor, deadline, canned, span, attempts: AtomicUsize::new(0) })
+        let keys = Keys::fetch(&egress.keys, tool, caller.as_ref()).await?;
+        Ok(Self { egress, tool, caller, keys, redactor: Mutex::default(), deadline, span, attempts: 0.into() })
     }
 
     pub fn tool(&self) -> &'static Tool {
         self.tool
     }
 
-    pub fn time_left(&self) -> Duration {
-        self.deadline.saturating_duration_since(Instant::now())
+    pub fn caller(&self) -> Option<&str> {
+        self.caller.as_deref()
+    }
+
+    pub fn deadline(&self) -> &Deadline {
+        &self.deadline
+    }
+
+    /// Hides the keys that are sent, in results. Past the deadline it drops text, which [`Self::compute`] allows for.
+    pub fn redactor(&self) -> Arc<Redactor> {
+        let (deadline, mut kept) = (self.deadline.at(), lock(&self.redactor));
+        kept.take_if(|(until, _)| *until != deadline);
+        let new = || (deadline, Arc::new(Redactor::new(pairs(&self.keys.sent)).until(deadline)));
+        Arc::clone(&kept.get_or_insert_with(new).1)
     }
 
     /// The pass-in keys and vault hosts: the only values that leave this module.
@@ -70,7 +91,7 @@ impl Session {
 
     pub fn scrub(&self, mut error: Error) -> Error {
         let redactor = self.strict_redactor();
-        error.texts_mut().into_iter().for_each(|text| *text = redactor.message(text));
+        error.rewrite(&|text| redactor.message(text));
         if let Error::Status(reply) = &mut error {
             reply.headers = redactor.headers(&reply.headers);
         }
@@ -79,49 +100,39 @@ impl Session {
 
     /// Runs `work` on `bytes` of a reply. Much data is worked on off the runtime's threads, which other calls need.
     pub async fn compute<T: Send + 'static>(
-        self: &Arc<Self>,
+        &self,
         bytes: usize,
         work: impl FnOnce(&Redactor) -> Result<T, Error> + Send + 'static,
     ) -> Result<T, Error> {
+        let redactor = self.redactor();
         let outcome = if bytes <= MOST_INLINE {
-            work(&self.redactor)
+            work(&redactor)
         } else {
-            let session = Arc::clone(self);
-            let done = tokio::task::spawn_blocking(move || work(&session.redactor)).await;
+            let done = tokio::task::spawn_blocking(move || work(&redactor)).await;
             done.map_err(|error| Error::Crashed { detail: error.to_string() })?
         };
         // Past the deadline, the redactor may have dropped part of the reply.
-        if self.time_left().is_zero() { Err(self.tool.policy.timed_out()) } else { outcome }
+        if self.deadline.left().is_zero() { Err(self.tool.policy.timed_out()) } else { outcome }
     }
 
     fn guard(&self) -> Guard<'_> {
         Guard { policy: &self.tool.policy, keys: &self.keys }
     }
 
-    /// Sends an http tool's request. The reply may echo keys, so it is read in [`Self::compute`].
-    pub async fn send(&self, request: Request) -> Result<Reply, Error> {
+    /// Sends an http tool's request, and gives its 2xx reply. That may echo keys, so it is read in [`Self::compute`].
+    pub async fn send(&self, request: Request) -> Result<Incoming, Error> {
         let hop = Hop::first(request, self.guard())?;
         self.exchange(Some(&hop.host.clone()), hop).await
     }
 
-    /// Sends a function's request. The reply holds no key.
+    /// As [`Self::send`], for a request whose URL a function chose.
     pub async fn send_for_function(
-        self: &Arc<Self>,
+        &self,
         mut request: Request,
         placeholders: &Placeholders,
-    ) -> Result<Reply, Error> {
+    ) -> Result<Incoming, Error> {
         placeholders.mark(&self.tool.policy, &mut request);
-        let sent = async { self.exchange(None, Hop::first(request, self.guard())?).await };
-        let mut reply = sent.await.map_err(|error| self.scrub(error))?;
-        let size = reply.body.len();
-        let redact = move |redactor: &Redactor| {
-            reply.headers = redactor.headers(&reply.headers);
-            if let std::borrow::Cow::Owned(redacted) = redactor.bytes(&reply.body) {
-                reply.body = redacted.into();
-            }
-            Ok(reply)
-        };
-        self.compute(size, redact).await
+        self.exchange(None, Hop::first(request, self.guard())?).await
     }
 
     /// The addresses that a function may connect to for `host` and `port`.
@@ -130,23 +141,20 @@ impl Session {
         let host =
             Host::parse(host).ok_or_else(|| Error::Refused(format!("{shown:?} is not a host name or address")))?;
         let reach = self.guard().connect(&host, port)?;
-        if self.canned.is_some() {
-            return Err(Error::Refused("a test with a canned reply opens no connections".into()));
-        }
-        self.client.network.addresses(&host, port, &reach).await
+        self.egress.transport.addresses(&host, port, &reach).await
     }
 
-    async fn exchange(&self, home: Option<&Host>, mut hop: Hop) -> Result<Reply, Error> {
+    async fn exchange(&self, home: Option<&Host>, mut hop: Hop) -> Result<Incoming, Error> {
         let mut reach = self.guard().allow(&hop.host, home)?;
         let mut retries = Retries::new();
         for _ in 0..=MOST_REDIRECTS {
             let response = self.attempt(&hop, &reach, &mut retries).await?;
             match (response.status().as_u16(), response.headers().get(LOCATION)) {
                 (301..=303 | 307 | 308, Some(location)) => {
-                    hop.follow(response.status(), location.as_bytes(), self.guard(), &self.redactor)?;
+                    hop.follow(response.status(), location.as_bytes(), self.guard(), &self.redactor())?;
                     reach = self.guard().allow(&hop.host, home).map_err(as_redirect)?;
                 }
-                _ => return self.receive(response, &hop.host).await,
+                _ => return self.receive(response, hop).await,
             }
         }
         Err(Error::Refused(format!("the server redirected more than {MOST_REDIRECTS} times")))
@@ -154,18 +162,15 @@ impl Session {
 
     /// Sends one hop, again if it is safe to and the failure may pass.
     async fn attempt(&self, hop: &Hop, reach: &Reach, retries: &mut Retries) -> Result<reqwest::Response, Error> {
-        let repeatable = self.tool.read_only || matches!(hop.method, Method::Get | Method::Head);
+        let repeatable = self.egress.transport.may_recover()
+            && (self.tool.read_only
+                || self.tool.idempotent
+                || matches!(hop.method, Method::GET | Method::HEAD | Method::OPTIONS));
         loop {
             let request = hop.with_keys(self.guard())?;
             self.record_attempt(hop);
-            if let Some(canned) = self.canned {
-                return Ok(canned.response().into());
-            }
-            let sent = self
-                .client
-                .network
-                .execute(request, &hop.host, reach.clone(), self.guard().pin(&hop.host), self.deadline)
-                .await;
+            let (host, pin, deadline) = (&hop.host, self.guard().pin(&hop.host), &self.deadline);
+            let sent = self.egress.transport.send(Outgoing { request, host, reach, pin, deadline }).await;
             let asked = match &sent {
                 Ok(response) => {
                     self.span.record("status", response.status().as_u16());
@@ -173,7 +178,7 @@ impl Session {
                 }
                 Err(failure) => failure.transient.then_some(None),
             };
-            match asked.filter(|_| repeatable).and_then(|asked| retries.next(asked, self.time_left())) {
+            match asked.filter(|_| repeatable).and_then(|asked| retries.next(asked, self.deadline.left())) {
                 Some(wait) => {
                     drop(sent);
                     tokio::time::sleep(wait).await;
@@ -191,18 +196,16 @@ impl Session {
         }
     }
 
-    async fn receive(&self, mut response: reqwest::Response, host: &Host) -> Result<Reply, Error> {
-        let (status, policy) = (response.status(), &self.tool.policy);
+    async fn receive(&self, response: reqwest::Response, hop: Hop) -> Result<Incoming, Error> {
+        let incoming = Incoming::new(response, hop.url, hop.host, hop.headers.contains_key(RANGE), self.span.clone());
+        let (status, redactor) = (incoming.status, self.redactor());
         if status.is_success() {
-            let body =
-                body::whole(&mut response, policy.reply_limit(), host).await?.ok_or_else(|| policy.too_large())?;
-            self.span.record("reply_bytes", body.len());
-            return Ok(Reply { status, headers: std::mem::take(response.headers_mut()), body });
+            return Ok(incoming);
         }
         // More is read than kept, so that a key that lies across the cut is still recognised.
-        let (body, is_whole) = body::start(&mut response, 2 * StatusError::KEPT).await;
-        self.span.record("reply_bytes", body.len());
-        let reply = Reply { status, headers: self.redactor.headers(response.headers()), body: body.into() };
+        let until = Instant::now() + ERROR_BODY_WAIT.min(self.deadline.left() / 2);
+        let (body, is_whole) = incoming.body.start(2 * StatusError::KEPT, until).await;
+        let reply = Reply { status, headers: redactor.headers(&incoming.headers), body: body.into() };
         let text = reply.text();
         // A body that broke off may end in the first part of a key, which nothing could recognise.
         let sure = if is_whole || self.keys.sent.is_empty() {
@@ -210,7 +213,7 @@ impl Session {
         } else {
             text.len().saturating_sub(self.longest_echo())
         };
-        let body = self.redactor.start_of(&text, sure.min(StatusError::KEPT));
+        let body = redactor.start_of(&text, sure.min(StatusError::KEPT));
         Err(Error::Status(Box::new(StatusError { status, headers: reply.headers, body })))
     }
 

@@ -1,43 +1,22 @@
 //! What a function can do.
 
 use std::fmt;
-use std::net::{Shutdown, SocketAddr};
+use std::net::Shutdown;
 use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
+use gx_core::policy::KeyUse;
 use tokio::sync::watch;
 
-use super::{Connection, ToolError};
-use crate::egress::{Placeholders, Session};
-use crate::{Client, Error, KeyUse, Reply, Request, Tool, lock};
-
-/// What one call's function may know. It crosses to a worker, so it holds no key that is not pass-in.
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Grant {
-    caller: Option<String>,
-    time_left: Duration,
-    readable: Vec<(String, String)>,
-    pub placeholders: Placeholders,
-}
-
-impl Grant {
-    pub fn new(client: &Client, session: &Session) -> Result<Self, Error> {
-        Ok(Self {
-            caller: client.caller.as_deref().map(str::to_owned),
-            time_left: session.time_left(),
-            readable: session.readable(),
-            placeholders: Placeholders::new()?,
-        })
-    }
-}
-
-/// The way to the egress.
-pub(super) enum Link {
-    Direct(Arc<Session>),
-    #[cfg(unix)]
-    Parent(super::worker::Parent),
-}
+use super::connection::Connection;
+use super::error::ToolError;
+use super::grant::Grant;
+use super::link::Link;
+use crate::error::{Error, TransportError};
+use crate::reply::Reply;
+use crate::request::Request;
+use crate::sync::lock;
+use crate::tool::Tool;
 
 /// A function's access to the network, its keys and the application. It stops working when its call ends.
 #[derive(Clone)]
@@ -47,14 +26,14 @@ struct Inner {
     tool: &'static Tool,
     grant: Grant,
     deadline: Instant,
-    link: Link,
+    link: Box<dyn Link>,
     state: Arc<http::Extensions>,
     ended: watch::Sender<bool>,
     connections: Mutex<Vec<Weak<std::net::TcpStream>>>,
 }
 
 impl Ctx {
-    pub(super) fn new(tool: &'static Tool, grant: Grant, link: Link, state: Arc<http::Extensions>) -> Self {
+    pub(super) fn new(tool: &'static Tool, grant: Grant, link: Box<dyn Link>, state: Arc<http::Extensions>) -> Self {
         let (deadline, ended) = (Instant::now() + grant.time_left, watch::Sender::new(false));
         Self(Arc::new(Inner { tool, grant, deadline, link, state, ended, connections: Mutex::default() }))
     }
@@ -64,14 +43,7 @@ impl Ctx {
     /// # Errors
     /// As for an http tool, so a status outside 2xx is [`Error::Status`].
     pub async fn send(&self, request: Request) -> Result<Reply, Error> {
-        self.while_live(async {
-            match &self.0.link {
-                Link::Direct(session) => session.send_for_function(request, &self.0.grant.placeholders).await,
-                #[cfg(unix)]
-                Link::Parent(parent) => parent.send(request).await,
-            }
-        })
-        .await
+        self.while_live(self.0.link.send(request)).await
     }
 
     /// Opens a TCP connection to a host and port that `network.connect` lists.
@@ -80,14 +52,12 @@ impl Ctx {
     /// [`Error::Refused`] or [`Error::Transport`].
     pub async fn connect(&self, host: &str, port: u16) -> Result<Connection, Error> {
         self.while_live(async {
-            let addresses: Vec<SocketAddr> = match &self.0.link {
-                Link::Direct(session) => session.addresses(host, port).await?,
-                #[cfg(unix)]
-                Link::Parent(parent) => parent.addresses(host, port).await?,
-            };
+            let addresses = self.0.link.addresses(host, port).await?;
             let connected = tokio::net::TcpStream::connect(&addresses[..]).await.and_then(Connection::new);
-            let (connection, handle) =
-                connected.map_err(|why| Error::Transport(format!("the connection to {host}:{port} failed: {why}")))?;
+            let (connection, handle) = connected.map_err(|why| {
+                let message = format!("the connection to {host}:{port} failed: {why}");
+                Error::Transport(TransportError::caused(message, why.kind(), why.to_string()))
+            })?;
             let mut connections = lock(&self.0.connections);
             connections.retain(|handle| handle.strong_count() > 0);
             connections.push(handle);
@@ -131,7 +101,7 @@ impl Ctx {
         entry.map(|(_, value)| &**value).ok_or_else(|| Error::Refused(format!("{name} is not {kind} of this tool")))
     }
 
-    /// Whom the call is for, as given to [`Client::for_caller`].
+    /// Whom the call is for, as given to [`Client::for_caller`](crate::Client::for_caller).
     pub fn caller(&self) -> Option<&str> {
         self.0.grant.caller.as_deref()
     }
@@ -148,7 +118,7 @@ impl Ctx {
     pub fn state<T: Send + Sync + 'static>(&self) -> Result<&T, ToolError> {
         self.check_live()?;
         self.0.state.get::<Arc<T>>().map(|state| &**state).ok_or_else(|| {
-            let place = if matches!(self.0.link, Link::Direct(_)) { "" } else { " that `enable_workers` builds" };
+            let place = if self.0.link.is_in_worker() { " that `enable_workers` builds" } else { "" };
             ToolError::internal(format!("the client{place} has no state of type {}", std::any::type_name::<T>()))
         })
     }

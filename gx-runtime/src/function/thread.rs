@@ -9,8 +9,12 @@ use std::sync::{Arc, Mutex, Once, Weak};
 
 use tokio::sync::oneshot;
 
-use super::{Ctx, Function};
-use crate::{Error, Tool, lock};
+use super::code;
+use super::ctx::Ctx;
+use crate::action::Function;
+use crate::error::Error;
+use crate::sync::lock;
+use crate::tool::Tool;
 
 /// How many of one tool's calls may still be running after their callers have left.
 const MOST_ABANDONED: usize = 16;
@@ -64,7 +68,7 @@ pub(super) async fn run(function: Function, ctx: Ctx, abandoned: Arc<Threads>) -
     let (sender, receiver) = oneshot::channel();
     let work = move || {
         let _held = (alive, span.enter());
-        let running = async { (function.0)(ctx.clone()).await.map_err(|error| error.0) };
+        let running = code::run(function, ctx.clone());
         _ = sender.send(catching(|| runtime.block_on(ctx.while_live(running))));
     };
     let spawned = std::thread::Builder::new().name("gx-function".into()).stack_size(STACK).spawn(work);

@@ -6,7 +6,7 @@ mod macros;
 mod read;
 mod source;
 mod view;
-mod violation;
+pub(crate) mod violation;
 
 use gx_core::json::Value;
 use gx_core::rule::Rule;
@@ -21,8 +21,7 @@ pub use view::View;
 pub use violation::{InvalidInput, Violation};
 pub(crate) use violation::{Path, Violations};
 
-use crate::Error;
-use crate::call::Call;
+use crate::error::Error;
 
 /// Checks every rule of `record`.
 pub fn validate(record: &dyn Record) -> Result<(), InvalidInput> {
@@ -50,14 +49,14 @@ pub fn from_json<T: Field>(json: &serde_json::Value) -> Result<T, InvalidInput> 
 }
 
 /// Reads a tool's input without checking its rules. What could not be read is in `violations`.
-pub(crate) fn read_call(
-    tool: &crate::Tool,
+pub(crate) fn read_with<T>(
+    read: fn(&mut Fields<'_, '_>) -> T,
+    record: fn(&T) -> &dyn Record,
     arguments: &serde_json::Value,
     mode: Mode,
     violations: &mut Violations,
-) -> Box<dyn Call> {
-    let mut reading = Reading::new(Source::arguments(arguments), &Path::Root, mode, violations);
-    reading.fields(tool.read, |call| &**call)
+) -> T {
+    Reading::new(Source::arguments(arguments), &Path::Root, mode, violations).fields(read, record)
 }
 
 /// Reads and checks a result against the type that `output.schema` describes, and the rules on it as a whole.

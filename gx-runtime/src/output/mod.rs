@@ -13,7 +13,8 @@ use serde::de::DeserializeOwned;
 pub(crate) use cut::cut_text;
 pub use toon::toon;
 
-use crate::{Error, Tool};
+use crate::error::Error;
+use crate::tool::Tool;
 
 /// The result of a call. `T` is the type that the tool's `output.schema` describes.
 #[derive(Clone)]

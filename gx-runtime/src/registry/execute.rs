@@ -6,10 +6,13 @@ use std::task::Poll;
 use serde_json::Value as Json;
 
 use super::{Entry, Handler, PendingCall, Registry, ToolResult};
-use crate::call::{Prepared, run_untyped};
+use crate::client::Client;
+use crate::error::Error;
 use crate::input::Mode;
 use crate::output::cut_text;
-use crate::{Client, Error, Request, Tool};
+use crate::prepared::Prepared;
+use crate::request::Request;
+use crate::tool::Tool;
 
 impl Registry {
     /// Calls a tool by its name, or by the name that it has in [`definitions`](Self::definitions).
@@ -52,7 +55,7 @@ impl Registry {
     async fn call(&self, entry: &Entry, arguments: &Json) -> ToolResult {
         for hook in self.hooks.iter().chain(&entry.hooks) {
             let caller = match &entry.handler {
-                Handler::Included(_, client) => self.acting(client).caller.clone(),
+                Handler::Included(_, client) => self.acting(client).dispatcher.caller.clone(),
                 Handler::Custom(_) => self.caller.clone(),
             };
             let call = PendingCall { spec: entry.spec.clone(), arguments: arguments.clone(), caller };
@@ -86,7 +89,7 @@ impl Registry {
     }
 
     async fn call_included(&self, tool: &'static Tool, client: &Client, arguments: &Json) -> ToolResult {
-        let output = match run_untyped(client, tool, arguments, self.mode, None).await {
+        let output = match client.dispatcher.run_untyped(tool, arguments, self.mode).await {
             Ok(output) => output,
             Err(error) => return failure(&error),
         };

@@ -17,15 +17,17 @@ pub use definitions::Provider;
 pub use error::RegistryError;
 pub use spec::{PendingCall, Spec, ToolResult};
 
+use crate::client::Client;
 use crate::input::Mode;
-use crate::{BoxFuture, Client, Tool};
+use crate::sync::BoxFuture;
+use crate::tool::Tool;
 
-type Hook = Arc<dyn Fn(PendingCall) -> BoxFuture<Result<(), String>> + Send + Sync>;
+type Hook = Arc<dyn Fn(PendingCall) -> BoxFuture<'static, Result<(), String>> + Send + Sync>;
 
 #[derive(Clone)]
 enum Handler {
     Included(&'static Tool, Client),
-    Custom(Arc<dyn Fn(serde_json::Value) -> BoxFuture<ToolResult> + Send + Sync>),
+    Custom(Arc<dyn Fn(serde_json::Value) -> BoxFuture<'static, ToolResult> + Send + Sync>),
 }
 
 #[derive(Clone)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::Tool;
+use crate::tool::Tool;
 
 /// What a model is told about a tool.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -64,6 +64,7 @@ impl From<&'static Tool> for Spec {
 
 /// The result of [`Registry::execute`](crate::Registry::execute).
 #[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct ToolResult {
     /// The tool's name in the registry.
     pub tool_name: String,

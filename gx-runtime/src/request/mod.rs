@@ -9,7 +9,8 @@ use std::fmt;
 use std::ops::Range;
 
 use gx_core::wire::push_encoded;
-use serde::{Deserialize, Serialize};
+use http::Method;
+use serde::Serialize;
 
 pub use body::Body;
 pub use part::Part;
@@ -20,39 +21,6 @@ const USER_AGENT: &str = concat!("gx/", env!("CARGO_PKG_VERSION"));
 pub(crate) const LONGEST_URL: usize = 60_000;
 const JSON: &str = "application/json";
 const FORM: &str = "application/x-www-form-urlencoded";
-
-/// An HTTP method.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[allow(missing_docs, reason = "named as in HTTP")]
-#[non_exhaustive]
-pub enum Method {
-    Get,
-    Head,
-    Post,
-    Put,
-    Patch,
-    Delete,
-}
-
-impl Method {
-    /// The method in capitals.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Get => "GET",
-            Self::Head => "HEAD",
-            Self::Post => "POST",
-            Self::Put => "PUT",
-            Self::Patch => "PATCH",
-            Self::Delete => "DELETE",
-        }
-    }
-}
-
-impl fmt::Display for Method {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.as_str())
-    }
-}
 
 /// An HTTPS request. It holds no key: keys and vault hosts are added on the way out.
 ///
@@ -79,6 +47,8 @@ pub(crate) struct Slot {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Place {
+    /// The start of the URL, which the base URL replaces.
+    Base,
     Host,
     Url,
     Header(usize),
@@ -116,22 +86,22 @@ impl Request {
 
     /// A GET request to `url`.
     pub fn get(url: impl Into<String>) -> Self {
-        Self::new(Method::Get, url)
+        Self::new(Method::GET, url)
     }
 
     /// A POST request to `url`.
     pub fn post(url: impl Into<String>) -> Self {
-        Self::new(Method::Post, url)
+        Self::new(Method::POST, url)
     }
 
     /// Adds one percent-encoded segment to the path.
     ///
     /// # Errors
     /// If it is empty, `.` or `..`, which would lead to another path.
-    pub fn segment(mut self, segment: &str) -> Result<Self, crate::Error> {
+    pub fn segment(mut self, segment: &str) -> Result<Self, crate::error::Error> {
         let mut text = gx_core::wire::encoded(segment);
         if let Some(problem) = writer::segment_problem(&text) {
-            return Err(crate::Error::Tool(format!("an argument {problem}")));
+            return Err(crate::error::Error::Tool(format!("an argument {problem}")));
         }
         let end = self.url.find(['?', '#']).unwrap_or(self.url.len());
         if !self.url[..end].ends_with('/') {
@@ -192,8 +162,8 @@ impl Request {
     }
 
     /// The method.
-    pub fn method(&self) -> Method {
-        self.method
+    pub fn method(&self) -> &Method {
+        &self.method
     }
 
     /// The URL. A vault host shows as `{NAME}`, and a key in the path as `{{secret:NAME}}`.

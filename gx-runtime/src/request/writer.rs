@@ -23,6 +23,13 @@ impl Writer {
         Self { request: Request::new(method, url), has_query: false, misfits: Vec::new() }
     }
 
+    /// Starts with the API's base URL, which shows as `shown` until the request is sent.
+    pub fn base(method: Method, shown: &'static str) -> Self {
+        let mut writer = Self::new(method, shown);
+        writer.request.slots.push(Slot { name: "", place: Place::Base, range: 0..shown.len() });
+        writer
+    }
+
     /// Starts with a vault host. `port` is empty or starts with its colon.
     pub fn vault(method: Method, name: &'static str, port: &'static str) -> Self {
         let mut writer = Self::new(method, "https://");

@@ -1,11 +1,10 @@
 use std::io;
 use std::sync::Arc;
 
+use gx_core::host::Fingerprint;
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, ExtendedKeyUsagePurpose, IsCa, KeyPair};
 use rustls::ServerConfig;
 use rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer};
-
-use crate::Fingerprint;
 
 /// A fresh certificate for a [`StandIn`](super::StandIn), and the fresh root that vouches for it.
 #[derive(Debug, Clone)]

@@ -11,8 +11,10 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 use tokio_rustls::TlsAcceptor;
 
-use super::{Canned, Identity};
-use crate::{Client, ClientBuilder, lock};
+use super::canned::Canned;
+use super::identity::Identity;
+use crate::client::{Client, ClientBuilder};
+use crate::sync::lock;
 
 type Responder = Arc<dyn Fn(&Received) -> Canned + Send + Sync>;
 

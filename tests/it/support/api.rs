@@ -29,8 +29,10 @@ pub fn keyed(api: &StandIn) -> ClientBuilder {
 }
 
 /// A registry of one generated tool under another policy, for what only the test knows, such as a pin.
-pub fn with_policy(tool: &'static Tool, client: &Client, policy: Policy) -> Registry {
-    gx_runtime::__private::registry(client.clone(), &[Box::leak(Box::new(Tool { policy, ..*tool }))])
+pub fn with_policy(tool: &'static Tool, client: &Client, change: impl FnOnce(&mut Policy)) -> Registry {
+    let mut tool = tool.clone();
+    change(&mut tool.policy);
+    gx_runtime::__private::registry(client.clone(), &[Box::leak(Box::new(tool))])
 }
 
 #[track_caller]

@@ -9,5 +9,5 @@ network: {allow: [api.example.com, files.example.net]}
 secrets:
   HEADER_KEY: {hosts: [api.example.com], header: "X-Api-Key: {value}"}
   QUERY_KEY: {hosts: [api.example.com], query: key}
-limits: {timeout: 2s, memory: 128MB}
+limits: {timeout: 120s, memory: 128MB}
 request: {method: GET, url: "https://api.example.com/things/{id}"}

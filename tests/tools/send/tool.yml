@@ -7,7 +7,7 @@ network: {allow: [api.example.com, files.example.net]}
 secrets:
   PATH_KEY: {hosts: [api.example.com]}
   BODY_KEY: {hosts: [api.example.com]}
-limits: {timeout: 2s}
+limits: {timeout: 120s}
 request:
   method: POST
   url: https://api.example.com/bot{{secret:PATH_KEY}}/send

@@ -4,25 +4,24 @@
 //! pass-in, so its HTTPS requests go through the parent, and the parent judges its TCP connections.
 
 mod child;
+mod parent;
 mod pool;
 mod process;
 mod protocol;
+mod wire;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub(super) use child::Parent;
+use child::Served;
 pub(super) use pool::Pool;
-
-use crate::{Client, Registry};
-
-/// Set only in a worker, to its memory limit in bytes.
-const MEMORY_VARIABLE: &str = "GX_WORKER_MEMORY";
+use process::MEMORY_VARIABLE;
 
 static ENABLED: AtomicBool = AtomicBool::new(false);
 
-pub(super) fn enable(registry: impl FnOnce(Client) -> Registry) {
+/// In a worker, serves calls to `tools` and never returns.
+pub(crate) fn enable(tools: impl FnOnce() -> Served) {
     match std::env::var(MEMORY_VARIABLE).ok().and_then(|bytes| bytes.parse().ok()) {
-        Some(memory) => child::serve(registry, memory),
+        Some(memory) => child::serve(tools, memory),
         None => ENABLED.store(true, Ordering::Relaxed),
     }
 }

@@ -9,9 +9,12 @@ use tokio::task::JoinSet;
 
 use super::process::Worker;
 use super::protocol::{self, Answer, Question, ToParent, ToWorker};
-use crate::egress::{Placeholders, Session};
-use crate::function::Grant;
-use crate::{Client, Error, Reply, Request, Tool, lock};
+use super::wire::Head;
+use crate::error::Error;
+use crate::function::link::{Direct, Link};
+use crate::request::Request;
+use crate::sync::lock;
+use crate::tool::Tool;
 
 /// How many of one call's requests run at a time. The parent holds each reply, outside the worker's limit.
 const MOST_REQUESTS: usize = 8;
@@ -34,13 +37,13 @@ impl Pool {
     }
 
     /// Runs one call. Dropping the future, as the deadline does, kills the worker.
-    pub async fn call(&self, client: &Client, session: &Arc<Session>, input: String) -> Result<String, Error> {
+    pub(in crate::function) async fn call(&self, link: Direct, input: String) -> Result<String, Error> {
         let _seat = self.seats.acquire().await;
-        let worker = self.take(session.tool());
+        let worker = self.take(link.session.tool());
         let worker =
             worker.map_err(|error| Error::Unavailable(format!("no worker process could be started: {error}")))?;
-        *lock(&worker.redactor) = session.strict_redactor();
-        match converse(&worker, session, Grant::new(client, session)?, input).await {
+        *lock(&worker.redactor) = link.session.strict_redactor();
+        match converse(&worker, &link, input).await {
             Ok(outcome) => {
                 lock(&self.idle).push(worker);
                 outcome
@@ -65,17 +68,11 @@ impl Pool {
     }
 }
 
-async fn converse(
-    worker: &Worker,
-    session: &Arc<Session>,
-    grant: Grant,
-    input: String,
-) -> io::Result<Result<String, Error>> {
+async fn converse(worker: &Worker, link: &Direct, input: String) -> io::Result<Result<String, Error>> {
     let mut socket = tokio::net::UnixStream::from_std(worker.socket.try_clone()?)?;
     let (reader, mut writer) = socket.split();
     let (outbox, mut queued) = mpsc::unbounded_channel();
-    let placeholders = grant.placeholders.clone();
-    _ = outbox.send((ToWorker::Call { module: worker.tool.module.into(), grant }, input.into_bytes()));
+    _ = outbox.send((ToWorker::Call { module: worker.tool.module.into(), grant: link.grant() }, input.into_bytes()));
     // Each frame is written whole before this ends, so the next call finds the stream in order.
     let writing = async {
         while let Some((message, payload)) = queued.recv().await {
@@ -91,15 +88,18 @@ async fn converse(
             match protocol::read_async(&mut reader, worker.tool.policy.reply_limit()).await? {
                 (ToParent::Done(outcome), json) => {
                     let json = String::from_utf8(json).map_err(io::Error::other)?;
-                    return io::Result::Ok(outcome.map(|()| json));
+                    return io::Result::Ok(outcome.map(|()| json).map_err(Into::into));
                 }
                 (ToParent::Ask { id, question }, body) => {
-                    let (session, placeholders, outbox) = (Arc::clone(session), placeholders.clone(), outbox.clone());
+                    let (link, outbox) = (link.clone(), outbox.clone());
                     while questions.try_join_next().is_some() {}
                     let turns = Arc::clone(&turns);
                     questions.spawn(async move {
                         let _turn = turns.acquire().await;
-                        let (answer, body) = answer(&session, &placeholders, question, body).await;
+                        let (answer, body) = match answer(&link, question, body).await {
+                            Ok((answer, body)) => (Ok(answer), body),
+                            Err(error) => (Err(error.into()), Vec::new()),
+                        };
                         _ = outbox.send((ToWorker::Answer { id, answer }, body));
                     });
                 }
@@ -109,20 +109,14 @@ async fn converse(
     tokio::try_join!(reading, writing).map(|(outcome, ())| outcome)
 }
 
-async fn answer(
-    session: &Arc<Session>,
-    placeholders: &Placeholders,
-    question: Question,
-    body: Vec<u8>,
-) -> (Result<Answer, Error>, Vec<u8>) {
+async fn answer(link: &Direct, question: Question, body: Vec<u8>) -> Result<(Answer, Vec<u8>), Error> {
     match question {
-        Question::Addresses { host, port } => (session.addresses(&host, port).await.map(Answer::Addresses), Vec::new()),
+        Question::Addresses { host, port } => Ok((Answer::Addresses(link.addresses(&host, port).await?), Vec::new())),
         Question::Send { method, url, headers, has_body } => {
+            let method = method.parse().map_err(|_| Error::Refused("the method cannot be read".into()))?;
             let request = Request { headers, body: has_body.then_some(body), ..Request::new(method, url) };
-            match session.send_for_function(request, placeholders).await {
-                Ok(Reply { status, headers, body }) => (Ok(Answer::Reply { status, headers }), body.into()),
-                Err(error) => (Err(error), Vec::new()),
-            }
+            let reply = link.send(request).await?;
+            Ok((Answer::Reply(Head::new(reply.status, &reply.headers)), reply.body.into()))
         }
     }
 }

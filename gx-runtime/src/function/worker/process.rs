@@ -9,9 +9,13 @@ use std::sync::{Arc, Mutex};
 
 use tokio::sync::oneshot;
 
-use super::MEMORY_VARIABLE;
 use crate::egress::Redactor;
-use crate::{Error, Tool, lock};
+use crate::error::Error;
+use crate::sync::lock;
+use crate::tool::Tool;
+
+/// Set only in a worker, to its memory limit in bytes.
+pub(super) const MEMORY_VARIABLE: &str = "GX_WORKER_MEMORY";
 
 /// All that a worker keeps of the environment. Any other variable could be a key.
 const INHERITED: [&str; 13] = [

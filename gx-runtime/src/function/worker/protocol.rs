@@ -7,26 +7,21 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncReadExt};
 
-use crate::function::Grant;
+use super::wire::{Head, WireError};
+use crate::function::grant::Grant;
 use crate::request::Headers;
-use crate::{Error, Method, http_serde};
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum ToWorker {
     /// With the input as JSON.
     Call { module: String, grant: Grant },
     /// With a reply's body.
-    Answer { id: u64, answer: Result<Answer, Error> },
+    Answer { id: u64, answer: Result<Answer, WireError> },
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Answer {
-    Reply {
-        #[serde(with = "http_serde::status")]
-        status: http::StatusCode,
-        #[serde(with = "http_serde::headers")]
-        headers: http::HeaderMap,
-    },
+    Reply(Head),
     Addresses(Vec<SocketAddr>),
 }
 
@@ -35,12 +30,12 @@ pub(super) enum ToParent {
     /// With a request's body.
     Ask { id: u64, question: Question },
     /// With the result as JSON. Nothing more is sent until the next call.
-    Done(Result<(), Error>),
+    Done(Result<(), WireError>),
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Question {
-    Send { method: Method, url: String, headers: Headers, has_body: bool },
+    Send { method: String, url: String, headers: Headers, has_body: bool },
     Addresses { host: String, port: u16 },
 }
 

@@ -4,9 +4,11 @@ use std::net::IpAddr;
 
 use gx_core::address::{Scope, scope};
 use gx_core::host::{Fingerprint, Host, HostRule, Subdomains};
+use gx_core::policy::Key;
 
 use super::keys::Keys;
-use crate::{Error, Key, Policy};
+use crate::error::Error;
+use crate::policy::Policy;
 
 /// The addresses that a permitted host may turn out to have.
 #[derive(Debug, Clone, PartialEq)]
@@ -77,7 +79,7 @@ impl Guard<'_> {
     }
 
     /// Whether `key` may be sent to `host`.
-    pub fn binds(self, key: &Key, host: &Host) -> bool {
+    pub fn binds(self, key: &Key<'_>, host: &Host) -> bool {
         key.hosts.iter().any(|rule| self.keys.resolve(*rule).matches(host.as_rule(), Subdomains::Included))
     }
 

@@ -1,0 +1,48 @@
+//! When a call must end.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::error::Error;
+use crate::sync::lock;
+
+/// A deadline that can be put off, as it is for each page and for each piece of a stream. Clones move together.
+#[derive(Clone)]
+pub(crate) struct Deadline {
+    timeout: Duration,
+    at: Arc<Mutex<Instant>>,
+}
+
+impl Deadline {
+    pub fn new(timeout: Duration) -> Self {
+        Self { timeout, at: Arc::new(Mutex::new(Instant::now() + timeout)) }
+    }
+
+    /// Gives the whole timeout again, from now.
+    #[allow(dead_code, reason = "for pages and streams")]
+    pub fn restart(&self) {
+        *lock(&self.at) = Instant::now() + self.timeout;
+    }
+
+    pub fn at(&self) -> Instant {
+        *lock(&self.at)
+    }
+
+    pub fn left(&self) -> Duration {
+        self.at().saturating_duration_since(Instant::now())
+    }
+
+    /// Runs `work` until the deadline, wherever that has moved to.
+    pub async fn bound<T>(&self, work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+        let mut work = std::pin::pin!(work);
+        loop {
+            match tokio::time::timeout_at(self.at(), &mut work).await {
+                Ok(outcome) => return outcome,
+                Err(_) if self.left().is_zero() => return Err(Error::Timeout { limit: self.timeout }),
+                Err(_) => {}
+            }
+        }
+    }
+}

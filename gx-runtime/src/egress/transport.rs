@@ -1,0 +1,57 @@
+//! What carries one request, once the policy has admitted it and its keys are in it.
+
+use std::net::SocketAddr;
+
+use gx_core::host::{Fingerprint, Host};
+use http::header::CONTENT_TYPE;
+
+use super::deadline::Deadline;
+use super::failure::Failure;
+use super::guard::Reach;
+use crate::error::Error;
+use crate::sync::BoxFuture;
+use crate::test_case::CannedReply;
+
+/// One attempt at a request, and what its connection must satisfy. It has no `Debug`, on purpose.
+pub(super) struct Outgoing<'a> {
+    pub request: reqwest::Request,
+    pub host: &'a Host,
+    pub reach: &'a Reach,
+    pub pin: Option<Fingerprint>,
+    pub deadline: &'a Deadline,
+}
+
+pub(super) trait Transport: Send + Sync {
+    /// Sends one request, and follows nothing.
+    fn send<'a>(&'a self, outgoing: Outgoing<'a>) -> BoxFuture<'a, Result<reqwest::Response, Failure>>;
+
+    /// The addresses of `host` that a TCP connection may be opened to.
+    fn addresses<'a>(
+        &'a self,
+        host: &'a Host,
+        port: u16,
+        reach: &'a Reach,
+    ) -> BoxFuture<'a, Result<Vec<SocketAddr>, Error>>;
+
+    /// Whether asking again could give another answer.
+    fn may_recover(&self) -> bool {
+        true
+    }
+}
+
+impl Transport for &'static CannedReply {
+    fn send<'a>(&'a self, _: Outgoing<'a>) -> BoxFuture<'a, Result<reqwest::Response, Failure>> {
+        let mut response = http::Response::new(self.body);
+        *response.status_mut() = http::StatusCode::from_u16(self.status).unwrap_or_default();
+        response.headers_mut().extend(self.content_type.parse().ok().map(|value| (CONTENT_TYPE, value)));
+        Box::pin(std::future::ready(Ok(response.into())))
+    }
+
+    fn addresses<'a>(&'a self, _: &'a Host, _: u16, _: &'a Reach) -> BoxFuture<'a, Result<Vec<SocketAddr>, Error>> {
+        Box::pin(std::future::ready(Err(Error::Refused("a test with a canned reply opens no connections".into()))))
+    }
+
+    fn may_recover(&self) -> bool {
+        false
+    }
+}

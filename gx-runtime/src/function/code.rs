@@ -1,0 +1,50 @@
+//! What generated code wraps a `tool.rs` in.
+
+use std::pin::Pin;
+
+use serde::Serialize;
+
+use super::ctx::Ctx;
+use super::error::ToolError;
+use crate::action::{Action, Function};
+use crate::error::Error;
+
+/// The future stays on one thread, so it need not be `Send`.
+type Start = Box<dyn FnOnce(Ctx) -> Pin<Box<dyn Future<Output = Result<String, ToolError>>>> + Send>;
+
+/// Wraps a call of `run` in a `tool.rs`.
+pub fn function<T: Serialize, F: Future<Output = Result<T, ToolError>> + 'static>(
+    run: impl FnOnce(Ctx) -> F + Send + 'static,
+) -> Action {
+    let start: Start = Box::new(|ctx| {
+        let running = run(ctx);
+        Box::pin(async move { Ok(serde_json::to_string(&running.await?)?) })
+    });
+    Action::Function(Function(Box::new(start)))
+}
+
+/// Runs what [`function`] wrapped, and gives the JSON of its result.
+pub(super) async fn run(function: Function, ctx: Ctx) -> Result<String, Error> {
+    let start = function.0.downcast::<Start>().map_err(|_| Error::Crashed { detail: "it is no function".into() })?;
+    start(ctx).await.map_err(|error| error.0)
+}
+
+/// Holds the result of a `run` to the type that `output.schema` describes.
+pub fn returning<Expected>(result: Result<impl Returns<Expected>, ToolError>) -> Result<Expected, ToolError> {
+    result.map(Returns::into_expected)
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`run` in tool.rs returns `{Self}`, but the tool's output.schema describes `{Expected}`",
+    label = "in a function tool of this folder",
+    note = "return `Result<super::Output, ToolError>`"
+)]
+pub trait Returns<Expected> {
+    fn into_expected(self) -> Expected;
+}
+
+impl<T> Returns<T> for T {
+    fn into_expected(self) -> T {
+        self
+    }
+}
