@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use gx_codegen::{Approval, Folder};
 
+use crate::check;
+use crate::files::{self, DEFAULT_FOLDER};
 use crate::output::{BAD, Failure, GOOD, print, status};
-use crate::{DEFAULT_FOLDER, check, files};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -6,7 +6,7 @@ use gx_codegen::{Diagnostic, Folder, Report};
 use gx_core::text::{counted, nearest};
 use serde_json::json;
 
-use crate::DEFAULT_FOLDER;
+use crate::files::DEFAULT_FOLDER;
 use crate::output::{Failure, print, say, status};
 
 #[derive(clap::Args)]

@@ -6,6 +6,9 @@ use std::path::Path;
 
 use crate::output::{Failure, status};
 
+/// The tools folder, unless a command names another.
+pub const DEFAULT_FOLDER: &str = "tools";
+
 /// Creates a file, and leaves one that is there as it is.
 pub fn create(path: &Path, text: &str) -> Result<(), Failure> {
     path.parent().map_or(Ok(()), fs::create_dir_all).map_err(|why| Failure::at(path, why))?;

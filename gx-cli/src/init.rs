@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use gx_codegen::Folder;
 
+use crate::files::{self, DEFAULT_FOLDER};
 use crate::manifest::{Source, with_dependencies};
 use crate::output::{Failure, say};
-use crate::{DEFAULT_FOLDER, approve, files, new};
+use crate::{approve, new};
 
 const SAMPLE: &str = "github-repo";
 const MAIN: &str = include_str!("../templates/main.rs.in");

@@ -55,8 +55,6 @@ enum Command {
     },
 }
 
-const DEFAULT_FOLDER: &str = "tools";
-
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Init(args) => init::init(&args),

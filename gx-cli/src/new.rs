@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::files::{self, DEFAULT_FOLDER};
 use crate::output::{Failure, say};
-use crate::{DEFAULT_FOLDER, files};
 
 /// The templates name this file in a comment that the YAML language server reads.
 const SCHEMA_FILE: &str = "tool.schema.json";

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use gx_host::lua::Scripts;
-use gx_runtime::Registry;
+use gx_runtime::{Registry, ToolResult};
 use serde_json::json;
 
 use crate::agent::{calling, scripted};
-use crate::support::{assert_has, fixture, run, within, write};
+use crate::support::{assert_has, eventually, fixture, run, within, write};
 
 const GREETER: &str = r#"
 local tool = require("tool")
@@ -55,34 +55,58 @@ async fn run_executes_tools_and_agents() {
     assert_eq!(requests.lock().unwrap()[1]["messages"][2]["content"], "hi model");
 }
 
-#[tokio::test]
-async fn a_tool_that_errs_or_never_ends_is_a_failed_result() {
+pub const EVAL: &str = r#"
+local tool = require("tool")
+tool.register({ spec = { name = "eval", description = "Runs code." }, execute = function(arguments)
+    return load(arguments.code, "=code")(tool, arguments)
+end })
+"#;
+
+async fn evaluator(timeout: Duration) -> Registry {
     let folder = tempfile::tempdir().unwrap();
-    let source = r#"
-        local tool = require("tool")
-        tool.register({ spec = { name = "eval", description = "Runs code." }, execute = function(arguments)
-            return load(arguments.code, "=code")(tool, arguments)
-        end })
-    "#;
-    let scripts = Scripts::builder(Registry::new()).timeout(Duration::from_secs(1)).start().unwrap();
-    scripts.run(write(folder.path().join("eval.lua"), source)).await.unwrap();
-    let registry = scripts.tools();
-    drop(scripts);
+    let scripts = Scripts::builder(Registry::new().only(["echo"]).unwrap()).timeout(timeout).start().unwrap();
+    scripts.run(write(folder.path().join("eval.lua"), EVAL)).await.unwrap();
+    scripts.tools()
+}
+
+async fn eval(registry: Registry, code: impl ToString) -> ToolResult {
+    within(60, registry.execute("eval", json!({"code": code.to_string()}))).await
+}
+
+#[tokio::test]
+async fn a_tool_that_errs_is_a_failed_result() {
+    let registry = evaluator(Duration::from_hours(1)).await;
     for (code, why) in [
         ("error('no luck')", "code:1: no luck"),
         ("return 5", "must return a result table"),
         ("return { success = true }", "`result.content` must be a string"),
         ("return { content = 'refused', success = false }", "refused"),
         ("local t = {} t.t = t return { content = '', metadata = t }", "recursive"),
-        ("while true do end", "timed out after 1s"),
-        ("while true do pcall(function() while true do end end) end", "timed out after 1s"),
-        ("coroutine.wrap(function() while true do end end)()", "timed out after 1s"),
         ("return ('x'):rep(1 << 30)", "memory"),
         ("local tool, arguments = ... return tool.execute({ 'eval' }, 'eval', arguments)", "running already"),
     ] {
-        let result = within(20, registry.execute("eval", json!({"code": code}))).await;
+        let result = eval(registry.clone(), code).await;
         assert!(!result.success && result.content.contains(why), "{code}: {result:?}");
-        assert_eq!(registry.execute("eval", json!({"code": "return 'fine'"})).await.content, "fine", "after {code}");
+        assert_eq!(eval(registry.clone(), "return 'fine'").await.content, "fine", "after {code}");
+    }
+}
+
+#[tokio::test]
+async fn a_tool_that_never_ends_is_stopped() {
+    let hurried = evaluator(Duration::from_millis(100)).await;
+    assert_has(eval(hurried, "while true do end").await.content, &["timed out after 100ms"]);
+
+    let (registry, folder) = (evaluator(Duration::from_hours(1)).await, tempfile::tempdir().unwrap());
+    let started = folder.path().join("started");
+    for code in [
+        "while true do end",
+        "while true do pcall(function() while true do end end) end",
+        "coroutine.wrap(function() while true do end end)()",
+    ] {
+        let call = tokio::spawn(eval(registry.clone(), format!("io.open({started:?}, 'w'):close() {code}")));
+        eventually(|| std::fs::remove_file(&started).is_ok()).await;
+        call.abort();
+        assert_eq!(eval(registry.clone(), "return 'fine'").await.content, "fine", "after {code}");
     }
 }
 
@@ -93,7 +117,7 @@ async fn calls_wait_side_by_side_and_a_cancelled_one_goes_no_further() {
     let gate = move |_| {
         let (open, wait) = tokio::sync::oneshot::channel::<()>();
         opened.send(open).unwrap();
-        async { gx_runtime::ToolResult::ok(format!("{:?}", wait.await)) }
+        async { ToolResult::ok(format!("{:?}", wait.await)) }
     };
     inner.register(gx_runtime::Spec::new("gate", "Waits.", json!({"type": "object"})), gate).unwrap();
     let source = r#"

@@ -19,5 +19,6 @@ mod real_servers;
 mod registry;
 mod replies;
 mod requests;
+mod structure;
 mod support;
 mod transport;

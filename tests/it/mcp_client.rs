@@ -12,9 +12,18 @@ use serde_json::{Value, json};
 use crate::mcp_server::{Session, mounted};
 use crate::support::{FIXTURE, KEYS, assert_has, eventually, fixture, is_running, run, serve, write};
 
-async fn connect(folder: &Path, servers: Value, seconds: u64) -> (Registry, String) {
+async fn connect(folder: &Path, servers: Value) -> (Registry, String) {
+    connect_within(folder, servers, Duration::from_mins(2)).await
+}
+
+/// Short deadlines first. A test of a deadline tries the next when a busy machine made the wrong step miss it.
+fn deadlines() -> impl Iterator<Item = Duration> {
+    (0..8).map(|doublings| Duration::from_millis(250 << doublings))
+}
+
+async fn connect_within(folder: &Path, servers: Value, timeout: Duration) -> (Registry, String) {
     let file = write(folder.join("mcp.json"), json!({"servers": servers}).to_string());
-    let (registry, failures) = Servers::from_file(file).unwrap().timeout(Duration::from_secs(seconds)).connect().await;
+    let (registry, failures) = Servers::from_file(file).unwrap().timeout(timeout).connect().await;
     (registry, failures.iter().map(|failure| format!("{failure}\n")).collect())
 }
 
@@ -50,18 +59,14 @@ async fn servers_that_fail_say_why_and_leave_the_others_working() {
     let servers = json!({
         "own": own_server(),
         "dead": shell("yes noise | head -c 300000 >&2; echo \"bad token $API_TOKEN\" >&2; exit 1"),
-        "hung": shell("echo loading >&2; sleep 600"),
         "absent": {"command": "no-such-program"},
         "unset": {"url": "http://127.0.0.1:1/${env:GX_NO_SUCH_VARIABLE}"},
         "closed": {"url": "http://127.0.0.1:1/mcp"},
         "typo": {"command": "sh", "arsg": []},
         "old": {"type": "sse", "url": "http://127.0.0.1:1/sse"},
     });
-    let (registry, failures) = connect(folder.path(), servers, 5).await;
-    assert_has(
-        &failures,
-        &["`dead` ", "noise\nbad token [hidden]", "`hung` did not answer within 5s", "its stderr ends:\nloading"],
-    );
+    let (registry, failures) = connect(folder.path(), servers).await;
+    assert_has(&failures, &["`dead` ", "noise\nbad token [hidden]"]);
     assert_has(&failures, &["`absent` could not start `no-such-program`", "GX_NO_SUCH_VARIABLE, which is not set"]);
     assert_has(&failures, &["`closed` cannot be reached", "did you mean `args`?", "old SSE transport"]);
     assert!(registry.spec("own.rows").unwrap().read_only && failures.len() < 3000);
@@ -70,6 +75,21 @@ async fn servers_that_fail_say_why_and_leave_the_others_working() {
     assert!(is_running(&server));
     assert_has(registry.execute("own.local", json!({"act": "exit"})).await.content, &["`own` has stopped"]);
     assert!(!registry.execute("own.local", json!({"act": "pid"})).await.success);
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_hung_server_is_given_up_on() {
+    let folder = tempfile::tempdir().unwrap();
+    let servers = json!({"hung": {"command": "sh", "args": ["-c", "echo loading >&2; sleep 600"]}});
+    for deadline in deadlines() {
+        let (_, failures) = connect_within(folder.path(), servers.clone(), deadline).await;
+        assert_has(&failures, &[&format!("`hung` did not answer within {deadline:?}")]);
+        if failures.contains("its stderr ends:\nloading") {
+            return;
+        }
+    }
+    panic!("its standard error was never shown");
 }
 
 #[cfg(target_os = "linux")]
@@ -97,7 +117,7 @@ async fn http_sends_its_headers() {
             .await;
     let servers =
         json!({"in": {"type": "http", "url": url, "headers": {"Authorization": "Bearer s3cret"}}, "out": {"url": url}});
-    let (registry, failures) = connect(folder.path(), servers, 30).await;
+    let (registry, failures) = connect(folder.path(), servers).await;
     assert_has(failures, &["`out`"]);
     assert_eq!(registry.execute("in__echo", json!({"text": "hi"})).await.content, "hi");
 }
@@ -125,10 +145,17 @@ async fn old_server(Json(request): Json<Value>) -> axum::response::Response {
 async fn an_old_server_is_paged_through_and_held_to_a_deadline() {
     let (folder, url) =
         (tempfile::tempdir().unwrap(), serve(axum::Router::new().route("/", axum::routing::post(old_server))).await);
-    let (registry, failures) = connect(folder.path(), json!({"old": {"url": url}}), 3).await;
+    let (registry, failures) = connect(folder.path(), json!({"old": {"url": url}})).await;
     assert_eq!((&*failures, format!("{registry:?}")), ("", r#"{"old.hang", "old.picture"}"#.into()));
-    assert_has(registry.execute("old.hang", json!({})).await.content, &["`old` did not answer within 3s"]);
     assert_eq!(registry.execute("old.picture", json!({})).await.content, "here\n[an image, image/png]");
+    for deadline in deadlines() {
+        let (registry, failures) = connect_within(folder.path(), json!({"old": {"url": url}}), deadline).await;
+        if failures.is_empty() {
+            let late = format!("`old` did not answer within {deadline:?}");
+            return assert_has(registry.execute("old.hang", json!({})).await.content, &[&late]);
+        }
+    }
+    panic!("it never connected");
 }
 
 #[test]

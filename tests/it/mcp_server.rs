@@ -12,7 +12,8 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::process::{Child, ChildStdout};
 
-use crate::support::{api, assert_has, eventually, fixture, is_running, run, serve, within};
+use crate::lua::EVAL;
+use crate::support::{api, assert_has, eventually, fixture, run, serve, within, write};
 
 /// A client that speaks to a program's stdio line by line.
 pub struct Session {
@@ -88,22 +89,27 @@ async fn stdio_lists_and_calls() {
     for tool in ["local", "isolated"] {
         assert_eq!(session.call(tool, json!({"act": "print"})).await, Ok("null".into()));
     }
-    session.call("local", json!({"act": "wait", "number": 100})).await.unwrap();
-    assert_eq!(session.finish().await.matches("not a message of the protocol").count(), 2);
+    let (mut stderr, mut printed) = (BufReader::new(session.child.stderr.as_mut().unwrap()).lines(), 0);
+    while printed < 2 {
+        let line = within(60, stderr.next_line()).await.unwrap().unwrap();
+        printed += line.matches("not a message of the protocol").count();
+    }
+    session.finish().await;
 }
 
-#[cfg(target_os = "linux")]
 #[tokio::test]
 async fn cancelling_stops_the_call() {
-    let mut session = Session::start(fixture(&["serve"])).await;
-    let worker = session.call("isolated", json!({"act": "pid"})).await.unwrap();
-    // Left alone this would end in time, and the worker would live on.
-    session.send("tools/call", json!({"name": "isolated", "arguments": {"act": "sleep", "number": 1500}})).await;
-    tokio::time::sleep(std::time::Duration::from_millis(200)).await;
+    let folder = tempfile::tempdir().unwrap();
+    let (script, started) = (write(folder.path().join("eval.lua"), EVAL), folder.path().join("started"));
+    let mut session = Session::start(fixture(&["serve", "--timeout=3600", "--script", script.to_str().unwrap()])).await;
+    // Until this call is stopped, Lua can run no other.
+    let code = format!("io.open({started:?}, 'w'):close() while true do end");
+    session.send("tools/call", json!({"name": "eval", "arguments": {"code": code}})).await;
+    eventually(|| started.exists()).await;
     session
         .write(json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": session.id}}))
         .await;
-    eventually(|| !is_running(&worker)).await;
+    assert_eq!(session.call("eval", json!({"code": "return 'free'"})).await, Ok("free".into()));
 }
 
 pub async fn mounted(server: Server, access: HttpAccess) -> String {
@@ -175,7 +181,7 @@ async fn http_checks_the_host_the_origin_and_the_token() {
 }
 
 #[tokio::test]
-async fn http_caps_calls_and_a_disconnect_frees_a_seat() {
+async fn http_caps_calls_and_a_disconnect_makes_room() {
     let (mut registry, running) = (Registry::new(), Arc::new(()));
     let watch = Arc::downgrade(&running);
     let wait = move |arguments: Value| {

@@ -10,9 +10,8 @@ use reqwest::Url;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::AgentError;
-use crate::HttpOptions;
-use crate::http::{redactor, root_cause};
+use super::error::AgentError;
+use crate::http::{HttpOptions, redactor, root_cause};
 
 const LARGEST_REPLY: usize = 16 << 20;
 
@@ -175,7 +174,7 @@ impl<'a> Chat<'a> {
     }
 }
 
-/// Reads an assistant's message, and mends it where a server would refuse to take it back.
+/// Reads an assistant's message, and fixes it where a server would refuse to take it back.
 fn read(mut message: Value, position: usize) -> Reply {
     let text = match &message["content"] {
         Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
@@ -198,13 +197,13 @@ fn read(mut message: Value, position: usize) -> Reply {
         let repeated =
             arguments.as_ref().ok().filter(|arguments| arguments.is_object()).map_or("{}".into(), Value::to_string);
         // Some servers add fields that must come back, so the rest of the call is kept.
-        let mut mended = call.as_object().cloned().unwrap_or_default();
-        mended.extend([
+        let mut fixed = call.as_object().cloned().unwrap_or_default();
+        fixed.extend([
             ("id".into(), id.clone().into()),
             ("type".into(), "function".into()),
             ("function".into(), json!({"name": name, "arguments": repeated})),
         ]);
-        *call = mended.into();
+        *call = fixed.into();
         ToolCall { id, name, arguments }
     });
     Reply { text, calls: calls.collect(), message }

@@ -10,14 +10,16 @@
 //! ```
 
 mod chat;
+mod error;
 
 use std::fmt;
 use std::sync::Arc;
 
 pub use chat::Model;
 use chat::{Chat, ToolCall};
-use gx_core::text::{abridged, counted};
-use gx_runtime::{Provider, Registry, RegistryError, ToolResult};
+pub use error::AgentError;
+use gx_core::text::abridged;
+use gx_runtime::{Provider, Registry, ToolResult};
 use serde_json::{Value, json};
 
 type Observer = Arc<dyn Fn(Step<'_>) + Send + Sync>;
@@ -128,35 +130,3 @@ impl fmt::Display for Step<'_> {
         f.write_str(&abridged(&line, 300).replace(char::is_control, " "))
     }
 }
-
-/// Why an [`Agent`] gave no answer.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum AgentError {
-    /// The model was still calling tools after this many turns.
-    OutOfTurns(usize),
-    /// The model's server could not be reached, refused, or answered with something else.
-    Model(String),
-    /// The tools cannot be described to a model.
-    Tools(RegistryError),
-}
-
-impl From<RegistryError> for AgentError {
-    fn from(error: RegistryError) -> Self {
-        Self::Tools(error)
-    }
-}
-
-impl fmt::Display for AgentError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::OutOfTurns(turns) => {
-                write!(f, "the model gave no answer in {}; allow it more", counted(*turns, "turn"))
-            }
-            Self::Model(why) => f.write_str(why),
-            Self::Tools(error) => error.fmt(f),
-        }
-    }
-}
-
-impl std::error::Error for AgentError {}

@@ -1,6 +1,6 @@
 use super::args::{self, Ask};
+use super::output::{Failure, error, print, usage};
 use super::setup::Setup;
-use super::{Failure, error, print, usage};
 use crate::agent::{Agent, Model};
 
 pub(super) fn model(args: args::Model, setup: &Setup) -> Model {

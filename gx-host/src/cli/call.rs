@@ -2,7 +2,7 @@ use gx_runtime::{Registry, ToolResult};
 use serde_json::{Map, Value};
 
 use super::args::Call;
-use super::{Failure, error, print, usage};
+use super::output::{Failure, error, print, usage};
 
 pub(super) async fn call(registry: Registry, args: &Call) -> Result<(), Failure> {
     let registry = args.format.into_iter().fold(registry, Registry::with_format);

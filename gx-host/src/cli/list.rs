@@ -2,7 +2,7 @@ use gx_core::text::abridged;
 use gx_runtime::{Registry, Spec, ordered};
 
 use super::args::List;
-use super::{Failure, error, print};
+use super::output::{Failure, error, print};
 
 pub(super) fn list(registry: &Registry, args: &List) -> Result<(), Failure> {
     let Some(provider) = args.provider else { return print(table(registry)) };

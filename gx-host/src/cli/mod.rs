@@ -5,13 +5,14 @@ mod args;
 mod ask;
 mod call;
 mod list;
+mod output;
+#[cfg(feature = "lua")]
+mod script;
 #[cfg(feature = "mcp")]
 mod serve;
 mod setup;
 mod test;
 
-use std::fmt::Display;
-use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -21,35 +22,8 @@ use tracing_subscriber::fmt::format::FmtSpan;
 use tracing_subscriber::prelude::*;
 
 use args::{Cli, Command};
+use output::{Failure, error};
 use setup::Setup;
-
-/// Why a command did not finish.
-enum Failure {
-    /// It was asked wrongly.
-    Usage(String),
-    /// It could not do its job.
-    Error(String),
-    /// A tool or test failed, and has said so.
-    Reported,
-}
-
-fn usage(cause: impl Display) -> Failure {
-    Failure::Usage(cause.to_string())
-}
-
-fn error(cause: impl Display) -> Failure {
-    Failure::Error(cause.to_string())
-}
-
-/// Prints a result. A reader that has gone, as `head` does, is no failure.
-fn print(text: impl Display) -> Result<(), Failure> {
-    match writeln!(std::io::stdout(), "{text}") {
-        Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
-            Err(error(format!("cannot write the result: {cause}")))
-        }
-        _ => Ok(()),
-    }
-}
 
 /// Logs to standard error as `RUST_LOG` says, unless the program has a subscriber of its own.
 pub(crate) fn start_logging() {
@@ -98,6 +72,6 @@ async fn dispatch(
         #[cfg(feature = "agent")]
         Command::Ask(args) => ask::ask(setup, args).await,
         #[cfg(feature = "lua")]
-        Command::Run(args) => setup.run_script(args).await,
+        Command::Run(args) => script::run(setup, args).await,
     }
 }

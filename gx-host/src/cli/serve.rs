@@ -1,6 +1,6 @@
 use super::args::Serve;
+use super::output::{Failure, error, usage};
 use super::setup::Setup;
-use super::{Failure, error, usage};
 use crate::mcp::{HttpAccess, Server, Stdio};
 
 const TOKEN_VARIABLE: &str = "GX_MCP_TOKEN";

@@ -3,12 +3,12 @@
 use gx_runtime::{Client, ClientBuilder, Registry};
 
 use super::args::Options;
-use super::{Failure, usage};
+use super::output::{Failure, usage};
 
 pub(super) struct Setup {
     pub options: Options,
     #[cfg(any(feature = "agent", feature = "mcp"))]
-    pub http: crate::HttpOptions,
+    pub http: crate::http::HttpOptions,
     included: Registry,
 }
 
@@ -28,7 +28,11 @@ impl Setup {
         Ok(Self {
             included: registry(client.build().map_err(usage)?),
             #[cfg(any(feature = "agent", feature = "mcp"))]
-            http: crate::HttpOptions { roots, proxy: options.proxy.clone(), connect_to: options.connect_to.clone() },
+            http: crate::http::HttpOptions {
+                roots,
+                proxy: options.proxy.clone(),
+                connect_to: options.connect_to.clone(),
+            },
             options,
         })
     }
@@ -38,13 +42,13 @@ impl Setup {
         let registry = self.without_scripts().await?;
         #[cfg(feature = "lua")]
         if !self.options.scripts.is_empty() {
-            let scripts = self.scripts(&registry).start().map_err(super::error)?;
+            let scripts = self.scripts(&registry).start().map_err(super::output::error)?;
             return self.narrow(self.with_scripts(registry, &scripts).await?);
         }
         self.narrow(registry)
     }
 
-    fn narrow(&self, registry: Registry) -> Result<Registry, Failure> {
+    pub fn narrow(&self, registry: Registry) -> Result<Registry, Failure> {
         let registry = self.apply_read_only(registry);
         if self.options.tools.is_empty() { Ok(registry) } else { registry.only(&self.options.tools).map_err(usage) }
     }
@@ -54,12 +58,12 @@ impl Setup {
     }
 
     #[cfg(not(feature = "mcp"))]
-    async fn without_scripts(&self) -> Result<Registry, Failure> {
+    pub async fn without_scripts(&self) -> Result<Registry, Failure> {
         Ok(self.apply_read_only(self.included.clone()))
     }
 
     #[cfg(feature = "mcp")]
-    async fn without_scripts(&self) -> Result<Registry, Failure> {
+    pub async fn without_scripts(&self) -> Result<Registry, Failure> {
         let mut registry = self.included.clone();
         for file in &self.options.mcp {
             let servers = crate::mcp::Servers::from_file(file).map_err(usage)?;
@@ -79,25 +83,19 @@ impl Setup {
 #[cfg(feature = "lua")]
 impl Setup {
     /// A Lua tool may call tools that `--tool` leaves out, as a function may. `--read-only` holds for it too.
-    fn scripts(&self, registry: &Registry) -> crate::lua::ScriptsBuilder {
+    pub fn scripts(&self, registry: &Registry) -> crate::lua::ScriptsBuilder {
         crate::lua::Scripts::builder(registry.clone()).timeout(self.timeout())
     }
 
-    async fn with_scripts(&self, mut registry: Registry, scripts: &crate::lua::Scripts) -> Result<Registry, Failure> {
+    pub async fn with_scripts(
+        &self,
+        mut registry: Registry,
+        scripts: &crate::lua::Scripts,
+    ) -> Result<Registry, Failure> {
         for script in &self.options.scripts {
-            scripts.run(script).await.map_err(super::error)?;
+            scripts.run(script).await.map_err(super::output::error)?;
         }
         registry.merge(&scripts.tools()).map_err(usage)?;
         Ok(registry)
-    }
-
-    pub async fn run_script(self, args: super::args::Run) -> Result<(), Failure> {
-        let registry = self.without_scripts().await?;
-        let builder = self.scripts(&registry);
-        #[cfg(feature = "agent")]
-        let builder = builder.model(super::ask::model(args.model, &self));
-        let scripts = builder.start().map_err(super::error)?;
-        scripts.set_registry(self.narrow(self.with_scripts(registry, &scripts).await?)?);
-        scripts.run(&args.script).await.map_err(super::error)
     }
 }

@@ -1,7 +1,7 @@
 use gx_runtime::{Registry, TestOutcome};
 
 use super::args::Test;
-use super::{Failure, print, usage};
+use super::output::{Failure, print, usage};
 
 pub(super) async fn test(registry: &Registry, args: &Test) -> Result<(), Failure> {
     let chosen = if args.names.is_empty() { registry.clone() } else { registry.only(&args.names).map_err(usage)? };

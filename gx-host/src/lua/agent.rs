@@ -4,24 +4,23 @@ use std::rc::Rc;
 
 use mlua::{Lua, Table, Value};
 
-use super::engine::{Engine, elsewhere};
-use super::lock;
+use super::state::{State, lock, on_runtime};
 use crate::agent::{Agent, Model, Step};
 
 const OPTIONS: [&str; 5] = ["model", "endpoint", "system", "max_turns", "tools"];
 
-pub(super) fn module(lua: &Lua, engine: &Rc<Engine>, model: Model) -> mlua::Result<Table> {
-    let engine = Rc::clone(engine);
+pub(super) fn module(lua: &Lua, state: &Rc<State>, model: Model) -> mlua::Result<Table> {
+    let state = Rc::clone(state);
     let create = move |lua: &Lua, (kind, options): (String, Table)| {
         if kind != "react" {
             return Err(mlua::Error::runtime(format!("there is no agent of the kind {kind:?}; write \"react\"")));
         }
-        runner(lua, agent(&engine, model.clone(), &options)?)
+        runner(lua, agent(&state, model.clone(), &options)?)
     };
     lua.create_table_from([("create", lua.create_function(create)?)])
 }
 
-fn agent(engine: &Engine, mut model: Model, options: &Table) -> mlua::Result<Agent> {
+fn agent(state: &State, mut model: Model, options: &Table) -> mlua::Result<Agent> {
     options.for_each(|name: String, _: Value| {
         let unknown =
             || mlua::Error::runtime(format!("`{name}` is not an option; they are {}", gx_core::text::listed(OPTIONS)));
@@ -33,7 +32,7 @@ fn agent(engine: &Engine, mut model: Model, options: &Table) -> mlua::Result<Age
         (model.endpoint, model.key) = (endpoint, None);
     }
     let names = options.get::<Option<Vec<String>>>("tools")?.unwrap_or_default();
-    let tools = lock(&engine.registries.visible).only(names).map_err(mlua::Error::runtime)?;
+    let tools = lock(&state.registries.visible).only(names).map_err(mlua::Error::runtime)?;
     let agent = Agent::new(model, tools).on_step(|step| eprintln!("{step}"));
     let agent = options.get::<Option<usize>>("max_turns")?.into_iter().fold(agent, Agent::max_turns);
     Ok(options.get::<Option<String>>("system")?.into_iter().fold(agent, Agent::system))
@@ -45,7 +44,7 @@ fn runner(lua: &Lua, agent: Agent) -> mlua::Result<Table> {
         let agent = agent.clone();
         async move {
             let prompt = prompt.ok_or_else(|| mlua::Error::runtime("write runner:run(prompt)"))?;
-            let answer = elsewhere(async move { agent.run(&prompt).await }).await?.map_err(mlua::Error::runtime)?;
+            let answer = on_runtime(async move { agent.run(&prompt).await }).await?.map_err(mlua::Error::runtime)?;
             eprintln!("{}", Step::Said(&answer));
             Ok(answer)
         }

@@ -6,15 +6,17 @@
 #[cfg(feature = "agent")]
 mod agent;
 mod engine;
+mod state;
 mod tool;
 
 use std::fmt;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use engine::Job;
+use engine::Settings;
 use gx_runtime::Registry;
+use state::{Job, Registries, lock};
 use tokio::sync::{mpsc, oneshot};
 
 /// One Lua state, on a thread of its own. It ends when this and the registries with its tools are dropped.
@@ -24,36 +26,25 @@ pub struct Scripts {
     registries: Arc<Registries>,
 }
 
-struct Registries {
-    /// What scripts can call.
-    visible: Mutex<Registry>,
-    /// What scripts have registered.
-    own: Mutex<Registry>,
-}
-
-fn lock(registry: &Mutex<Registry>) -> MutexGuard<'_, Registry> {
-    registry.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// The settings of [`Scripts`].
 #[must_use]
 pub struct ScriptsBuilder {
     registry: Registry,
-    timeout: Duration,
-    #[cfg(feature = "agent")]
-    model: crate::agent::Model,
+    settings: Settings,
 }
 
 impl ScriptsBuilder {
     /// Sets how long one call of a Lua tool may take: 30 seconds unless set.
-    pub fn timeout(self, timeout: Duration) -> Self {
-        Self { timeout, ..self }
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.settings.timeout = timeout;
+        self
     }
 
     /// Sets the model that `agent.create` starts from: a local Ollama unless set.
     #[cfg(feature = "agent")]
-    pub fn model(self, model: crate::agent::Model) -> Self {
-        Self { model, ..self }
+    pub fn model(mut self, model: crate::agent::Model) -> Self {
+        self.settings.model = model;
+        self
     }
 
     /// Starts the state.
@@ -63,10 +54,10 @@ impl ScriptsBuilder {
     pub fn start(self) -> Result<Scripts, ScriptError> {
         let runtime = tokio::runtime::Handle::try_current().map_err(|why| ScriptError(why.to_string()))?;
         let (jobs, queue) = mpsc::unbounded_channel();
-        let registries = Arc::new(Registries { visible: Mutex::new(self.registry.clone()), own: Mutex::default() });
+        let registries = Arc::new(Registries { visible: Mutex::new(self.registry), own: Mutex::default() });
         let (shared, sender) = (Arc::clone(&registries), jobs.downgrade());
         let thread = std::thread::Builder::new().name("gx-lua".into()).stack_size(16 << 20);
-        let spawned = thread.spawn(move || engine::serve(self, &runtime, shared, sender, queue));
+        let spawned = thread.spawn(move || engine::serve(self.settings, &runtime, shared, sender, queue));
         spawned.map_err(|why| ScriptError(format!("no thread could be started for Lua: {why}")))?;
         Ok(Scripts { jobs, registries })
     }
@@ -75,12 +66,12 @@ impl ScriptsBuilder {
 impl Scripts {
     /// Starts the settings of a state whose scripts can call the tools of `registry`.
     pub fn builder(registry: Registry) -> ScriptsBuilder {
-        ScriptsBuilder {
-            registry,
+        let settings = Settings {
             timeout: gx_core::DEFAULT_TIMEOUT,
             #[cfg(feature = "agent")]
             model: crate::agent::Model::new(crate::agent::Model::OLLAMA, crate::agent::Model::DEFAULT_NAME),
-        }
+        };
+        ScriptsBuilder { registry, settings }
     }
 
     /// Runs a script to its end, with no time limit.

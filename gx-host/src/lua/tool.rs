@@ -11,11 +11,10 @@ use serde_json::Value as Json;
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 
-use super::engine::{Caller, Engine, Job, elsewhere};
-use super::lock;
+use super::state::{Caller, Job, State, lock, on_runtime};
 
-pub(super) fn module(lua: &Lua, engine: &Rc<Engine>) -> mlua::Result<Table> {
-    let [registering, executing, naming] = [engine; 3].map(Rc::clone);
+pub(super) fn module(lua: &Lua, state: &Rc<State>) -> mlua::Result<Table> {
+    let [registering, executing, naming] = [state; 3].map(Rc::clone);
     let names = move |_: &Lua, ()| {
         Ok(lock(&naming.registries.visible).specs().map(|spec| spec.name.to_string()).collect::<Vec<_>>())
     };
@@ -42,50 +41,50 @@ fn field<T: mlua::FromLua>(table: &Table, path: &str, kind: &str) -> mlua::Resul
         .map_err(|_| mlua::Error::runtime(format!("a tool's `{path}` must be {kind}")))
 }
 
-fn register(lua: &Lua, engine: &Engine, tool: &Table) -> mlua::Result<()> {
+fn register(lua: &Lua, state: &State, tool: &Table) -> mlua::Result<()> {
     let (table, function): (Table, Function) = (field(tool, "spec", "a table")?, field(tool, "execute", "a function")?);
     let mut schema = lua
         .from_value::<Option<Json>>(table.get("parameters")?)?
         .unwrap_or_else(|| serde_json::json!({"type": "object"}));
-    mend_empty_lists(&mut schema);
+    fix_empty_lists(&mut schema);
     let name: String = field(&table, "spec.name", "a string")?;
     let mut spec = Spec::new(name, field::<String>(&table, "spec.description", "a string")?, schema);
     spec.title = field::<Option<String>>(&table, "spec.title", "a string")?.map(Into::into);
     spec.read_only = table.get::<Value>("read_only")? == Value::Boolean(true);
 
-    let (tool, sender, timeout) = (engine.functions.borrow().len(), engine.sender.clone(), engine.timeout);
+    let (tool, sender, timeout) = (state.functions.borrow().len(), state.sender.clone(), state.timeout);
     let execute = move |arguments: Json| {
-        let ((done, result), presence) = (oneshot::channel(), Arc::new(()));
-        let caller = Caller { deadline: Instant::now() + timeout, presence: Arc::downgrade(&presence) };
+        let ((done, result), waiting) = (oneshot::channel(), Arc::new(()));
+        let caller = Caller { deadline: Instant::now() + timeout, waiting: Arc::downgrade(&waiting) };
         let job = Job::Call { tool, arguments, caller, done };
         _ = sender.upgrade().map(|sender| sender.send(job).is_ok());
         // The hook cannot interrupt a blocking call into C, so the caller keeps the time too.
         async move {
             let answer = tokio::time::timeout(timeout, result).await;
-            drop(presence);
+            drop(waiting);
             answer.map_or_else(
                 |_| timed_out(timeout),
                 |result| result.unwrap_or_else(|_| ToolResult::error("Lua has stopped")),
             )
         }
     };
-    for registry in [&engine.registries.visible, &engine.registries.own] {
+    for registry in [&state.registries.visible, &state.registries.own] {
         lock(registry).register(spec.clone(), execute.clone()).map_err(mlua::Error::runtime)?;
     }
-    engine.functions.borrow_mut().push(lua.create_registry_value(function)?);
+    state.functions.borrow_mut().push(lua.create_registry_value(function)?);
     Ok(())
 }
 
 /// Lua has one empty table, which reads as an object, where a schema's `required` must be a list.
-fn mend_empty_lists(schema: &mut Json) {
+fn fix_empty_lists(schema: &mut Json) {
     let Some(keywords) = schema.as_object_mut() else { return };
     for (keyword, value) in keywords {
         match (keyword.as_str(), value) {
             ("required", value) if value.as_object().is_some_and(serde_json::Map::is_empty) => {
                 *value = Json::Array(Vec::new())
             }
-            ("properties", Json::Object(properties)) => properties.values_mut().for_each(mend_empty_lists),
-            ("items", items) => mend_empty_lists(items),
+            ("properties", Json::Object(properties)) => properties.values_mut().for_each(fix_empty_lists),
+            ("items", items) => fix_empty_lists(items),
             _ => {}
         }
     }
@@ -97,8 +96,8 @@ pub(super) fn timed_out(limit: Duration) -> ToolResult {
 }
 
 /// Calls a Lua tool's `execute`, which returns a result table, or just the content.
-pub(super) async fn call(lua: &Lua, engine: &Engine, tool: usize, arguments: &Json) -> mlua::Result<ToolResult> {
-    let function = engine.functions.borrow().get(tool).map(|key| lua.registry_value::<Function>(key));
+pub(super) async fn call(lua: &Lua, state: &State, tool: usize, arguments: &Json) -> mlua::Result<ToolResult> {
+    let function = state.functions.borrow().get(tool).map(|key| lua.registry_value::<Function>(key));
     match function
         .unwrap_or_else(|| Err(mlua::Error::runtime("the tool was not registered")))?
         .call_async(to_lua(lua, arguments)?)
@@ -119,12 +118,12 @@ pub(super) async fn call(lua: &Lua, engine: &Engine, tool: usize, arguments: &Js
     }
 }
 
-async fn execute(lua: Lua, engine: Rc<Engine>, allowed: Value, name: Value, arguments: Value) -> mlua::Result<Value> {
-    engine.check_caller()?;
+async fn execute(lua: Lua, state: Rc<State>, allowed: Value, name: Value, arguments: Value) -> mlua::Result<Value> {
+    state.check_caller()?;
     let usage = |_| mlua::Error::runtime("write tool.execute({ allowed names }, name, arguments)");
     let (allowed, name): (Vec<String>, String) =
         (lua.unpack(allowed).map_err(usage)?, lua.unpack(name).map_err(usage)?);
-    let registry = lock(&engine.registries.visible).only(allowed).map_err(mlua::Error::runtime)?;
+    let registry = lock(&state.registries.visible).only(allowed).map_err(mlua::Error::runtime)?;
     let arguments: Json = lua.from_value(arguments)?;
-    to_lua(&lua, &elsewhere(async move { registry.execute(&name, arguments).await }).await?)
+    to_lua(&lua, &on_runtime(async move { registry.execute(&name, arguments).await }).await?)
 }

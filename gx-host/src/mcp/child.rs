@@ -66,7 +66,7 @@ impl Process {
 
     /// The end of what the server has written to standard error.
     pub async fn stderr(&self) -> String {
-        // A dying server's last words may still be on their way.
+        // What a server wrote just before it ended may still be in the pipe.
         let mut tail = self.stderr.clone();
         _ = tokio::time::timeout(Duration::from_millis(200), tail.wait_for(|_| false)).await.is_ok();
         String::from_utf8_lossy(&Vec::from(tail.borrow().clone())).into_owned()

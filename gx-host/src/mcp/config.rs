@@ -8,8 +8,9 @@ use gx_core::text::nearest;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::McpError;
-use crate::{HttpOptions, text_file};
+use super::error::McpError;
+use crate::http::HttpOptions;
+use crate::text_file;
 
 /// The MCP servers that a file names.
 #[must_use]

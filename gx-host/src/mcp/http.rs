@@ -16,15 +16,10 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use subtle::ConstantTimeEq;
 use tokio::net::TcpListener;
 
-use super::server::Handler;
-use super::{McpError, Server};
+use super::error::McpError;
+use super::server::{Handler, Server};
 
 const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
-
-/// Whom a call is for. Put one in a request's extensions, after your own authentication, and the key provider
-/// and functions see it.
-#[derive(Debug, Clone)]
-pub struct Caller(pub Arc<str>);
 
 /// Who may call over HTTP. By default: a request to a loopback name, from no web page or one on loopback.
 #[derive(Clone, Default)]

@@ -17,10 +17,10 @@ use serde_json::Value;
 use tokio::time::timeout;
 
 use super::child::Process;
-use super::config::{Entry, Launch, Secrets};
-use super::{McpError, Servers};
-use crate::HttpOptions;
-use crate::http::{redactor, root_cause};
+use super::config::{Entry, Launch, Secrets, Servers};
+use super::error::McpError;
+use super::identity::implementation;
+use crate::http::{HttpOptions, redactor, root_cause};
 
 type Session = RunningService<RoleClient, ClientConfig>;
 
@@ -43,7 +43,7 @@ impl Servers {
 }
 
 /// What is needed to say why a server failed.
-struct Witness {
+struct Reporter {
     name: String,
     in_results: Redactor,
     in_errors: Redactor,
@@ -51,7 +51,7 @@ struct Witness {
     process: Option<Process>,
 }
 
-impl Witness {
+impl Reporter {
     async fn failure(&self, what: &str) -> McpError {
         const SHOWN: usize = 1000;
         let mut text = format!("the MCP server `{}` {}", self.name, self.in_errors.text(what));
@@ -81,12 +81,12 @@ impl Witness {
 
 struct Remote {
     session: Session,
-    witness: Witness,
+    reporter: Reporter,
 }
 
 impl Remote {
     async fn connect(name: &str, entry: &Entry, servers: &Servers) -> Result<(Arc<Self>, Vec<Tool>), McpError> {
-        let mut witness = Witness {
+        let mut reporter = Reporter {
             name: name.to_owned(),
             in_results: redactor([]),
             in_errors: redactor([]),
@@ -95,34 +95,34 @@ impl Remote {
         };
         let opening = async {
             let (launch, Secrets { keys, others }) = entry.launch(&servers.workspace)?;
-            (witness.in_results, witness.in_errors) = (redactor(&keys), redactor(keys.iter().chain(&others)));
+            (reporter.in_results, reporter.in_errors) = (redactor(&keys), redactor(keys.iter().chain(&others)));
             let modern = ClientLifecycleMode::Auto {
                 preferred_versions: vec![ProtocolVersion::LATEST],
                 legacy_version: Some(ProtocolVersion::LATEST_WITH_INITIALIZE),
             };
             // Some older servers exit, or answer outside the protocol, when they meet the newer opening.
-            match open(&launch, modern, &servers.http, &mut witness.process).await {
-                Err(_) => open(&launch, ClientLifecycleMode::Initialize, &servers.http, &mut witness.process).await,
+            match open(&launch, modern, &servers.http, &mut reporter.process).await {
+                Err(_) => open(&launch, ClientLifecycleMode::Initialize, &servers.http, &mut reporter.process).await,
                 opened => opened,
             }
         };
         let session = match timeout(servers.timeout, opening).await {
             Ok(Ok(session)) => session,
-            Ok(Err(why)) => return Err(witness.failure(&why).await),
+            Ok(Err(why)) => return Err(reporter.failure(&why).await),
             Err(_) => {
-                return Err(witness
+                return Err(reporter
                     .failure(&format!("did not answer within {:?} of connecting", servers.timeout))
                     .await);
             }
         };
-        let tools = witness.ask("to list its tools", session.list_all_tools()).await?;
-        Ok((Arc::new(Self { session, witness }), tools))
+        let tools = reporter.ask("to list its tools", session.list_all_tools()).await?;
+        Ok((Arc::new(Self { session, reporter }), tools))
     }
 
     fn register(self: &Arc<Self>, tool: Tool, registry: &mut Registry) -> Result<(), McpError> {
-        let hidden = |text: &str| self.witness.in_results.text(text).into_owned();
+        let hidden = |text: &str| self.reporter.in_results.text(text).into_owned();
         let json = |schema: &rmcp::model::JsonObject| hidden(&Value::Object(schema.clone()).to_string());
-        let name = format!("{}.{}", self.witness.name, tool.name);
+        let name = format!("{}.{}", self.reporter.name, tool.name);
         let mut spec = Spec::new(name, hidden(&tool.description.unwrap_or_default()), json(&tool.input_schema));
         let annotations = tool.annotations.unwrap_or_default();
         spec.title = tool.title.or(annotations.title).map(|title| hidden(&title).into());
@@ -138,14 +138,14 @@ impl Remote {
     }
 
     async fn call(self: Arc<Self>, request: CallToolRequestParams) -> ToolResult {
-        match self.witness.ask("to run the call", self.session.call_tool(request)).await {
+        match self.reporter.ask("to run the call", self.session.call_tool(request)).await {
             Ok(result) => self.result(result),
             Err(failure) => ToolResult::error(failure.0).with("error", "transport"),
         }
     }
 
     fn result(&self, result: CallToolResult) -> ToolResult {
-        let hidden = |text: String| self.witness.in_results.text(&text).into_owned();
+        let hidden = |text: String| self.reporter.in_results.text(&text).into_owned();
         let structured = result.structured_content.map(|json| hidden(json.to_string()));
         let text = hidden(result.content.into_iter().map(describe).collect::<Vec<_>>().join("\n"));
         let content = structured.clone().filter(|_| text.is_empty()).unwrap_or(text);
@@ -161,7 +161,7 @@ async fn open(
     http: &HttpOptions,
     process: &mut Option<Process>,
 ) -> Result<Session, String> {
-    let client = ClientConfig::new(ClientCapabilities::default(), super::implementation())
+    let client = ClientConfig::new(ClientCapabilities::default(), implementation())
         .with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE);
     let opened = match launch {
         Launch::Stdio { command, args, env, folder } => {

@@ -13,14 +13,20 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
 use tokio::sync::Semaphore;
 
-use super::{Caller, McpError};
+use super::error::McpError;
+use super::identity::implementation;
+
+/// Whom a call is for. Put one in a request's extensions, after your own authentication, and the key provider
+/// and functions see it.
+#[derive(Debug, Clone)]
+pub struct Caller(pub Arc<str>);
 
 /// Offers the tools that a registry lists to MCP clients. It keeps no state between requests.
 #[derive(Clone)]
 pub struct Server {
     registry: Registry,
     tools: Arc<[Tool]>,
-    seats: Arc<Semaphore>,
+    permits: Arc<Semaphore>,
 }
 
 impl Server {
@@ -34,13 +40,13 @@ impl Server {
     pub fn new(registry: Registry) -> Result<Self, McpError> {
         let definitions = registry.definitions(Provider::Mcp, false).map_err(|why| McpError(why.to_string()))?;
         let tools: Vec<Tool> = serde_json::from_str(&definitions.to_json()).map_err(|why| McpError(why.to_string()))?;
-        Ok(Self { registry, tools: tools.into(), seats: Arc::new(Semaphore::new(Self::MAX_CALLS.get())) })
+        Ok(Self { registry, tools: tools.into(), permits: Arc::new(Semaphore::new(Self::MAX_CALLS.get())) })
     }
 
     /// Sets the most calls at one time. One more gets a failed result that tells it to try again.
     #[must_use]
     pub fn max_calls(self, count: NonZeroUsize) -> Self {
-        Self { seats: Arc::new(Semaphore::new(count.get().min(Semaphore::MAX_PERMITS))), ..self }
+        Self { permits: Arc::new(Semaphore::new(count.get().min(Semaphore::MAX_PERMITS))), ..self }
     }
 }
 
@@ -50,8 +56,7 @@ pub(super) struct Handler(pub Server);
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(super::implementation())
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build()).with_server_info(implementation())
     }
 
     async fn list_tools(
@@ -67,10 +72,10 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Server { registry, seats, .. } = &self.0;
+        let Server { registry, permits, .. } = &self.0;
         let spec =
             registry.spec(&request.name).map_err(|unknown| ErrorData::invalid_params(unknown.to_string(), None))?;
-        let Ok(_seat) = seats.try_acquire() else {
+        let Ok(_permit) = permits.try_acquire() else {
             let busy = "the server has too many calls running, so this one was not made; try again shortly";
             return Ok(CallToolResult::error(vec![ContentBlock::text(busy)]).into());
         };

@@ -5,8 +5,8 @@ use std::io;
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
-use super::server::Handler;
-use super::{McpError, Server};
+use super::error::McpError;
+use super::server::{Handler, Server};
 
 /// Standard output, set aside for the protocol.
 pub struct Stdio(Box<dyn tokio::io::AsyncWrite + Send + Unpin>);
