@@ -1,6 +1,6 @@
 //! A JMESPath expression as constant data: gx-codegen writes it, gx-runtime evaluates it.
 
-use crate::json::Number;
+use crate::json::number::Number;
 
 /// A JMESPath expression.
 #[derive(Debug, Clone, Copy, PartialEq)]

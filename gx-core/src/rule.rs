@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::json::Number;
+use crate::json::number::Number;
 use crate::pattern::Pattern;
 use crate::string_format::StringFormat;
 use crate::text::{abridged, counted};

@@ -47,9 +47,9 @@ pub use tool::{Tool, ToolInput};
 pub use tool_test::TestOutcome;
 pub use workers::enable_workers;
 
-/// JSON that keeps key order and 64-bit integers, as results and tool definitions need.
+/// JSON that keeps key order and every digit, as results and tool definitions need.
 pub mod ordered {
-    pub use gx_core::json::{Number, Object, ParseError, Text, Value, parse};
+    pub use gx_core::json::{Decimal, Number, Object, ParseError, Text, Value, parse};
 }
 
 /// For generated code, which is always of the same version as this crate. Anything here may change.

@@ -83,15 +83,7 @@ impl Reply {
         }
         let claims_json =
             || self.media_type().is_some_and(|t| t.subtype() == mime::JSON || t.suffix() == Some(mime::JSON));
-        let parse = |text: &str| json::parse_needed(text, tool.need, &budget, redactor.as_scrub());
-        let parsed = match parse(&text) {
-            // A server that cuts text in the middle of an emoji leaves half of its escape.
-            Err(ParseError::Syntax(_)) if text.contains("\\ud") || text.contains("\\uD") => {
-                budget.allocate::<u8>(text.len()).map_err(too_large)?;
-                parse(&json::replace_surrogates(&text, |pair| pair.unwrap_or(char::REPLACEMENT_CHARACTER).into()))
-            }
-            parsed => parsed,
-        };
+        let parsed = json::parse_needed(&text, tool.need, &budget, redactor.as_scrub());
         let reply = match parsed {
             Err(ParseError::Syntax(cause)) if tool.pick.is_some() || claims_json() => {
                 return Err(self.not_json(&text, &cause, redactor));

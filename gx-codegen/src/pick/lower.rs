@@ -261,6 +261,7 @@ impl<'a> Lowering<'_, 'a> {
             Value::Null => Literal::Null,
             Value::Bool(value) => Literal::Bool(*value),
             Value::Number(number) => Literal::Number(*number),
+            Value::Decimal(decimal) => decimal.nearest().map_or(Literal::Null, Literal::Number),
             Value::String(text) => Literal::String(self.arena.alloc_str(text)),
             Value::Array(items) => {
                 Literal::Array(self.arena.alloc_slice_fill_iter(items.iter().map(|item| self.constant(item))))

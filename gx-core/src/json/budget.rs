@@ -24,7 +24,7 @@ impl Budget {
         Ok(())
     }
 
-    /// Pays for one allocation of `count` values of `T`.
+    /// Charges one allocation of `count` values of `T`.
     #[inline]
     pub fn allocate<T>(&self, count: usize) -> Result<(), OverBudget> {
         self.spend(count.saturating_mul(size_of::<T>()).saturating_add(Self::OVERHEAD))

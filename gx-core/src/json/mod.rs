@@ -1,16 +1,26 @@
-//! JSON that keeps key order and 64-bit integers, whichever features serde_json was built with.
+//! JSON that keeps key order and every digit, whichever features serde_json was built with.
 
 mod budget;
-mod depth;
-mod number;
-mod object;
+mod decimal;
+mod deserialize;
+pub(crate) mod number;
 mod parse;
+mod scan;
+mod scrub;
+mod serialize;
 mod surrogates;
+mod text;
 mod value;
+mod write;
 
 pub use budget::{Budget, OverBudget};
+pub use decimal::Decimal;
 pub use number::Number;
-pub use object::{Lookup, Object};
-pub use parse::{MAX_DEPTH, ParseError, Scrub, parse, parse_needed};
+pub use parse::{parse, parse_each, parse_needed};
+pub use scan::{MAX_DEPTH, ParseError, SyntaxError};
+pub use scrub::{Scrub, scrubbed};
+pub use serialize::to_value;
 pub use surrogates::replace_surrogates;
-pub use value::{Text, Value};
+pub use text::Text;
+pub use value::{Lookup, Object, Value};
+pub use write::{push_escaped, push_quoted};

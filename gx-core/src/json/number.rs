@@ -76,7 +76,7 @@ impl Ord for Number {
         if let (Some(left), Some(right)) = (self.as_i128(), other.as_i128()) {
             return left.cmp(&right);
         }
-        // Rounding an integer keeps order but can make a tie, which whole numbers then settle.
+        // Rounding an integer keeps order but can make a tie, which the whole numbers then break.
         let whole = |number: &Self| number.as_i128().unwrap_or(number.as_f64() as i128);
         let (left, right) = (self.as_f64() + 0.0, other.as_f64() + 0.0);
         left.total_cmp(&right).then_with(|| whole(self).cmp(&whole(other)))

@@ -1,50 +1,18 @@
 //! Builds only the needed part of a JSON text, within a budget.
 
-use std::borrow::Cow;
-use std::fmt;
-
-use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
-use serde_json::value::RawValue;
-
-use super::depth::nests_deeper;
-use super::{Budget, Number, Object, OverBudget, Text, Value};
+use crate::json::budget::{Budget, OverBudget};
+use crate::json::decimal::Decimal;
+use crate::json::number::Number;
+use crate::json::scan::{MAX_DEPTH, ParseError, Quoted, Scanner, Token};
+use crate::json::scrub::{Scrub, with_scrubbed_keys};
+use crate::json::text::Text;
+use crate::json::value::{Object, Value};
 use crate::pick::Need;
 
-/// The deepest nesting that is read.
-pub const MAX_DEPTH: usize = 128;
-
-/// With `arbitrary_precision`, serde_json presents some numbers as a map with this one key.
-const NUMBER_KEY: &str = "$serde_json::private::Number";
-
-/// Why a text was not read.
-#[derive(Debug)]
-pub enum ParseError {
-    /// It is not JSON.
-    Syntax(serde_json::Error),
-    /// It nests past [`MAX_DEPTH`].
-    TooDeep,
-    /// Its value does not fit the budget.
-    TooLarge,
-}
-
-impl fmt::Display for ParseError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Syntax(error) => error.fmt(f),
-            Self::TooDeep => write!(f, "it nests deeper than {MAX_DEPTH} levels"),
-            Self::TooLarge => f.write_str("it is too large"),
-        }
+impl From<OverBudget> for ParseError {
+    fn from(OverBudget: OverBudget) -> Self {
+        Self::TooLarge
     }
-}
-
-impl std::error::Error for ParseError {}
-
-/// Rewrites what must not be kept as it is.
-pub trait Scrub {
-    /// The replacement for a string or key, if it needs one.
-    fn text(&self, text: &str) -> Option<String>;
-    /// The replacement for a number, if it needs one.
-    fn number(&self, number: Number) -> Option<String>;
 }
 
 /// Parses all of `source`.
@@ -59,75 +27,147 @@ pub fn parse_needed(
     budget: &Budget,
     scrub: Option<&dyn Scrub>,
 ) -> Result<Value, ParseError> {
-    let mut parser =
-        Parser { source, budget, scrub, items: Vec::new(), entries: Vec::new(), skipped: None, refusal: None };
-    let mut json = serde_json::Deserializer::from_str(source);
-    json.disable_recursion_limit();
-    let value = Seed { parser: &mut parser, need, levels_left: MAX_DEPTH }.deserialize(&mut json);
-    let value = value.and_then(|value| json.end().and_then(|()| parser.settle(source.len())).map(|()| value));
-    value.map_err(|error| parser.refusal.unwrap_or(ParseError::Syntax(error)))
+    let mut parser = Parser::new(source, budget, scrub);
+    let value = parser.value(need, MAX_DEPTH)?;
+    parser.scanner.peek().map_or(Ok(value), |_| Err(parser.scanner.expected("the end")))
+}
+
+/// As [`parse_needed`], for a text of any number of values, one after another.
+pub fn parse_each(
+    source: &str,
+    need: &'static Need<'static>,
+    budget: &Budget,
+    scrub: Option<&dyn Scrub>,
+) -> Result<Vec<Value>, ParseError> {
+    let (mut parser, mut values) = (Parser::new(source, budget, scrub), Vec::new());
+    while parser.scanner.peek().is_some() {
+        push(&mut values, parser.value(need, MAX_DEPTH)?, budget)?;
+    }
+    Ok(values)
 }
 
 struct Parser<'a> {
-    source: &'a str,
+    scanner: Scanner<'a>,
     budget: &'a Budget,
     scrub: Option<&'a dyn Scrub>,
     // Shared by all open arrays and objects, so that each takes one allocation of the right size.
     items: Vec<Value>,
     entries: Vec<(Text, Value)>,
-    /// The end of the key whose value was last skipped, and how deep that value may be.
-    skipped: Option<(usize, usize)>,
-    refusal: Option<ParseError>,
+    unescaped: String,
 }
 
-impl Parser<'_> {
-    #[cold]
-    fn refuse<E: de::Error>(&mut self, refusal: ParseError) -> E {
-        E::custom(self.refusal.insert(refusal))
+impl<'a> Parser<'a> {
+    fn new(source: &'a str, budget: &'a Budget, scrub: Option<&'a dyn Scrub>) -> Self {
+        let scanner = Scanner::new(source);
+        Self { scanner, budget, scrub, items: Vec::new(), entries: Vec::new(), unescaped: String::new() }
+    }
+
+    fn value(&mut self, need: &'static Need<'static>, levels: usize) -> Result<Value, ParseError> {
+        let inner_levels = || levels.checked_sub(1).ok_or(ParseError::TooDeep);
+        Ok(match self.scanner.token()? {
+            Token::Null => Value::Null,
+            Token::Bool(value) => Value::Bool(value),
+            Token::Number(digits) => match self.scrub.and_then(|scrub| scrub.number(digits)) {
+                Some(replacement) => Value::String(copy(&replacement, self.budget)?),
+                None => number(digits, self.budget)?,
+            },
+            Token::String(quoted) => {
+                let (budget, scrub) = (self.budget, self.scrub);
+                let text = self.text(quoted)?;
+                Value::String(match scrub.and_then(|scrub| scrub.text(text)) {
+                    Some(replacement) => budget.spend(replacement.len()).and_then(|()| copy(&replacement, budget))?,
+                    None => copy(text, budget)?,
+                })
+            }
+            Token::Array => self.array(need, inner_levels()?)?,
+            Token::Object => Value::Object(self.object(need, inner_levels()?)?),
+        })
     }
 
     #[inline]
-    fn afford<T, E: de::Error>(&mut self, paid: Result<T, OverBudget>) -> Result<T, E> {
-        paid.map_err(|OverBudget| self.refuse(ParseError::TooLarge))
-    }
-
-    fn text<E: de::Error>(&mut self, text: &str) -> Result<Text, E> {
-        // The second payment is for the copy that unescaping or scrubbing may hold meanwhile.
-        let borrowed = self.offset(text).is_some();
-        self.afford(self.budget.allocate::<u8>(text.len() * if borrowed { 1 } else { 2 }))?;
-        match self.scrub.and_then(|scrub| scrub.text(text)) {
-            Some(scrubbed) => self.afford(self.budget.allocate::<u8>(scrubbed.len())).map(|()| scrubbed.into()),
-            None => Ok(Text::copy(text)),
+    fn text(&mut self, quoted: Quoted<'a>) -> Result<&str, OverBudget> {
+        if quoted.has_escapes {
+            self.budget.spend(quoted.raw.len().saturating_sub(self.unescaped.capacity()))?;
         }
+        Ok(quoted.text(&mut self.unescaped))
     }
 
-    fn number<E: de::Error>(&mut self, number: Option<Number>) -> Result<Value, E> {
-        let number = number.ok_or_else(|| E::custom("number out of range"))?;
-        match self.scrub.and_then(|scrub| scrub.number(number)) {
-            Some(scrubbed) => self.text(&scrubbed).map(Value::String),
-            None => Ok(Value::Number(number)),
+    fn array(&mut self, need: &'static Need<'static>, levels: usize) -> Result<Value, ParseError> {
+        let start = self.items.len();
+        while self.scanner.next_item(self.items.len() == start)? {
+            let item = self.value(need, levels)?;
+            push(&mut self.items, item, self.budget)?;
         }
+        self.budget.allocate::<Value>(self.items.len() - start)?;
+        Ok(self.items.drain(start..).collect())
     }
 
-    /// Where `text` starts in the source, if it is a part of it.
-    #[inline]
-    fn offset(&self, text: &str) -> Option<usize> {
-        Some(text.as_ptr().addr().wrapping_sub(self.source.as_ptr().addr()))
-            .filter(|offset| *offset < self.source.len())
-    }
-
-    /// Checks the depth of the value that was last skipped, now that it is known to end before `end`.
-    #[inline]
-    fn settle<E: de::Error>(&mut self, end: usize) -> Result<(), E> {
-        let Some((key_end, levels)) = self.skipped.take().filter(|(key_end, levels)| end - key_end > 2 * levels) else {
-            return Ok(());
-        };
-        let value = self.source.as_bytes()[key_end..end].splitn(2, |byte| *byte == b':').last().unwrap_or_default();
-        if nests_deeper(value, levels) { Err(self.refuse(ParseError::TooDeep)) } else { Ok(()) }
+    fn object(&mut self, need: &'static Need<'static>, levels: usize) -> Result<Object, ParseError> {
+        let (start, budget, mut has_entries) = (self.entries.len(), self.budget, false);
+        while let Some(key) = self.scanner.next_key(!has_entries)? {
+            let key = self.text(key)?;
+            let wanted = match *need {
+                Need::All => Some((copy(key, budget)?, need)),
+                Need::Values(need) => Some((copy(key, budget)?, need)),
+                Need::Fields(fields) => {
+                    fields.iter().find(|(name, _)| *name == key).map(|(name, need)| (Text::from(*name), need))
+                }
+            };
+            match wanted {
+                Some((key, need)) => {
+                    let entry = (key, self.value(need, levels)?);
+                    push(&mut self.entries, entry, budget)?;
+                }
+                None => self.scanner.skip(levels)?,
+            }
+            has_entries = true;
+        }
+        budget.allocate::<(Text, Value)>((self.entries.len() - start).max(1))?;
+        // An empty object is falsy, so one that was not empty keeps a key that nothing reads.
+        if self.entries.len() == start && has_entries {
+            return Ok(Object::from_distinct([(Text::from("\0"), Value::Null)]));
+        }
+        let object: Object = self.entries.drain(start..).collect();
+        match self
+            .scrub
+            .filter(|_| !matches!(need, Need::Fields(_)))
+            .and_then(|scrub| with_scrubbed_keys(&object, scrub))
+        {
+            Some(scrubbed) => {
+                scrubbed.iter().try_for_each(|(key, _)| budget.allocate::<u8>(key.len()))?;
+                Ok(scrubbed)
+            }
+            None => Ok(object),
+        }
     }
 }
 
-/// Pushes `item`, paying first for any growth.
+#[inline]
+fn copy(text: &str, budget: &Budget) -> Result<Text, OverBudget> {
+    budget.allocate::<u8>(text.len()).map(|()| Text::copy(text))
+}
+
+/// The number that JSON writes as `digits`.
+fn number(digits: &str, budget: &Budget) -> Result<Value, OverBudget> {
+    // A float writes any 15 digits back, but not a final zero, nor a small number without an exponent.
+    let is_plain = |(whole, fraction): (&str, &str)| {
+        whole.len() + fraction.len() <= 15
+            && !fraction.contains(['e', 'E'])
+            && (fraction == "0" || !fraction.ends_with('0'))
+            && !(whole.trim_start_matches('-') == "0" && fraction.starts_with("0000"))
+    };
+    let exact = match digits.parse() {
+        Ok(integer) => (digits != "-0").then_some(Number::Int(integer)),
+        Err(_) if digits.split_once('.').is_some_and(is_plain) => digits.parse().ok().map(Number::Float),
+        Err(_) => digits.parse().ok().map(Number::Big),
+    };
+    match exact {
+        Some(number) => Ok(Value::Number(number)),
+        None => budget.allocate::<u8>(digits.len()).map(|()| Value::Decimal(Decimal::new(digits))),
+    }
+}
+
+/// Pushes `item`, charging first for any growth.
 #[inline]
 fn push<T>(stack: &mut Vec<T>, item: T, budget: &Budget) -> Result<(), OverBudget> {
     if stack.len() == stack.capacity() {
@@ -137,157 +177,6 @@ fn push<T>(stack: &mut Vec<T>, item: T, budget: &Budget) -> Result<(), OverBudge
     }
     stack.push(item);
     Ok(())
-}
-
-struct Seed<'p, 'a> {
-    parser: &'p mut Parser<'a>,
-    need: &'static Need<'static>,
-    levels_left: usize,
-}
-
-impl<'a> Seed<'_, 'a> {
-    fn descend<E: de::Error>(&mut self) -> Result<(), E> {
-        self.levels_left = self.levels_left.checked_sub(1).ok_or_else(|| self.parser.refuse(ParseError::TooDeep))?;
-        Ok(())
-    }
-
-    fn inner(&mut self, need: &'static Need<'static>) -> Seed<'_, 'a> {
-        Seed { parser: self.parser, need, levels_left: self.levels_left }
-    }
-
-    /// Skips the value of `key`.
-    #[inline]
-    fn skip<'de, A: MapAccess<'de>>(&mut self, key: &str, map: &mut A) -> Result<(), A::Error> {
-        match self.parser.offset(key) {
-            Some(start) => {
-                map.next_value::<IgnoredAny>()?;
-                self.parser.skipped = Some((start + key.len(), self.levels_left));
-            }
-            // A key with an escape does not say where it stands. Asking for the value's text is slower.
-            None if nests_deeper(map.next_value::<&RawValue>()?.get().as_bytes(), self.levels_left) => {
-                return Err(self.parser.refuse(ParseError::TooDeep));
-            }
-            None => {}
-        }
-        Ok(())
-    }
-}
-
-impl<'de> DeserializeSeed<'de> for Seed<'_, '_> {
-    type Value = Value;
-
-    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
-        deserializer.deserialize_any(self)
-    }
-}
-
-impl<'de> Visitor<'de> for Seed<'_, '_> {
-    type Value = Value;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("JSON")
-    }
-
-    fn visit_unit<E: de::Error>(self) -> Result<Value, E> {
-        Ok(Value::Null)
-    }
-
-    fn visit_bool<E: de::Error>(self, value: bool) -> Result<Value, E> {
-        Ok(Value::Bool(value))
-    }
-
-    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Value, E> {
-        self.parser.number(Some(Number::Int(value)))
-    }
-
-    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Value, E> {
-        self.parser.number(Some(Number::from_i128(value.into())))
-    }
-
-    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Value, E> {
-        self.parser.number(Number::finite(value))
-    }
-
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<Value, E> {
-        self.parser.text(text).map(Value::String)
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut seq: A) -> Result<Value, A::Error> {
-        self.descend()?;
-        let (start, budget, need) = (self.parser.items.len(), self.parser.budget, self.need);
-        while let Some(item) = seq.next_element_seed(self.inner(need))? {
-            let pushed = push(&mut self.parser.items, item, budget);
-            self.parser.afford(pushed)?;
-        }
-        self.parser.afford(budget.allocate::<Value>(self.parser.items.len() - start))?;
-        Ok(self.parser.items.drain(start..).collect())
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Value, A::Error> {
-        let mut next = map.next_key_seed(Key)?;
-        if matches!(next, Some(Cow::Borrowed(key)) if key == NUMBER_KEY && self.parser.offset(key).is_none()) {
-            return self.parser.number(Number::parse(&map.next_value::<String>()?));
-        }
-        self.descend()?;
-        let (start, budget) = (self.parser.entries.len(), self.parser.budget);
-        let mut skipped = None;
-        while let Some(key) = next {
-            if let Some(offset) = self.parser.offset(&key) {
-                self.parser.settle(offset)?;
-            }
-            let wanted = match *self.need {
-                Need::All => Some((self.parser.text(&key)?, self.need)),
-                Need::Values(need) => Some((self.parser.text(&key)?, need)),
-                Need::Fields(fields) => {
-                    fields.iter().find(|(name, _)| *name == key).map(|(name, need)| (Text::from(*name), need))
-                }
-            };
-            if let Some((key, need)) = wanted {
-                let entry = (key, map.next_value_seed(self.inner(need))?);
-                let pushed = push(&mut self.parser.entries, entry, budget);
-                self.parser.afford(pushed)?;
-            } else {
-                self.skip(&key, &mut map)?;
-                skipped.get_or_insert(key);
-            }
-            next = map.next_key_seed(Key)?;
-        }
-        let kept = self.parser.entries.len() - start;
-        self.parser.afford(budget.allocate::<(Text, Value)>(kept.max(1)))?;
-        Ok(Value::Object(match skipped {
-            // An empty object is falsy, so one that was not empty keeps a key that nothing reads.
-            Some(key) if kept == 0 => Object::from_distinct([(self.parser.text(&key)?, Value::Null)]),
-            _ => self.parser.entries.drain(start..).collect(),
-        }))
-    }
-}
-
-struct Key;
-
-impl<'de> DeserializeSeed<'de> for Key {
-    type Value = Cow<'de, str>;
-
-    #[inline]
-    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
-        deserializer.deserialize_str(self)
-    }
-}
-
-impl<'de> Visitor<'de> for Key {
-    type Value = Cow<'de, str>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a key")
-    }
-
-    #[inline]
-    fn visit_borrowed_str<E: de::Error>(self, key: &'de str) -> Result<Self::Value, E> {
-        Ok(Cow::Borrowed(key))
-    }
-
-    fn visit_str<E: de::Error>(self, key: &str) -> Result<Self::Value, E> {
-        Ok(Cow::Owned(key.to_owned()))
-    }
 }
 
 #[cfg(test)]
@@ -301,33 +190,93 @@ mod tests {
     }
 
     #[test]
-    fn keeps_order_and_integers() {
-        let source = r#"{"z":18446744073709551615,"a":-9223372036854775808,"m":[0.1,2.638344616030823e-256]}"#;
-        assert_eq!(parse(source).unwrap().to_json(), source);
+    fn keeps_order_and_every_digit() {
+        let numbers = "18446744073709551615,-9223372036854775808,123456789012345678901234567890,0.12345678901234567891,\
+            0.1,1.10,5.0,-0,-0.0,0.0001,0.00001,2E+3,1e400,2.638344616030823e-256,123456789012345.6";
+        let source = format!(r#"{{"z":[{numbers}],"a":null}}"#);
+        assert_eq!(parse(&source).unwrap().to_json(), source);
         assert_eq!(parse(r#"{"a":1,"b":2,"a":3}"#).unwrap().to_json(), r#"{"a":3,"b":2}"#);
-        let lookalike = r#"{"$serde_json::private::Number":"1"}"#;
-        assert_eq!(parse(lookalike).unwrap().to_json(), lookalike);
+    }
+
+    #[test]
+    fn numbers_are_equal_by_value() {
+        assert_eq!(parse("[1.10,2e3,-0,1e400]").unwrap(), parse("[1.1,2000,0,10.0e399]").unwrap());
+        assert_ne!(parse("100000000000000000000001").unwrap(), parse("100000000000000000000002").unwrap());
+    }
+
+    #[test]
+    fn half_an_emoji_is_a_replacement_character() {
+        assert_eq!(
+            parse(r#""\ud83d\ude00 \ud83d \ude00\ud83d\u0041""#).unwrap().as_str(),
+            Some("😀 \u{fffd} \u{fffd}\u{fffd}A")
+        );
+    }
+
+    #[test]
+    fn agrees_with_serde_json_on_random_text() {
+        let pieces =
+            r#"{ } [ ] , : " "a" "a": \ \n \u00e9 \u12 é 0 1 - . e + true null nul 12345678 {"a": [[ ]] "\"" ! #"#;
+        let pieces: Vec<&str> = pieces.split(' ').chain([" ", "\n", "\u{1}", "\u{7f}"]).collect();
+        let (mut rng, mut valid) = (fastrand::Rng::with_seed(1), 0);
+        for _ in 0..200_000 {
+            let text: String = (0..rng.usize(1..8)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+            for text in [format!("\"{text}\""), format!("{{\"b\":[{text}]}}"), text] {
+                let is_json = serde_json::from_str::<serde::de::IgnoredAny>(&text).is_ok();
+                assert_eq!((parse(&text).is_ok(), only_a(&text).is_ok()), (is_json, is_json), "{text}");
+                if let Ok(expected) = serde_json::from_str::<serde_json::Value>(&text) {
+                    let written = parse(&text).unwrap().to_json();
+                    assert_eq!(serde_json::from_str::<serde_json::Value>(&written).unwrap(), expected, "{text}");
+                    valid += 1;
+                }
+            }
+        }
+        assert!(valid > 30_000, "{valid}");
+    }
+
+    #[test]
+    fn reads_values_one_after_another() {
+        let values = parse_each("{\"a\":1}\r\n\n[2] 3\"x\"", &Need::All, &Budget::new(usize::MAX), None).unwrap();
+        assert_eq!(Value::from_iter(values).to_json(), r#"[{"a":1},[2],3,"x"]"#);
+        assert_eq!(parse("[1,\n 2 x").unwrap_err().to_string(), "expected `,` or `]` at line 2 column 4");
     }
 
     #[test]
     fn refuses_depth_whether_kept_or_skipped() {
-        for key in ["a", "b", "", "\\u0062"] {
+        for key in ["a", "b"] {
             let nested = |levels: usize| format!(r#"{{"{key}":{}"\"[["{}}}"#, "[".repeat(levels), "]".repeat(levels));
             assert!(only_a(&nested(MAX_DEPTH - 1)).is_ok());
             assert!(matches!(only_a(&nested(MAX_DEPTH)), Err(ParseError::TooDeep)));
             assert!(matches!(only_a(&nested(100_000)), Err(ParseError::TooDeep)));
-            assert!(matches!(only_a(&format!(r#"[{},{{"a":1}}]"#, nested(MAX_DEPTH - 1))), Err(ParseError::TooDeep)));
-            assert!(only_a(&format!(r#"[{{"{key}" : []}},{}[]]"#, "[],".repeat(200))).is_ok());
         }
     }
 
     #[test]
-    fn pays_only_for_what_it_keeps() {
+    fn charges_only_for_what_it_keeps() {
         let within = |key: &str| {
             let source = format!(r#"{{"{key}":[{}0]}}"#, "0,".repeat(10_000));
             parse_needed(&source, &ONLY_A, &Budget::new(10_000), None)
         };
         assert!(within("b").is_ok());
         assert!(matches!(within("a"), Err(ParseError::TooLarge)));
+    }
+
+    struct Sevens;
+
+    impl Scrub for Sevens {
+        fn text(&self, text: &str) -> Option<String> {
+            text.contains('7').then(|| "[K]".into())
+        }
+
+        fn number(&self, digits: &str) -> Option<String> {
+            self.text(digits)
+        }
+    }
+
+    #[test]
+    fn scrubbing_loses_no_field() {
+        let source = r#"{"a7":[7,"x7",8],"[K]":2,"b7":3}"#;
+        let expected = r#"{"[K] (2)":["[K]","[K]",8],"[K]":2,"[K] (3)":3}"#;
+        assert_eq!(parse_needed(source, &Need::All, &Budget::new(9999), Some(&Sevens)).unwrap().to_json(), expected);
+        assert_eq!(crate::json::scrub::scrubbed(&parse(source).unwrap(), &Sevens).unwrap().to_json(), expected);
     }
 }

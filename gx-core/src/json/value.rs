@@ -1,19 +1,26 @@
-use std::fmt;
+//! A JSON value, and the object that holds more of them.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::ops::Deref;
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
-use super::{Number, Object};
+use crate::json::decimal::Decimal;
+use crate::json::number::Number;
+use crate::json::text::Text;
 
-/// An immutable JSON value that keeps key order and 64-bit integers. Cloning one copies nothing.
-#[derive(Debug, Clone, PartialEq, Default)]
+/// An immutable JSON value that keeps key order and every digit. Cloning one copies nothing.
+#[derive(Debug, Clone, Default)]
 #[allow(missing_docs, reason = "JSON's own types")]
 pub enum Value {
     #[default]
     Null,
     Bool(bool),
     Number(Number),
+    /// A number that [`Number`] would not write back as it came.
+    Decimal(Decimal),
     String(Text),
     Array(Arc<[Value]>),
     Object(Object),
@@ -32,10 +39,14 @@ impl Value {
         if let Self::String(text) = self { Some(text) } else { None }
     }
 
-    /// The number, if this is one.
+    /// The number, if this is one. For a [`Decimal`], that is the nearest float.
     #[inline]
     pub fn as_number(&self) -> Option<Number> {
-        if let Self::Number(number) = self { Some(*number) } else { None }
+        match self {
+            Self::Number(number) => Some(*number),
+            Self::Decimal(decimal) => decimal.nearest(),
+            _ => None,
+        }
     }
 
     /// The items, if this is an array.
@@ -67,7 +78,7 @@ impl Value {
         match self {
             Self::Null => "null",
             Self::Bool(_) => "boolean",
-            Self::Number(_) => "number",
+            Self::Number(_) | Self::Decimal(_) => "number",
             Self::String(_) => "string",
             Self::Array(_) => "array",
             Self::Object(_) => "object",
@@ -83,11 +94,20 @@ impl Value {
     pub fn string(text: &str) -> Self {
         Self::String(Text::copy(text))
     }
+}
 
-    /// Compact JSON.
-    pub fn to_json(&self) -> String {
-        // Writing to memory fails only for keys that are not strings.
-        serde_json::to_string(self).unwrap_or_default()
+/// Numbers are equal by value, and the order of keys does not matter.
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Null, Self::Null) => true,
+            (Self::Bool(left), Self::Bool(right)) => left == right,
+            (Self::Decimal(left), Self::Decimal(right)) => left == right,
+            (Self::String(left), Self::String(right)) => left == right,
+            (Self::Array(left), Self::Array(right)) => Arc::ptr_eq(left, right) || left == right,
+            (Self::Object(left), Self::Object(right)) => Arc::ptr_eq(&left.0, &right.0) || left == right,
+            _ => self.as_number().is_some_and(|left| Some(left) == other.as_number()),
+        }
     }
 }
 
@@ -109,6 +129,7 @@ impl Serialize for Value {
             Self::Null => serializer.serialize_unit(),
             Self::Bool(value) => serializer.serialize_bool(*value),
             Self::Number(number) => number.serialize(serializer),
+            Self::Decimal(decimal) => decimal.serialize(serializer),
             Self::String(text) => serializer.serialize_str(text),
             Self::Array(items) => serializer.collect_seq(items.iter()),
             Self::Object(object) => serializer.collect_map(object.iter().map(|(key, value)| (&**key, value))),
@@ -116,65 +137,88 @@ impl Serialize for Value {
     }
 }
 
-/// Compact JSON.
-impl fmt::Display for Value {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.to_json())
-    }
-}
+/// Up to this many keys, searching beats hashing.
+const FEW_KEYS: usize = 32;
 
-/// A string that is cheap to clone.
-#[derive(Clone)]
-pub struct Text(Storage);
+/// The entries of a JSON object, in order, with no key twice.
+#[derive(Debug, Clone, Default)]
+pub struct Object(Arc<[(Text, Value)]>);
 
-#[derive(Clone)]
-enum Storage {
-    Constant(&'static str),
-    Shared(Arc<str>),
-}
-
-impl Text {
-    /// A copy of `text`.
+impl Object {
+    /// An object of entries whose keys are known to differ.
     #[inline]
-    pub fn copy(text: &str) -> Self {
-        Self(Storage::Shared(text.into()))
+    pub fn from_distinct(entries: impl IntoIterator<Item = (Text, Value)>) -> Self {
+        Self(entries.into_iter().collect())
     }
-}
 
-impl Deref for Text {
-    type Target = str;
-
+    /// The value under `key`.
     #[inline]
-    fn deref(&self) -> &str {
-        match &self.0 {
-            Storage::Constant(text) => text,
-            Storage::Shared(text) => text,
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.0.iter().find(|(own, _)| **own == *key).map(|(_, value)| value)
+    }
+
+    fn has_repeats(entries: &[(Text, Value)]) -> bool {
+        if entries.len() <= FEW_KEYS {
+            return (1..entries.len()).any(|i| entries[..i].iter().any(|(key, _)| *key == entries[i].0));
         }
+        let mut keys: Vec<&str> = entries.iter().map(|(key, _)| &**key).collect();
+        keys.sort_unstable_by_key(|key| (key.len(), *key));
+        keys.windows(2).any(|pair| pair[0] == pair[1])
     }
 }
 
-impl From<&'static str> for Text {
+/// A repeated key keeps its first place and its last value, as in JavaScript.
+impl FromIterator<(Text, Value)> for Object {
+    fn from_iter<I: IntoIterator<Item = (Text, Value)>>(entries: I) -> Self {
+        let entries: Arc<[(Text, Value)]> = entries.into_iter().collect();
+        if !Self::has_repeats(&entries) {
+            return Self(entries);
+        }
+        let mut last: HashMap<&str, &Value> = entries.iter().map(|(key, value)| (&**key, value)).collect();
+        Self(entries.iter().filter_map(|(key, _)| Some((key.clone(), last.remove(&**key)?.clone()))).collect())
+    }
+}
+
+impl Deref for Object {
+    type Target = [(Text, Value)];
+
     #[inline]
-    fn from(text: &'static str) -> Self {
-        Self(Storage::Constant(text))
+    fn deref(&self) -> &Self::Target {
+        &self.0
     }
 }
 
-impl From<String> for Text {
-    fn from(text: String) -> Self {
-        Self::copy(&text)
-    }
-}
-
-impl PartialEq for Text {
-    #[inline]
+/// Order does not matter.
+impl PartialEq for Object {
     fn eq(&self, other: &Self) -> bool {
-        **self == **other
+        let theirs = Lookup::new(other);
+        self.len() == other.len() && self.iter().enumerate().all(|(i, (key, value))| theirs.get(i, key) == Some(value))
     }
 }
 
-impl fmt::Debug for Text {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (**self).fmt(f)
+/// Finds all keys of an object in linear time, however large it is and however it is ordered.
+pub struct Lookup<'a> {
+    object: &'a Object,
+    index: OnceCell<HashMap<&'a str, &'a Value>>,
+}
+
+impl<'a> Lookup<'a> {
+    /// A lookup in `object`.
+    #[inline]
+    pub fn new(object: &'a Object) -> Self {
+        Self { object, index: OnceCell::new() }
+    }
+
+    /// The value under `key`, which is probably at position `likely`.
+    #[inline]
+    pub fn get(&self, likely: usize, key: &str) -> Option<&'a Value> {
+        match self.object.0.get(likely) {
+            Some((own, value)) if **own == *key => Some(value),
+            _ if self.object.len() <= FEW_KEYS => self.object.get(key),
+            _ => {
+                let build = || self.object.iter().map(|(key, value)| (&**key, value)).collect();
+                self.index.get_or_init(build).get(key).copied()
+            }
+        }
     }
 }

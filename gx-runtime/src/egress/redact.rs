@@ -198,8 +198,8 @@ impl Scrub for Redactor {
         if let Cow::Owned(redacted) = self.text(text) { Some(redacted) } else { None }
     }
 
-    fn number(&self, number: Number) -> Option<String> {
-        self.numbers.iter().find(|(key, _)| *key == number).map(|(_, name)| format!("[{name}]"))
+    fn number(&self, digits: &str) -> Option<String> {
+        self.numbers.iter().find(|(key, _)| Some(*key) == Number::parse(digits)).map(|(_, name)| format!("[{name}]"))
     }
 }
 
@@ -285,7 +285,7 @@ mod tests {
         assert_eq!(redactor("line one\r\nline\t\"two\"\n").text(&once), "\"[K]\"");
         assert_eq!(redactor("line one\r\nline\t\"two\"").text(&serde_json::to_string(&once).unwrap()), r#""\"[K]\"""#);
         let digits = "123456789012345678901234";
-        assert_eq!(redactor(digits).number(Number::parse(digits).unwrap()), Some("[K]".into()));
+        assert_eq!(redactor(digits).number(digits), Some("[K]".into()));
     }
 
     #[test]

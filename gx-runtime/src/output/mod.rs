@@ -74,7 +74,7 @@ impl<T> Output<T> {
     /// # Errors
     /// [`Error::BadReply`] if it does not fit.
     pub fn parse<U: DeserializeOwned>(&self) -> Result<U, Error> {
-        serde_json::from_str(&self.value.to_json())
+        U::deserialize(&self.value)
             .map_err(|error| Error::BadReply(format!("the result does not fit the type asked for: {error}")))
     }
 
@@ -138,6 +138,7 @@ pub(crate) fn afford_rendering(value: &Value, budget: &Budget) -> Result<(), Ove
         budget.spend(PUNCTUATION_OR_NUMBER + indent)?;
         match value {
             Value::String(text) => budget.spend(escaped(text)),
+            Value::Decimal(decimal) => budget.spend(decimal.as_str().len()),
             Value::Array(items) => items.iter().try_for_each(|item| walk(item, indent + 2, budget)),
             Value::Object(object) => object
                 .iter()

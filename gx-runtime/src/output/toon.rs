@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use gx_core::json::{Lookup, Number, Object, Value};
+use gx_core::json::{Decimal, Lookup, Number, Object, Value};
 
 /// `value` as a TOON document, under the key `name` if there is one.
 pub fn toon(value: &Value, name: Option<&str>) -> String {
@@ -163,26 +163,25 @@ impl Encoder {
                 _ = write!(self.0, "{float:e}")
             }
             Value::Number(number) => _ = write!(self.0, "{number}"),
+            Value::Decimal(decimal) => self.decimal(decimal),
             Value::Bool(value) => self.0.push_str(if *value { "true" } else { "false" }),
             Value::Null | Value::Array(_) | Value::Object(_) => self.0.push_str("null"),
         }
     }
 
-    fn quoted(&mut self, mut text: &str) {
-        self.0.push('"');
-        while let Some(position) = text.bytes().position(|byte| byte < b' ' || byte == b'"' || byte == b'\\') {
-            self.0.push_str(&text[..position]);
-            match text.as_bytes()[position] {
-                b'"' => self.0.push_str("\\\""),
-                b'\\' => self.0.push_str("\\\\"),
-                b'\n' => self.0.push_str("\\n"),
-                b'\r' => self.0.push_str("\\r"),
-                b'\t' => self.0.push_str("\\t"),
-                control => _ = write!(self.0, "\\u{control:04x}"),
-            }
-            text = &text[position + 1..];
+    /// TOON has one spelling for each number, with no final zeros. No other digit is lost.
+    fn decimal(&mut self, decimal: &Decimal) {
+        let digits = decimal.as_str();
+        let is_long_integer = digits.len() > "-0".len() && !digits.contains(['.', 'e', 'E']);
+        match decimal.lossless().filter(|_| !is_long_integer) {
+            Some(float) => self.scalar(&Value::Number(Number::Float(float))),
+            None if is_long_integer || digits.contains(['e', 'E']) => self.0.push_str(digits),
+            None => self.0.push_str(digits.trim_end_matches('0').trim_end_matches('.')),
         }
-        self.0.extend([text, "\""]);
+    }
+
+    fn quoted(&mut self, text: &str) {
+        gx_core::json::push_quoted(&mut self.0, text);
     }
 }
 

@@ -78,17 +78,20 @@ pub(super) fn call(
             return string(first.to_json());
         }
         Function::ToArray | Function::ToString => first.clone(),
+        Function::ToNumber if first.type_name() == "number" => first.clone(),
         Function::ToNumber => {
-            first.as_number().or_else(|| to_number(first.as_str()?)).map_or(Value::Null, Value::Number)
+            budget.allocate::<u8>(first.as_str().map_or(0, str::len))?;
+            first.as_str().and_then(to_number).unwrap_or_default()
         }
         Function::Type => Value::String(first.type_name().into()),
     })
 }
 
 /// Reads JSON's numbers, and also `007` and `+1`, as other JMESPath libraries do.
-fn to_number(text: &str) -> Option<Number> {
+fn to_number(text: &str) -> Option<Value> {
     let text = text.trim();
-    text.parse().map(Number::from_i128).ok().or_else(|| Number::finite(text.parse().ok()?))
+    let float = Number::finite(text.parse().ok()?)?;
+    Some(gx_core::json::parse(text).unwrap_or_else(|_| Value::Number(text.parse().map_or(float, Number::from_i128))))
 }
 
 fn arithmetic(number: Number, exact: fn(i128) -> i128, float: fn(f64) -> f64) -> Value {

@@ -88,7 +88,7 @@ pub(crate) fn is_truthy(value: &Value) -> bool {
     match value {
         Value::Null => false,
         Value::Bool(value) => *value,
-        Value::Number(_) => true,
+        Value::Number(_) | Value::Decimal(_) => true,
         Value::String(text) => !text.is_empty(),
         Value::Array(items) => !items.is_empty(),
         Value::Object(object) => !object.is_empty(),
@@ -165,8 +165,7 @@ fn compare(comparison: Comparison, left: &Value, right: &Value) -> Value {
 /// a filter on a date would silently match nothing, so the Python and JavaScript libraries order them too.
 fn order(left: &Value, right: &Value) -> Option<Ordering> {
     match (left, right) {
-        (Value::Number(left), Value::Number(right)) => Some(left.cmp(right)),
         (Value::String(left), Value::String(right)) => Some(str::cmp(left, right)),
-        _ => None,
+        _ => Some(left.as_number()?.cmp(&right.as_number()?)),
     }
 }

@@ -1,0 +1,281 @@
+//! Reads the tokens of a JSON text.
+//!
+//! serde_json cannot do this job. It gives a number's digits only under a feature that would change the user's whole
+//! program, does not count the depth of what it skips, and refuses the half of an emoji that a cut text ends in.
+
+use std::fmt;
+
+/// The deepest nesting that is read.
+pub const MAX_DEPTH: usize = 128;
+
+/// Why a text was not read.
+#[derive(Debug)]
+pub enum ParseError {
+    /// It is not JSON.
+    Syntax(SyntaxError),
+    /// It nests past [`MAX_DEPTH`].
+    TooDeep,
+    /// Its value does not fit the budget.
+    TooLarge,
+}
+
+/// Where a text stops being JSON.
+#[derive(Debug)]
+pub struct SyntaxError(Box<str>);
+
+impl fmt::Display for SyntaxError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for SyntaxError {}
+
+impl fmt::Display for ParseError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Syntax(error) => error.fmt(f),
+            Self::TooDeep => write!(f, "it nests deeper than {MAX_DEPTH} levels"),
+            Self::TooLarge => f.write_str("it is too large"),
+        }
+    }
+}
+
+impl std::error::Error for ParseError {}
+
+/// The number of bytes before the first quote, backslash or control character.
+#[inline]
+pub(crate) fn plain_length(bytes: &[u8]) -> usize {
+    const ONES: u64 = u64::MAX / 0xff;
+    let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
+    let mut length = 0;
+    // Eight bytes at a time. A borrow can mark a byte falsely only after one that is marked truly.
+    while let Some(word) = bytes.get(length..).and_then(<[u8]>::first_chunk).map(|word| u64::from_le_bytes(*word)) {
+        let marks = (below(word ^ (ONES * 0x02), b'!') | below(word ^ (ONES * u64::from(b'\\')), 1)) & (ONES << 7);
+        if marks != 0 {
+            return length + marks.trailing_zeros() as usize / 8;
+        }
+        length += 8;
+    }
+    length + bytes[length..].iter().take_while(|byte| !matches!(byte, ..b' ' | b'"' | b'\\')).count()
+}
+
+/// The inside of a string, as it stands in the text.
+#[derive(Clone, Copy)]
+pub(crate) struct Quoted<'a> {
+    pub raw: &'a str,
+    pub has_escapes: bool,
+}
+
+impl<'a> Quoted<'a> {
+    /// The text. Half of a surrogate pair becomes U+FFFD.
+    #[inline]
+    pub fn text<'b>(self, scratch: &'b mut String) -> &'b str
+    where
+        'a: 'b,
+    {
+        if self.has_escapes { unescape(self.raw, scratch) } else { self.raw }
+    }
+}
+
+fn unescape<'b>(mut rest: &str, out: &'b mut String) -> &'b str {
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    out.clear();
+    out.reserve_exact(rest.len());
+    loop {
+        let (plain, escape) = rest.split_at(plain_length(rest.as_bytes()));
+        out.push_str(plain);
+        let (character, length) = match escape.as_bytes().get(1) {
+            None => return out,
+            Some(b'u') => match char::decode_utf16([escape, &escape[6..]].into_iter().map_while(unit)).next() {
+                Some(Ok(character)) => (character, 6 * character.len_utf16()),
+                _ => (char::REPLACEMENT_CHARACTER, 6),
+            },
+            Some(b'n') => ('\n', 2),
+            Some(b'r') => ('\r', 2),
+            Some(b't') => ('\t', 2),
+            Some(b'b') => ('\u{8}', 2),
+            Some(b'f') => ('\u{c}', 2),
+            Some(itself) => (char::from(*itself), 2),
+        };
+        out.push(character);
+        rest = &escape[length..];
+    }
+}
+
+/// The start of a value, or all of a scalar.
+pub(crate) enum Token<'a> {
+    Null,
+    Bool(bool),
+    Number(&'a str),
+    String(Quoted<'a>),
+    Array,
+    Object,
+}
+
+pub(crate) struct Scanner<'a> {
+    text: &'a str,
+    position: usize,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, position: 0 }
+    }
+
+    #[cold]
+    pub fn expected(&self, what: &str) -> ParseError {
+        let before = &self.text[..self.text.floor_char_boundary(self.position)];
+        let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
+        let place = match before.len() == self.text.len() {
+            true => ", but the text ends".into(),
+            false => format!(" at line {} column {column}", before.matches('\n').count() + 1),
+        };
+        ParseError::Syntax(SyntaxError(format!("expected {what}{place}").into()))
+    }
+
+    #[inline]
+    fn rest(&self) -> &'a [u8] {
+        self.text.as_bytes().get(self.position..).unwrap_or_default()
+    }
+
+    /// The next byte that is not white space.
+    #[inline]
+    pub fn peek(&mut self) -> Option<u8> {
+        loop {
+            match *self.text.as_bytes().get(self.position)? {
+                byte @ b'!'.. => return Some(byte),
+                b' ' | b'\n' | b'\r' | b'\t' => self.position += 1,
+                control => return Some(control),
+            }
+        }
+    }
+
+    #[inline]
+    fn take(&mut self, byte: u8) -> bool {
+        let is_next = self.peek() == Some(byte);
+        self.position += usize::from(is_next);
+        is_next
+    }
+
+    #[inline(always)]
+    pub fn token(&mut self) -> Result<Token<'a>, ParseError> {
+        let (token, length) = match self.peek() {
+            Some(b'"') => {
+                self.position += 1;
+                return self.string().map(Token::String);
+            }
+            Some(b'-' | b'0'..=b'9') => return self.number().map(Token::Number),
+            Some(b'{') => (Token::Object, 1),
+            Some(b'[') => (Token::Array, 1),
+            _ if self.rest().starts_with(b"null") => (Token::Null, 4),
+            _ if self.rest().starts_with(b"true") => (Token::Bool(true), 4),
+            _ if self.rest().starts_with(b"false") => (Token::Bool(false), 5),
+            _ => return Err(self.expected("a value")),
+        };
+        self.position += length;
+        Ok(token)
+    }
+
+    /// Moves to an array's next item, or past its end.
+    #[inline]
+    pub fn next_item(&mut self, is_first: bool) -> Result<bool, ParseError> {
+        match () {
+            () if self.take(b']') => Ok(false),
+            () if is_first || self.take(b',') => Ok(true),
+            () => Err(self.expected("`,` or `]`")),
+        }
+    }
+
+    /// Reads an object's next key and its colon, or moves past its end.
+    #[inline(always)]
+    pub fn next_key(&mut self, is_first: bool) -> Result<Option<Quoted<'a>>, ParseError> {
+        if is_first || !self.take(b',') {
+            if self.take(b'}') {
+                return Ok(None);
+            }
+            if !is_first {
+                return Err(self.expected("`,` or `}`"));
+            }
+        }
+        if !self.take(b'"') {
+            return Err(self.expected("a key in quotes"));
+        }
+        let key = self.string()?;
+        if self.take(b':') { Ok(Some(key)) } else { Err(self.expected("`:`")) }
+    }
+
+    /// Checks one value of at most `levels` levels, and builds nothing.
+    #[inline]
+    pub fn skip(&mut self, levels: usize) -> Result<(), ParseError> {
+        match self.token()? {
+            Token::Array => self.skip_items(levels.checked_sub(1).ok_or(ParseError::TooDeep)?),
+            Token::Object => self.skip_entries(levels.checked_sub(1).ok_or(ParseError::TooDeep)?),
+            _ => Ok(()),
+        }
+    }
+
+    #[inline(never)]
+    fn skip_items(&mut self, levels: usize) -> Result<(), ParseError> {
+        let mut is_first = true;
+        while self.next_item(std::mem::take(&mut is_first))? {
+            self.skip(levels)?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn skip_entries(&mut self, levels: usize) -> Result<(), ParseError> {
+        let mut is_first = true;
+        while self.next_key(std::mem::take(&mut is_first))?.is_some() {
+            self.skip(levels)?;
+        }
+        Ok(())
+    }
+
+    /// Reads from after the opening quote.
+    #[inline(always)]
+    fn string(&mut self) -> Result<Quoted<'a>, ParseError> {
+        let (start, mut has_escapes) = (self.position, false);
+        loop {
+            self.position += plain_length(self.rest());
+            self.position += match self.rest() {
+                [b'"', ..] => break,
+                [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => 2,
+                [b'\\', b'u', hex @ ..] if hex.get(..4).is_some_and(|hex| hex.iter().all(u8::is_ascii_hexdigit)) => 6,
+                [b'\\', ..] => return Err(self.expected("a valid escape")),
+                _ => return Err(self.expected("a closing quote")),
+            };
+            has_escapes = true;
+        }
+        self.position += 1;
+        Ok(Quoted { raw: &self.text[start..self.position - 1], has_escapes })
+    }
+
+    fn number(&mut self) -> Result<&'a str, ParseError> {
+        let start = self.position;
+        self.position += usize::from(self.rest().starts_with(b"-"));
+        if let [b'0', b'0'..=b'9', ..] = self.rest() {
+            return Err(self.expected("a number without a leading zero"));
+        }
+        self.digits(0)?;
+        if let [b'.', ..] = self.rest() {
+            self.digits(1)?;
+        }
+        match self.rest() {
+            [b'e' | b'E', b'+' | b'-', ..] => self.digits(2)?,
+            [b'e' | b'E', ..] => self.digits(1)?,
+            _ => {}
+        }
+        Ok(&self.text[start..self.position])
+    }
+
+    /// Moves past `signs` bytes and then one digit or more.
+    #[inline]
+    fn digits(&mut self, signs: usize) -> Result<(), ParseError> {
+        self.position += signs;
+        let count = self.rest().iter().take_while(|byte| byte.is_ascii_digit()).count();
+        self.position += count;
+        if count == 0 { Err(self.expected("a digit")) } else { Ok(()) }
+    }
+}
