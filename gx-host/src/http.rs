@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 
-use gx_runtime::__private::Redactor;
+use gx_runtime::{Redactor, Secret};
 
 /// How model servers and MCP servers are reached.
 #[derive(Clone, Default)]
@@ -37,6 +37,11 @@ pub(crate) fn root_cause(error: &dyn std::error::Error) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)
 }
 
-pub(crate) fn redactor<'a>(secrets: impl IntoIterator<Item = &'a String>) -> Redactor {
-    Redactor::new(secrets.into_iter().map(|secret| ("hidden", secret.as_str())))
+/// What is shown in place of any key of such a server.
+pub(crate) const HIDDEN: &str = "hidden";
+
+/// Hides `keys` everywhere, and `others` in errors.
+pub(crate) fn redactor(keys: &[String], others: &[String]) -> Redactor {
+    let keys = keys.iter().map(|key| Secret::key(HIDDEN, key));
+    Redactor::new(keys.chain(others.iter().map(|other| Secret::in_messages_only(HIDDEN, other))))
 }

@@ -16,6 +16,7 @@ mod output;
 mod pick;
 mod policy;
 mod prepared;
+mod redact;
 mod registry;
 mod reply;
 mod request;
@@ -38,6 +39,7 @@ pub use http::{self, Method};
 pub use input::{InvalidInput, Violation};
 pub use output::Output;
 pub use policy::Policy;
+pub use redact::{Redactor, Secret};
 pub use registry::{PendingCall, Provider, Registry, RegistryError, Spec, ToolResult};
 pub use reply::Reply;
 pub use request::Request;
@@ -68,7 +70,6 @@ pub mod __private {
     pub use serde_json::Value;
 
     pub use crate::action::{Action, Call};
-    pub use crate::egress::Redactor;
     pub use crate::function::{function, returning};
     pub use crate::input::{
         Field, Fields, Given, Map, Reading, Record, View, Visitor, blank, check_result, collect, debug, deserialize,

@@ -8,10 +8,10 @@ use gx_core::text::abridged;
 use http::{HeaderMap, StatusCode, header};
 use serde::de::DeserializeOwned;
 
-use crate::egress::Redactor;
 use crate::error::Error;
 use crate::output::{Output, afford_rendering};
 use crate::pick::{PickError, evaluate, is_truthy};
+use crate::redact::Redactor;
 use crate::tool::Tool;
 
 /// A 2xx reply to a function's request, with any echoed key hidden.

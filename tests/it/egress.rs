@@ -150,8 +150,8 @@ async fn echoed_keys_are_hidden_before_anything_reads_them() {
     api.reply(Canned::text(format!("{} h3ader-01234567", "x".repeat(500))).status(401).cut_off());
     assert!(!format!("{:?}", client.call(get()).await.unwrap_err()).contains("h3ader"));
 
-    let numeric = keyed(&api).key("HEADER_KEY", "1234567890").build().unwrap();
-    api.reply(Canned::json("[1234567890, 5]"));
+    let numeric = keyed(&api).key("HEADER_KEY", "1234567890123456").build().unwrap();
+    api.reply(Canned::json("[1234567890123456, 5]"));
     assert_eq!(numeric.call(get()).await.unwrap().text(), r#"["[HEADER_KEY]",5]"#);
 }
 

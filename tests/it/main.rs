@@ -8,6 +8,7 @@ mod egress;
 mod files;
 mod functions;
 mod generated;
+mod hiding;
 mod host;
 mod lua;
 mod mcp_client;

@@ -4,7 +4,7 @@ use crate::json::budget::{Budget, OverBudget};
 use crate::json::decimal::Decimal;
 use crate::json::number::Number;
 use crate::json::scan::{MAX_DEPTH, ParseError, Quoted, Scanner, Token};
-use crate::json::scrub::{Scrub, with_scrubbed_keys};
+use crate::json::scrub::{Scrub, scrubbed_field, with_scrubbed_keys};
 use crate::json::text::Text;
 use crate::json::value::{Object, Value};
 use crate::pick::Need;
@@ -115,8 +115,9 @@ impl<'a> Parser<'a> {
             };
             match wanted {
                 Some((key, need)) => {
-                    let entry = (key, self.value(need, levels)?);
-                    push(&mut self.entries, entry, budget)?;
+                    let value = self.value(need, levels)?;
+                    let value = self.scrub.and_then(|scrub| scrubbed_field(&key, &value, scrub)).unwrap_or(value);
+                    push(&mut self.entries, (key, value), budget)?;
                 }
                 None => self.scanner.skip(levels)?,
             }

@@ -11,6 +11,10 @@ pub trait Scrub {
     fn text(&self, text: &str) -> Option<String>;
     /// The replacement for the number that is written so, if it needs one.
     fn number(&self, digits: &str) -> Option<String>;
+    /// The replacement for a string that only its key gives away, if it needs one.
+    fn field(&self, _key: &str, _text: &str) -> Option<String> {
+        None
+    }
 }
 
 /// `value` with `scrub` applied throughout, or `None` if that changes nothing.
@@ -32,8 +36,8 @@ pub fn scrubbed(value: &Value, scrub: &dyn Scrub) -> Option<Value> {
         }
         Value::Object(object) => {
             let mut changed: Option<Vec<(Text, Value)>> = None;
-            for (index, (_, value)) in object.iter().enumerate() {
-                if let Some(value) = scrubbed(value, scrub) {
+            for (index, (key, value)) in object.iter().enumerate() {
+                if let Some(value) = scrubbed_field(key, value, scrub).or_else(|| scrubbed(value, scrub)) {
                     changed.get_or_insert_with(|| object.to_vec())[index].1 = value;
                 }
             }
@@ -41,6 +45,11 @@ pub fn scrubbed(value: &Value, scrub: &dyn Scrub) -> Option<Value> {
             with_scrubbed_keys(changed.as_ref().unwrap_or(object), scrub).or(changed).map(Value::Object)
         }
     }
+}
+
+#[inline]
+pub(crate) fn scrubbed_field(key: &str, value: &Value, scrub: &dyn Scrub) -> Option<Value> {
+    Some(Value::String(scrub.field(key, value.as_str()?)?.into()))
 }
 
 /// `object` with its keys scrubbed, if any needs it. Keys that would become equal are numbered, so no field is lost.

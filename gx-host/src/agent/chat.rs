@@ -128,7 +128,7 @@ impl<'a> Chat<'a> {
 
     pub async fn ask(&self, messages: &[Value]) -> Result<Reply, AgentError> {
         self.exchange(messages).await.map_err(|why| {
-            let why = abridged(&redactor(&self.model.key).text(&why), 1000);
+            let why = abridged(&redactor(self.model.key.as_slice(), &[]).message(&why), 1000);
             AgentError::Model(format!("the model's server at {} {why}", self.url.origin().ascii_serialization()))
         })
     }

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use gx_runtime::__private::Redactor;
-use gx_runtime::{Registry, Spec, ToolResult};
+use gx_runtime::{Redactor, Registry, Spec, ToolResult};
 use rmcp::model::{
     CallToolRequestParams, CallToolResult, ClientCapabilities, ClientConfig, ContentBlock, EmbeddedResource,
     ProtocolVersion, ResourceContents, Tool,
@@ -20,7 +19,7 @@ use super::child::Process;
 use super::config::{Entry, Launch, Secrets, Servers};
 use super::error::McpError;
 use super::identity::implementation;
-use crate::http::{HttpOptions, redactor, root_cause};
+use crate::http::{HIDDEN, HttpOptions, redactor, root_cause};
 
 type Session = RunningService<RoleClient, ClientConfig>;
 
@@ -45,8 +44,7 @@ impl Servers {
 /// What is needed to say why a server failed.
 struct Reporter {
     name: String,
-    in_results: Redactor,
-    in_errors: Redactor,
+    redactor: Redactor,
     timeout: Duration,
     process: Option<Process>,
 }
@@ -54,10 +52,10 @@ struct Reporter {
 impl Reporter {
     async fn failure(&self, what: &str) -> McpError {
         const SHOWN: usize = 1000;
-        let mut text = format!("the MCP server `{}` {}", self.name, self.in_errors.text(what));
+        let mut text = format!("the MCP server `{}` {}", self.name, self.redactor.message(what));
         if let Some(process) = &self.process {
             let stderr =
-                self.in_errors.text(&process.stderr().await).replace(|c: char| c.is_control() && c != '\n', " ");
+                self.redactor.message(&process.stderr().await).replace(|c: char| c.is_control() && c != '\n', " ");
             let end = stderr[stderr.ceil_char_boundary(stderr.len().saturating_sub(SHOWN))..].trim();
             text.extend((!end.is_empty()).then(|| format!("; its stderr ends:\n{end}")));
         }
@@ -69,7 +67,7 @@ impl Reporter {
             Ok(Ok(answer)) => return Ok(answer),
             Ok(Err(ServiceError::McpError(refusal))) => {
                 let text = format!("the MCP server `{}` refused {doing}: {}", self.name, refusal.message);
-                return Err(McpError(self.in_errors.text(&text).into()));
+                return Err(McpError(self.redactor.message(&text)));
             }
             Ok(Err(ServiceError::TransportClosed)) => "has stopped".into(),
             Ok(Err(why)) => format!("failed {doing}: {}", root_cause(&why)),
@@ -86,16 +84,12 @@ struct Remote {
 
 impl Remote {
     async fn connect(name: &str, entry: &Entry, servers: &Servers) -> Result<(Arc<Self>, Vec<Tool>), McpError> {
-        let mut reporter = Reporter {
-            name: name.to_owned(),
-            in_results: redactor([]),
-            in_errors: redactor([]),
-            timeout: servers.timeout,
-            process: None,
-        };
+        let mut reporter =
+            Reporter { name: name.to_owned(), redactor: Redactor::default(), timeout: servers.timeout, process: None };
         let opening = async {
             let (launch, Secrets { keys, others }) = entry.launch(&servers.workspace)?;
-            (reporter.in_results, reporter.in_errors) = (redactor(&keys), redactor(keys.iter().chain(&others)));
+            reporter.redactor = redactor(&keys, &others);
+            note_neighbours(&reporter.redactor, &launch, &keys);
             let modern = ClientLifecycleMode::Auto {
                 preferred_versions: vec![ProtocolVersion::LATEST],
                 legacy_version: Some(ProtocolVersion::LATEST_WITH_INITIALIZE),
@@ -120,8 +114,10 @@ impl Remote {
     }
 
     fn register(self: &Arc<Self>, tool: Tool, registry: &mut Registry) -> Result<(), McpError> {
-        let hidden = |text: &str| self.reporter.in_results.text(text).into_owned();
-        let json = |schema: &rmcp::model::JsonObject| hidden(&Value::Object(schema.clone()).to_string());
+        let hidden = |text: &str| self.reporter.redactor.text(text).into_owned();
+        let json = |schema: &rmcp::model::JsonObject| {
+            self.reporter.redactor.json(&Value::Object(schema.clone()).to_string()).into_owned()
+        };
         let name = format!("{}.{}", self.reporter.name, tool.name);
         let mut spec = Spec::new(name, hidden(&tool.description.unwrap_or_default()), json(&tool.input_schema));
         let annotations = tool.annotations.unwrap_or_default();
@@ -145,13 +141,25 @@ impl Remote {
     }
 
     fn result(&self, result: CallToolResult) -> ToolResult {
-        let hidden = |text: String| self.reporter.in_results.text(&text).into_owned();
-        let structured = result.structured_content.map(|json| hidden(json.to_string()));
+        let (redactor, is_error) = (&self.reporter.redactor, result.is_error == Some(true));
+        let in_error = |text: String| if is_error { redactor.message(&text) } else { text };
+        let hidden = |text: String| in_error(redactor.text(&text).into_owned());
+        let structured = result.structured_content.map(|json| in_error(redactor.json(&json.to_string()).into_owned()));
         let text = hidden(result.content.into_iter().map(describe).collect::<Vec<_>>().join("\n"));
         let content = structured.clone().filter(|_| text.is_empty()).unwrap_or(text);
-        let outcome = if result.is_error == Some(true) { ToolResult::error(content) } else { ToolResult::ok(content) };
+        let outcome = if is_error { ToolResult::error(content) } else { ToolResult::ok(content) };
         let structured = structured.and_then(|json| serde_json::from_str::<Value>(&json).ok());
         structured.into_iter().fold(outcome, |outcome, json| outcome.with("result", json))
+    }
+}
+
+/// Notes the variable or header that each key goes in.
+fn note_neighbours(redactor: &Redactor, launch: &Launch, keys: &[String]) {
+    let (Launch::Stdio { env: named, .. } | Launch::Http { headers: named, .. }) = launch;
+    for (name, value) in named {
+        for (before, after) in keys.iter().filter_map(|key| value.split_once(key.as_str())) {
+            redactor.sent_between(HIDDEN, format!("{name}={before}"), after);
+        }
     }
 }
 

@@ -11,8 +11,8 @@ use url::{Position, Url};
 
 use super::coding;
 use super::guard::Guard;
-use super::redact::Redactor;
 use crate::error::Error;
+use crate::redact::Redactor;
 use crate::request::{Escape, LONGEST_URL, Place, Request, Slot};
 
 /// A request with its placeholders filled. It has no `Debug`, on purpose.

@@ -2,6 +2,7 @@
 
 mod coding;
 mod deadline;
+mod echoes;
 mod failure;
 mod guard;
 mod hop;
@@ -9,11 +10,9 @@ pub(crate) mod incoming;
 mod keys;
 mod network;
 mod placeholder;
-mod redact;
 mod retry;
 mod session;
 mod shared;
-mod spelling;
 mod tls;
 mod transport;
 
@@ -22,7 +21,6 @@ pub use keys::KeyRequest;
 pub(crate) use keys::KeySource;
 pub(crate) use network::{Network, NetworkSettings};
 pub(crate) use placeholder::Placeholders;
-pub use redact::Redactor;
 pub(crate) use session::Session;
 pub(crate) use shared::Egress;
 #[cfg(feature = "testing")]

@@ -1,8 +1,8 @@
 //! One call's access to the network: its keys, its policy and its deadline.
 
 use std::net::SocketAddr;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use gx_core::host::Host;
@@ -12,19 +12,19 @@ use tokio::time::Instant;
 use tracing::Span;
 
 use super::deadline::Deadline;
+use super::echoes;
 use super::guard::{Guard, Reach};
 use super::hop::{Hop, as_redirect};
 use super::incoming::Incoming;
 use super::keys::Keys;
 use super::placeholder::Placeholders;
-use super::redact::Redactor;
 use super::retry::{self, Retries};
 use super::shared::Egress;
 use super::transport::Outgoing;
 use crate::error::{Error, StatusError};
+use crate::redact::Redactor;
 use crate::reply::Reply;
 use crate::request::Request;
-use crate::sync::lock;
 use crate::tool::Tool;
 
 const MOST_REDIRECTS: usize = 5;
@@ -39,8 +39,7 @@ pub(crate) struct Session {
     tool: &'static Tool,
     caller: Option<Arc<str>>,
     keys: Keys,
-    /// With the deadline at which it stops searching.
-    redactor: Mutex<Option<(Instant, Arc<Redactor>)>>,
+    redactor: Arc<Redactor>,
     deadline: Deadline,
     span: Span,
     attempts: AtomicUsize,
@@ -56,7 +55,8 @@ impl Session {
         span: Span,
     ) -> Result<Self, Error> {
         let keys = Keys::fetch(&egress.keys, tool, caller.as_ref()).await?;
-        Ok(Self { egress, tool, caller, keys, redactor: Mutex::default(), deadline, span, attempts: 0.into() })
+        let redactor = Arc::new(echoes::redactor(&egress.key_sets, &tool.policy, &keys));
+        Ok(Self { egress, tool, caller, keys, redactor, deadline, span, attempts: 0.into() })
     }
 
     pub fn tool(&self) -> &'static Tool {
@@ -71,12 +71,9 @@ impl Session {
         &self.deadline
     }
 
-    /// Hides the keys that are sent, in results. Past the deadline it drops text, which [`Self::compute`] allows for.
+    /// Hides this call's keys in results, and in errors and logs its pass-in keys and vault hosts too.
     pub fn redactor(&self) -> Arc<Redactor> {
-        let (deadline, mut kept) = (self.deadline.at(), lock(&self.redactor));
-        kept.take_if(|(until, _)| *until != deadline);
-        let new = || (deadline, Arc::new(Redactor::new(pairs(&self.keys.sent)).until(deadline)));
-        Arc::clone(&kept.get_or_insert_with(new).1)
+        Arc::clone(&self.redactor)
     }
 
     /// The pass-in keys and vault hosts: the only values that leave this module.
@@ -84,17 +81,8 @@ impl Session {
         self.keys.readable.iter().map(|(name, value)| ((*name).to_owned(), value.clone())).collect()
     }
 
-    /// For errors and logs, which also hide pass-in keys and vault hosts.
-    pub fn strict_redactor(&self) -> Redactor {
-        Redactor::new(pairs(&self.keys.sent).chain(pairs(&self.keys.readable)))
-    }
-
     pub fn scrub(&self, mut error: Error) -> Error {
-        let redactor = self.strict_redactor();
-        error.rewrite(&|text| redactor.message(text));
-        if let Error::Status(reply) = &mut error {
-            reply.headers = redactor.headers(&reply.headers);
-        }
+        error.rewrite(&|text| self.redactor.message(text));
         error
     }
 
@@ -111,7 +99,7 @@ impl Session {
             let done = tokio::task::spawn_blocking(move || work(&redactor)).await;
             done.map_err(|error| Error::Crashed { detail: error.to_string() })?
         };
-        // Past the deadline, the redactor may have dropped part of the reply.
+        // Work that never yields can end after the deadline, unseen by the call's timer.
         if self.deadline.left().is_zero() { Err(self.tool.policy.timed_out()) } else { outcome }
     }
 
@@ -121,7 +109,7 @@ impl Session {
 
     /// Sends an http tool's request, and gives its 2xx reply. That may echo keys, so it is read in [`Self::compute`].
     pub async fn send(&self, request: Request) -> Result<Incoming, Error> {
-        let hop = Hop::first(request, self.guard())?;
+        let hop = self.first_hop(request)?;
         self.exchange(Some(&hop.host.clone()), hop).await
     }
 
@@ -132,7 +120,13 @@ impl Session {
         placeholders: &Placeholders,
     ) -> Result<Incoming, Error> {
         placeholders.mark(&self.tool.policy, &mut request);
-        self.exchange(None, Hop::first(request, self.guard())?).await
+        self.exchange(None, self.first_hop(request)?).await
+    }
+
+    fn first_hop(&self, request: Request) -> Result<Hop, Error> {
+        echoes::refuse_marks(&self.keys, &request)?;
+        echoes::note_placeholders(&self.redactor, &request);
+        Hop::first(request, self.guard())
     }
 
     /// The addresses that a function may connect to for `host` and `port`.
@@ -151,7 +145,7 @@ impl Session {
             let response = self.attempt(&hop, &reach, &mut retries).await?;
             match (response.status().as_u16(), response.headers().get(LOCATION)) {
                 (301..=303 | 307 | 308, Some(location)) => {
-                    hop.follow(response.status(), location.as_bytes(), self.guard(), &self.redactor())?;
+                    hop.follow(response.status(), location.as_bytes(), self.guard(), &self.redactor)?;
                     reach = self.guard().allow(&hop.host, home).map_err(as_redirect)?;
                 }
                 _ => return self.receive(response, hop).await,
@@ -190,7 +184,7 @@ impl Session {
 
     fn record_attempt(&self, hop: &Hop) {
         if !self.span.is_disabled() {
-            let host = self.strict_redactor().message(&hop.host.to_string());
+            let host = self.redactor.message(&hop.host.to_string());
             self.span.record("host", host).record("request_bytes", hop.body_size());
             self.span.record("attempts", self.attempts.fetch_add(1, Ordering::Relaxed) + 1);
         }
@@ -198,14 +192,14 @@ impl Session {
 
     async fn receive(&self, response: reqwest::Response, hop: Hop) -> Result<Incoming, Error> {
         let incoming = Incoming::new(response, hop.url, hop.host, hop.headers.contains_key(RANGE), self.span.clone());
-        let (status, redactor) = (incoming.status, self.redactor());
+        let (status, redactor) = (incoming.status, &self.redactor);
         if status.is_success() {
             return Ok(incoming);
         }
         // More is read than kept, so that a key that lies across the cut is still recognised.
         let until = Instant::now() + ERROR_BODY_WAIT.min(self.deadline.left() / 2);
         let (body, is_whole) = incoming.body.start(2 * StatusError::KEPT, until).await;
-        let reply = Reply { status, headers: redactor.headers(&incoming.headers), body: body.into() };
+        let reply = Reply { status, headers: redactor.error_headers(&incoming.headers), body: body.into() };
         let text = reply.text();
         // A body that broke off may end in the first part of a key, which nothing could recognise.
         let sure = if is_whole || self.keys.sent.is_empty() {
@@ -220,8 +214,4 @@ impl Session {
     fn longest_echo(&self) -> usize {
         self.keys.sent.iter().map(|(_, value)| value.len() * r"\u0000".len()).max().unwrap_or(0)
     }
-}
-
-fn pairs<'a>(keys: &'a [(&'static str, String)]) -> impl Iterator<Item = (&'static str, &'a str)> {
-    keys.iter().map(|(name, value)| (*name, value.as_str()))
 }

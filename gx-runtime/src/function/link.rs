@@ -5,8 +5,9 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use super::grant::Grant;
-use crate::egress::{Placeholders, Redactor, Session};
+use crate::egress::{Placeholders, Session};
 use crate::error::Error;
+use crate::redact::Redactor;
 use crate::reply::Reply;
 use crate::request::Request;
 use crate::sync::BoxFuture;
@@ -40,10 +41,12 @@ impl Direct {
     async fn fetch(&self, request: Request) -> Result<Reply, Error> {
         let incoming = self.session.send_for_function(request, &self.placeholders).await?;
         let (status, headers) = (incoming.status, incoming.headers);
-        let body = incoming.body.whole(self.session.tool().policy.reply_limit()).await?;
+        let limit = self.session.tool().policy.reply_limit();
+        let body = incoming.body.whole(limit).await?;
         let size = body.len();
         let redact = move |redactor: &Redactor| {
-            let redacted = if let Cow::Owned(redacted) = redactor.bytes(&body) { Some(redacted.into()) } else { None };
+            let redacted =
+                if let Cow::Owned(redacted) = redactor.body(&body, limit) { Some(redacted.into()) } else { None };
             Ok(Reply { status, headers: redactor.headers(&headers), body: redacted.unwrap_or(body) })
         };
         self.session.compute(size, redact).await

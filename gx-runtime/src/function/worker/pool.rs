@@ -42,7 +42,7 @@ impl Pool {
         let worker = self.take(link.session.tool());
         let worker =
             worker.map_err(|error| Error::Unavailable(format!("no worker process could be started: {error}")))?;
-        *lock(&worker.redactor) = link.session.strict_redactor();
+        *lock(&worker.redactor) = link.session.redactor();
         match converse(&worker, &link, input).await {
             Ok(outcome) => {
                 lock(&self.idle).push(worker);

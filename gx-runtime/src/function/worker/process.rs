@@ -9,8 +9,8 @@ use std::sync::{Arc, Mutex};
 
 use tokio::sync::oneshot;
 
-use crate::egress::Redactor;
 use crate::error::Error;
+use crate::redact::Redactor;
 use crate::sync::lock;
 use crate::tool::Tool;
 
@@ -39,7 +39,7 @@ pub(super) struct Worker {
     pub tool: &'static Tool,
     pub socket: UnixStream,
     /// Hides the latest call's values in what the worker prints.
-    pub redactor: Arc<Mutex<Redactor>>,
+    pub redactor: Arc<Mutex<Arc<Redactor>>>,
     child: Option<Child>,
     out_of_memory: oneshot::Receiver<()>,
 }
@@ -58,7 +58,7 @@ impl Worker {
         command.env("TOKIO_WORKER_THREADS", "1");
         command.stdin(OwnedFd::from(far_end)).stdout(printer.try_clone()?).stderr(printer);
         let (sender, out_of_memory) = oneshot::channel();
-        let redactor = Arc::<Mutex<Redactor>>::default();
+        let redactor = Arc::<Mutex<Arc<Redactor>>>::default();
         let shared = Arc::clone(&redactor);
         std::thread::Builder::new().name("gx-worker-output".into()).spawn(move || relay(printed, &shared, sender))?;
         Ok(Self { tool, socket, redactor, child: Some(command.spawn()?), out_of_memory })
@@ -93,7 +93,7 @@ impl Drop for Worker {
 
 /// Passes what a worker prints to standard error, since standard output may carry a protocol.
 /// Rust's report of a refused allocation is all that tells that abort from any other.
-fn relay(printed: io::PipeReader, redactor: &Mutex<Redactor>, out_of_memory: oneshot::Sender<()>) {
+fn relay(printed: io::PipeReader, redactor: &Mutex<Arc<Redactor>>, out_of_memory: oneshot::Sender<()>) {
     let (mut printed, mut out_of_memory, mut line) = (BufReader::new(printed), Some(out_of_memory), Vec::new());
     while printed.by_ref().take(1 << 16).read_until(b'\n', &mut line).is_ok_and(|length| length > 0) {
         let shown = lock(redactor).message(&String::from_utf8_lossy(&line));
