@@ -3,6 +3,7 @@
 use std::net::SocketAddr;
 
 use gx_runtime::{Redactor, Secret};
+use reqwest::redirect::{Action, Attempt, Policy};
 
 /// How model servers and MCP servers are reached.
 #[derive(Clone, Default)]
@@ -17,10 +18,9 @@ pub struct HttpOptions {
 }
 
 impl HttpOptions {
-    /// A client that follows no redirect, since one could take a key elsewhere.
     pub(crate) fn client(&self) -> Result<reqwest::Client, String> {
         let build = || {
-            let mut builder = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none()).no_proxy();
+            let mut builder = reqwest::Client::builder().redirect(Policy::custom(redirect)).referer(false).no_proxy();
             for pem in &self.roots {
                 builder = builder.tls_certs_merge(reqwest::Certificate::from_pem_bundle(pem)?);
             }
@@ -31,6 +31,14 @@ impl HttpOptions {
         };
         build().map_err(|error| format!("no HTTP client could be made: {}", root_cause(&error.without_url())))
     }
+}
+
+/// Follows only a redirect that repeats the request at the same origin. Another could take a key elsewhere.
+fn redirect(attempt: Attempt<'_>) -> Action {
+    const MOST_REDIRECTS: usize = 5;
+    let repeats = matches!(attempt.status().as_u16(), 307 | 308);
+    let stays = attempt.previous().iter().all(|url| url.origin() == attempt.url().origin());
+    if repeats && stays && attempt.previous().len() <= MOST_REDIRECTS { attempt.follow() } else { attempt.stop() }
 }
 
 pub(crate) fn root_cause(error: &dyn std::error::Error) -> String {

@@ -1,9 +1,11 @@
 //! The agent loop, against a scripted server.
 
 use std::collections::VecDeque;
+use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
 
 use axum::Json;
+use axum::extract::ConnectInfo;
 use axum::http::{HeaderMap, StatusCode};
 use gx_host::agent::{Agent, AgentError, Model};
 use gx_runtime::{Client, Registry};
@@ -93,4 +95,101 @@ async fn the_key_comes_from_the_environment_and_is_never_shown() {
 async fn an_empty_reply_is_no_answer() {
     let (endpoint, _) = scripted([json!({"content": ""})]).await;
     assert_has(Agent::new(Model::new(endpoint, "m"), Registry::new()).run("Go.").await.unwrap_err(), &["neither text"]);
+}
+
+/// A server that gives `replies` in order at any path, and keeps each request's body, path and port.
+async fn replying(replies: impl IntoIterator<Item = (u16, &'static str, Value)>) -> (String, Requests) {
+    let (replies, requests) = (Arc::new(Mutex::new(VecDeque::from_iter(replies))), Requests::default());
+    let seen = Arc::clone(&requests);
+    let reply = move |ConnectInfo(peer): ConnectInfo<SocketAddr>, uri: axum::http::Uri, Json(body): Json<Value>| async move {
+        seen.lock().unwrap().push(json!({"body": body, "path": uri.path(), "port": peer.port()}));
+        let (status, wait, body) = replies.lock().unwrap().pop_front().unwrap();
+        (StatusCode::from_u16(status).unwrap(), [("retry-after", wait)], Json(body))
+    };
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let origin = format!("http://{}", listener.local_addr().unwrap());
+    let app = axum::Router::new().fallback(reply).into_make_service_with_connect_info::<SocketAddr>();
+    tokio::spawn(axum::serve(listener, app).into_future());
+    (origin, requests)
+}
+
+fn completion(message: Value, reason: &str) -> (u16, &'static str, Value) {
+    (200, "", json!({"choices": [{"message": message, "finish_reason": reason}]}))
+}
+
+fn echoing(model: Model) -> Agent {
+    Agent::new(model, Registry::new().only(["echo"]).unwrap())
+}
+
+#[tokio::test]
+async fn a_reply_that_was_cut_off_is_no_answer_and_its_calls_are_not_run() {
+    for (reason, words) in [("length", "length limit"), ("content_filter", "content filter")] {
+        for message in [json!({"content": "The first ha"}), calling(&[("echo", r#"{"text": "a"}"#)])] {
+            let (endpoint, _) = replying([completion(message, reason)]).await;
+            let agent = echoing(Model::new(endpoint, "m")).on_step(|step| panic!("{step}"));
+            assert_has(agent.run("Go.").await.unwrap_err(), &[words]);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_busy_server_is_asked_again() {
+    let (busy, done) = (|status, wait| (status, wait, json!("busy")), completion(json!({"content": "Done."}), "stop"));
+    for (replies, words) in [
+        (vec![busy(429, "0"), busy(500, "0"), busy(529, "0.01"), done.clone()], "Done."),
+        (vec![busy(503, ""), done], "Done."),
+        (vec![busy(503, "0"); 4], "HTTP 503"),
+        (vec![busy(429, "86400")], "HTTP 429"),
+        (vec![busy(400, "0")], "HTTP 400"),
+    ] {
+        let (endpoint, requests) = replying(replies.clone()).await;
+        assert_has(format!("{:?}", echoing(Model::new(endpoint, "m")).run("Go.").await), &[words]);
+        assert_eq!(requests.lock().unwrap().len(), replies.len());
+    }
+}
+
+#[tokio::test]
+async fn ollama_gets_its_own_api_with_a_context_that_it_may_not_overrun() {
+    let call = json!({"content": "", "tool_calls": [{"function": {"name": "echo", "arguments": {"text": "hi"}}}]});
+    let reply = |message: Value, reason: &str| (200, "", json!({"message": message, "done_reason": reason}));
+    let (origin, requests) = replying([
+        reply(call, "stop"),
+        reply(json!({"content": "Hi."}), "stop"),
+        reply(json!({"content": "H"}), "length"),
+    ])
+    .await;
+    let model = Model::new(format!("{origin}/api/chat"), "m").context(9000).field("options", json!({"seed": 1}));
+    assert_eq!(echoing(model.clone()).run("Go.").await.unwrap(), "Hi.");
+    let last = requests.lock().unwrap()[1]["body"].take();
+    assert_eq!(last["options"], json!({"num_ctx": 9000, "seed": 1}));
+    assert_eq!([&last["stream"], &last["truncate"], &last["shift"]], [false; 3]);
+    assert_eq!(last["messages"][1]["tool_calls"][0]["function"]["arguments"], json!({"text": "hi"}));
+    assert_eq!([&last["messages"][2]["tool_name"], &last["messages"][2]["content"]], ["echo", "hi"]);
+    assert_has(echoing(model).run("Go.").await.unwrap_err(), &["length limit"]);
+}
+
+#[tokio::test]
+async fn fields_go_with_each_request_and_a_forced_choice_with_the_first() {
+    let (endpoint, requests) = scripted([calling(&[("echo", r#"{"text": "a"}"#)]), json!({"content": "Done."})]).await;
+    let ask =
+        |fields: &[&str]| run(fixture(&[&["ask", "--tool=echo", "Go.", "--endpoint", &endpoint], fields].concat()));
+    ask(&["--field=reasoning_effort=low", "--field=temperature=0.5", "--field=tool_choice=required"]).await.ok();
+    let sent = |request: &Value| json!([request["reasoning_effort"], request["temperature"], request["tool_choice"]]);
+    let sent: Value = requests.lock().unwrap().iter().map(sent).collect();
+    assert_eq!(sent, json!([["low", 0.5, "required"], ["low", 0.5, null]]));
+    assert_has(ask(&["--field=stream=true"]).await.stderr, &["`stream` cannot be set"]);
+    assert_has(ask(&["--field=stop=[1,"]).await.stderr, &["not JSON"]);
+}
+
+#[tokio::test]
+async fn runs_share_a_connection() {
+    let (endpoint, requests) = replying(vec![completion(json!({"content": "Done."}), "stop"); 8]).await;
+    let model = Model::new(endpoint, "m");
+    for _ in 0..8 {
+        echoing(model.clone()).run("Go.").await.unwrap();
+    }
+    let ports: std::collections::HashSet<_> =
+        requests.lock().unwrap().iter().map(|seen| seen["port"].clone()).collect();
+    // A run may start just before the last one's connection is back in the pool.
+    assert!(ports.len() <= 2, "{ports:?}");
 }

@@ -142,3 +142,35 @@ async fn calls_wait_side_by_side_and_a_cancelled_one_goes_no_further() {
     within(20, second_gate.closed()).await;
     assert!(arrivals.try_recv().is_err());
 }
+
+#[tokio::test]
+async fn null_and_empty_lists_survive() {
+    let registry = evaluator(Duration::from_hours(1)).await;
+    let value = json!({"gap": [1, null, 3, null], "none": null, "list": [], "map": {}, "nested": [[], {}]});
+    let code = "local _, arguments = ... return { content = '', metadata = { back = arguments.value } }";
+    assert_eq!(registry.execute("eval", json!({"code": code, "value": value})).await.metadata["back"], value);
+    let code = "local tool = ... return { content = '', metadata = { made = { tool.null, tool.array(), {} } } }";
+    assert_eq!(eval(registry, code).await.metadata["made"], json!([null, [], {}]));
+}
+
+#[tokio::test]
+async fn an_empty_table_is_a_list_where_the_schema_has_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let source = r##"
+        local tool = require("tool")
+        local list = { type = "array", default = {} }
+        local properties = { ids = list, map = { type = "object" }, rows = { items = { ["$ref"] = "#/$defs/Row" } } }
+        local row = { anyOf = { { properties = { tags = list }, required = {} } } }
+        local parameters = { type = "object", properties = properties, ["$defs"] = { Row = row } }
+        tool.register({ spec = { name = "take", description = "", parameters = parameters }, execute = function() return "" end })
+        local given = tool.execute({ "take" }, "take", { ids = {}, map = {}, rows = { { tags = {} } } }).metadata.arguments
+        tool.register({ spec = { name = "given", description = "" }, execute = function()
+            return { content = "", metadata = { given = given } }
+        end })
+    "##;
+    let scripts = Scripts::builder(Registry::new()).start().unwrap();
+    scripts.run(write(folder.path().join("take.lua"), source)).await.unwrap();
+    let given = scripts.tools().execute("given", json!({})).await.metadata["given"].take();
+    assert_eq!(given, json!({"ids": [], "map": {}, "rows": [{"tags": []}]}));
+    assert_has(&scripts.tools().spec("take").unwrap().schema, &[r#""default":[]"#, r#""required":[]"#]);
+}

@@ -4,7 +4,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use axum::Json;
-use axum::response::IntoResponse;
+use axum::response::{IntoResponse, Redirect};
+use axum::routing::any;
 use gx_host::mcp::{HttpAccess, Server, Servers};
 use gx_runtime::Registry;
 use serde_json::{Value, json};
@@ -74,7 +75,9 @@ async fn servers_that_fail_say_why_and_leave_the_others_working() {
     let server = registry.execute("own.local", json!({"act": "pid"})).await.content;
     assert!(is_running(&server));
     assert_has(registry.execute("own.local", json!({"act": "exit"})).await.content, &["`own` has stopped"]);
-    assert!(!registry.execute("own.local", json!({"act": "pid"})).await.success);
+    let pid = || registry.execute("own.local", json!({"act": "pid"}));
+    let (first, second) = tokio::join!(pid(), pid());
+    assert!(first.success && first.content != server && first == second, "it is started again, once: {first:?}");
 }
 
 #[cfg(unix)]
@@ -169,4 +172,99 @@ fn a_bad_file_is_named() {
     ] {
         assert_has(Servers::from_file(write(folder.path().join("mcp.json"), text)).err().unwrap(), &["mcp.json", why]);
     }
+}
+
+#[tokio::test]
+async fn tools_that_are_turned_off_or_confined_do_not_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let with = |key: &str, value: Value| {
+        let mut entry = json!({"command": FIXTURE, "args": ["serve", "--tool=echo", "--tool=rows", "--tool=local"]});
+        entry[key] = value;
+        entry
+    };
+    let servers = json!({
+        "a": with("disabledTools", json!(["local", "a.rows"])),
+        "b": with("excludeTools", json!(["*o*l", "e*"])),
+        "c": with("tools", json!(["r*"])),
+        "d": with("sandboxEnabled", json!(true)),
+        "e": with("disabledTools", json!("local")),
+        "f": with("disabled_tools", json!(["local"])),
+        "g": with("enabled", json!(false)),
+    });
+    let (registry, failures) = connect(folder.path(), servers).await;
+    assert_eq!(format!("{registry:?}"), r#"{"a.echo", "b.rows", "c.rows"}"#);
+    assert_has(&failures, &["`d` sets `sandboxEnabled`", "`e` has `disabledTools`", "did you mean `disabledTools`?"]);
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn variables_are_filled_in_and_an_env_file_is_taken_as_typed() {
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path().join(".env"), "FILED=pa$$w0rd$HOME#1\n");
+    let script = format!(r#"printf '%s|' "$FILED" "$A" "$B" "$C" "${{D}}" "${{0}}" > seen; exec {FIXTURE} serve"#);
+    let env = json!({"A": "${DB_HOST}", "B": "${UNSET:-a b}", "C": "${DB_HOST:-unused}", "D": "the shell's"});
+    let servers = json!({
+        "own": {"command": "sh", "args": ["-c", script], "env": env, "envFile": ".env"},
+        "lacking": {"command": "sh", "env": {"TOKEN": "${TOKEN}"}},
+    });
+    write(folder.path().join(".mcp.json"), json!({"mcpServers": servers}).to_string());
+    let mut command = fixture(&["list", "--mcp=.mcp.json"]);
+    command.current_dir(folder.path());
+    assert_has(run(command).await.stderr, &["`lacking` needs the variable TOKEN"]);
+    let seen = std::fs::read_to_string(folder.path().join("seen")).unwrap();
+    assert_eq!(seen, "pa$$w0rd$HOME#1|127.0.0.1|a b|127.0.0.1|the shell's|sh|");
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_child_gets_time_to_exit_after_its_input_closes() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = format!("{FIXTURE} serve; sleep 0.2; echo saving >&2; : > {}/saved", folder.path().display());
+    let servers = json!({"servers": {"own": {"command": "sh", "args": ["-c", script]}}});
+    let file = write(folder.path().join("mcp.json"), servers.to_string());
+    // On a busy machine the child may miss its time, but not every time.
+    for _ in 0..10 {
+        run(fixture(&["list", "--mcp", file.to_str().unwrap()])).await.ok();
+        if folder.path().join("saved").exists() {
+            return;
+        }
+    }
+    panic!("it was always stopped too early");
+}
+
+#[tokio::test]
+async fn redirects_are_followed_within_the_origin_only() {
+    let folder = tempfile::tempdir().unwrap();
+    let server = Server::new(Registry::new().only(["echo"]).unwrap()).unwrap();
+    let other = mounted(server.clone(), HttpAccess::default()).await;
+    let app = axum::Router::new()
+        .route("/old", any(async || Redirect::permanent("/mcp")))
+        .route("/mcp", any(async || Redirect::temporary("/mcp/")))
+        .route("/away", any(async move || Redirect::temporary(&other)))
+        .route("/round", any(async || Redirect::temporary("/round")))
+        .route_service("/mcp/", server.into_service(HttpAccess::default().token("s3cret")));
+    let origin = serve(app).await;
+    let entry =
+        |name| (name, json!({"url": format!("{origin}/{name}"), "headers": {"Authorization": "Bearer s3cret"}}));
+    let (registry, failures) = connect(folder.path(), ["old", "away", "round"].map(entry).into_iter().collect()).await;
+    assert_eq!(registry.execute("old.echo", json!({"text": "hi"})).await.content, "hi");
+    assert_has(failures, &["`away`", "`round`", "307"]);
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn an_oversized_reply_is_explained_and_the_next_call_works() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = format!(
+        r#"{FIXTURE} serve --tool=echo | while read -r line; do case $line in
+            *HUGE*) printf %s "${{line%%HUGE*}}"; head -c 17000000 /dev/zero | tr '\0' x; printf '%s\n' "${{line#*HUGE}}";;
+            *) printf '%s\n' "$line";;
+        esac; done"#
+    );
+    let (registry, _) = connect(folder.path(), json!({"own": {"command": "sh", "args": ["-c", script]}})).await;
+    assert_eq!(
+        registry.execute("own.echo", json!({"text": "HUGE"})).await.content,
+        "the MCP server `own` answered with more than 16 MiB, which is too large to read; ask it for less"
+    );
+    assert_eq!(registry.execute("own.echo", json!({"text": "small"})).await.content, "small");
 }

@@ -214,3 +214,33 @@ async fn an_app_can_say_who_calls() {
         serve(axum::Router::new().route_service("/", service).layer(axum::Extension(Caller("tenant".into())))).await;
     assert_has(answer(post(&url, "tools/call", json!({"name": "echo"}))).await, &["tenant"]);
 }
+
+#[tokio::test]
+async fn a_cancellation_over_http_stops_that_clients_call_and_no_other() {
+    let (mut registry, (started, mut calls)) = (Registry::new(), tokio::sync::mpsc::unbounded_channel());
+    let wait = move |_| {
+        let (finish, finished) = tokio::sync::oneshot::channel::<()>();
+        started.send(finish).unwrap();
+        async { ToolResult::ok(format!("{:?}", finished.await)) }
+    };
+    registry.register(Spec::new("wait", "Waits.", json!({"type": "object"})), wait).unwrap();
+    let url = mounted(Server::new(registry).unwrap(), HttpAccess::default()).await;
+    let mut start = async || {
+        let hello =
+            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "0"}});
+        let session = post(&url, "initialize", hello).send().await.unwrap().headers()["mcp-session-id"].clone();
+        let call = post(&url, "tools/call", json!({"name": "wait"})).header("mcp-session-id", &session);
+        (session, tokio::spawn(call.send()), within(60, calls.recv()).await.unwrap())
+    };
+    // Both requests have the id 1.
+    let (session, cancelled, mut cancelled_tool) = start().await;
+    let (_, other, other_tool) = start().await;
+
+    let notification = json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 1}});
+    let sent = post(&url, "", json!({})).header("mcp-session-id", session).json(&notification).send().await;
+    assert_eq!(sent.unwrap().status(), 202);
+    within(60, cancelled_tool.closed()).await;
+    assert_has(cancelled.await.unwrap().unwrap().text().await.unwrap(), &["was cancelled"]);
+    other_tool.send(()).unwrap();
+    assert_has(other.await.unwrap().unwrap().text().await.unwrap(), &["Ok(())"]);
+}

@@ -1,4 +1,4 @@
-//! Lets a model use tools, through the OpenAI-compatible chat API that Ollama and llama.cpp also serve.
+//! Lets a model use tools, through Ollama's chat API or the OpenAI-compatible one that llama.cpp also serves.
 //!
 //! ```no_run
 //! # async fn ask(registry: gx_runtime::Registry) -> Result<(), Box<dyn std::error::Error>> {
@@ -11,16 +11,18 @@
 
 mod chat;
 mod error;
+mod model;
+mod post;
 
 use std::fmt;
 use std::sync::Arc;
 
-pub use chat::Model;
-use chat::{Chat, ToolCall};
+use chat::Chat;
 pub use error::AgentError;
 use gx_core::text::abridged;
-use gx_runtime::{Provider, Registry, ToolResult};
-use serde_json::{Value, json};
+use gx_runtime::{Registry, ToolResult};
+pub use model::Model;
+use serde_json::Value;
 
 type Observer = Arc<dyn Fn(Step<'_>) + Send + Sync>;
 
@@ -62,14 +64,12 @@ impl Agent {
     /// Asks the model, runs the calls that it makes in order, and asks again, until it answers.
     ///
     /// # Errors
-    /// If the model cannot be reached or runs out of turns. A failed call is no error: the model reads it.
+    /// If the model cannot be reached, is cut off or runs out of turns. A failed call is no error: the model reads it.
     pub async fn run(&self, prompt: &str) -> Result<String, AgentError> {
         let tools = self.tools.only(self.tools.specs().map(|spec| &spec.name))?;
-        let chat = Chat::new(&self.model, tools.definitions(Provider::OpenAi, false)?)?;
-        let system = self.system.iter().map(|text| json!({"role": "system", "content": text}));
-        let mut messages: Vec<Value> = system.chain([json!({"role": "user", "content": prompt})]).collect();
+        let mut chat = Chat::new(&self.model, &tools, self.system.as_deref(), prompt)?;
         for turn in 1..=self.max_turns {
-            let reply = chat.ask(&messages).await?;
+            let reply = chat.ask().await?;
             if reply.calls.is_empty() {
                 return Ok(reply.text);
             }
@@ -80,22 +80,20 @@ impl Agent {
             if turn == self.max_turns {
                 break;
             }
-            messages.push(reply.message);
-            for ToolCall { id, name, arguments } in reply.calls {
-                let result = match arguments {
+            for call in reply.calls {
+                let result = match &call.arguments {
                     Ok(arguments) => {
-                        (self.observer)(Step::Call { name: &name, arguments: &arguments });
-                        tools.execute(&name, arguments).await
+                        (self.observer)(Step::Call { name: &call.name, arguments });
+                        tools.execute(&call.name, arguments.clone()).await
                     }
                     Err(why) => {
-                        let mut result = ToolResult::error(why);
-                        result.tool_name = name;
-                        result
+                        let mut refusal = ToolResult::error(why);
+                        refusal.tool_name.clone_from(&call.name);
+                        refusal
                     }
                 };
                 (self.observer)(Step::Result(&result));
-                let content = if result.success { result.content } else { format!("Error: {}", result.content) };
-                messages.push(json!({"role": "tool", "tool_call_id": id, "content": content}));
+                chat.add_result(&call, result);
             }
         }
         Err(AgentError::OutOfTurns(self.max_turns))

@@ -140,12 +140,18 @@ pub(super) struct Model {
     /// The model's name
     #[arg(long, env = "GX_MODEL", default_value = crate::agent::Model::DEFAULT_NAME)]
     pub model: String,
-    /// The base URL of an OpenAI-compatible chat API
+    /// The base URL of an OpenAI-compatible chat API, or Ollama's: port 11434, or a URL that ends in /api/chat
     #[arg(long, value_name = "URL", env = "OPENAI_BASE_URL", hide_env_values = true, default_value = crate::agent::Model::OLLAMA)]
     pub endpoint: String,
     /// The variable that holds the API's key, if it needs one
     #[arg(long, value_name = "NAME", default_value = "OPENAI_API_KEY")]
     pub key_variable: String,
+    /// The tokens of context that Ollama is asked for
+    #[arg(long, value_name = "TOKENS", default_value_t = crate::agent::Model::CONTEXT, value_parser = clap::value_parser!(u32).range(1..))]
+    pub context: u32,
+    /// Add a field to each request, as in reasoning_effort=low; VALUE is JSON, or else text (repeatable)
+    #[arg(long = "field", value_name = "NAME=VALUE", value_parser = field)]
+    pub fields: Vec<(String, serde_json::Value)>,
 }
 
 #[cfg(feature = "agent")]
@@ -182,6 +188,15 @@ fn one_of<T: Copy + Send + Sync + 'static>(options: &'static [(&'static str, T)]
 
 fn pair(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=').map(|(key, value)| (key.into(), value.into())).ok_or("write KEY=VALUE; for JSON, use --args")
+}
+
+#[cfg(feature = "agent")]
+fn field(text: &str) -> Result<(String, serde_json::Value), String> {
+    let (name, text) = text.split_once('=').ok_or("write NAME=VALUE")?;
+    match serde_json::from_str(text) {
+        Err(why) if text.starts_with(['{', '[']) => Err(format!("the value is not JSON: {why}")),
+        parsed => Ok((name.into(), parsed.unwrap_or_else(|_| text.into()))),
+    }
 }
 
 fn stand_in(text: &str) -> Result<(String, SocketAddr), &'static str> {

@@ -40,9 +40,17 @@ pub(crate) fn run(
     configure: &dyn Fn(ClientBuilder) -> ClientBuilder,
     registry: &dyn Fn(Client) -> Registry,
 ) -> ExitCode {
-    let cli = Cli::parse();
+    let Cli { command, options } = Cli::parse();
     let outcome = tokio::runtime::Runtime::new().map_err(error).and_then(|runtime| {
-        let outcome = runtime.block_on(async { dispatch(cli, configure(Client::builder()), registry).await });
+        let outcome = runtime.block_on(async {
+            let setup = Setup::new(options, configure(Client::builder()), registry)?;
+            #[cfg(feature = "mcp")]
+            let children = setup.children.clone();
+            let outcome = dispatch(command, setup).await;
+            #[cfg(feature = "mcp")]
+            children.exited().await;
+            outcome
+        });
         // A blocked read or a name lookup must not hold up the exit.
         runtime.shutdown_background();
         outcome
@@ -57,12 +65,7 @@ pub(crate) fn run(
     }
 }
 
-async fn dispatch(
-    Cli { command, options }: Cli,
-    client: ClientBuilder,
-    registry: &dyn Fn(Client) -> Registry,
-) -> Result<(), Failure> {
-    let setup = Setup::new(options, client, registry)?;
+async fn dispatch(command: Command, setup: Setup) -> Result<(), Failure> {
     match command {
         Command::List(args) => list::list(&setup.registry().await?, &args),
         Command::Call(args) => call::call(setup.registry().await?, &args).await,

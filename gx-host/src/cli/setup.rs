@@ -9,6 +9,8 @@ pub(super) struct Setup {
     pub options: Options,
     #[cfg(any(feature = "agent", feature = "mcp"))]
     pub http: crate::http::HttpOptions,
+    #[cfg(feature = "mcp")]
+    pub children: crate::mcp::Children,
     included: Registry,
 }
 
@@ -33,6 +35,8 @@ impl Setup {
                 proxy: options.proxy.clone(),
                 connect_to: options.connect_to.clone(),
             },
+            #[cfg(feature = "mcp")]
+            children: Default::default(),
             options,
         })
     }
@@ -66,7 +70,8 @@ impl Setup {
     pub async fn without_scripts(&self) -> Result<Registry, Failure> {
         let mut registry = self.included.clone();
         for file in &self.options.mcp {
-            let servers = crate::mcp::Servers::from_file(file).map_err(usage)?;
+            let mut servers = crate::mcp::Servers::from_file(file).map_err(usage)?;
+            servers.children = self.children.clone();
             let (tools, failures) = servers.timeout(self.timeout()).http(self.http.clone()).connect().await;
             failures.iter().for_each(|failure| eprintln!("warning: {failure}"));
             registry.merge(&tools).map_err(usage)?;

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use mlua::{Lua, Table, Value};
+use mlua::{Lua, LuaSerdeExt, Table, Value};
 
 use super::state::{State, lock, on_runtime};
 use crate::agent::{Agent, Model, Step};
 
-const OPTIONS: [&str; 5] = ["model", "endpoint", "system", "max_turns", "tools"];
+const OPTIONS: [&str; 7] = ["model", "endpoint", "context", "fields", "system", "max_turns", "tools"];
 
 pub(super) fn module(lua: &Lua, state: &Rc<State>, model: Model) -> mlua::Result<Table> {
     let state = Rc::clone(state);
@@ -15,12 +15,12 @@ pub(super) fn module(lua: &Lua, state: &Rc<State>, model: Model) -> mlua::Result
         if kind != "react" {
             return Err(mlua::Error::runtime(format!("there is no agent of the kind {kind:?}; write \"react\"")));
         }
-        runner(lua, agent(&state, model.clone(), &options)?)
+        runner(lua, agent(lua, &state, model.clone(), &options)?)
     };
     lua.create_table_from([("create", lua.create_function(create)?)])
 }
 
-fn agent(state: &State, mut model: Model, options: &Table) -> mlua::Result<Agent> {
+fn agent(lua: &Lua, state: &State, mut model: Model, options: &Table) -> mlua::Result<Agent> {
     options.for_each(|name: String, _: Value| {
         let unknown =
             || mlua::Error::runtime(format!("`{name}` is not an option; they are {}", gx_core::text::listed(OPTIONS)));
@@ -31,6 +31,9 @@ fn agent(state: &State, mut model: Model, options: &Table) -> mlua::Result<Agent
     if let Some(endpoint) = options.get::<Option<String>>("endpoint")?.filter(|endpoint| *endpoint != model.endpoint) {
         (model.endpoint, model.key) = (endpoint, None);
     }
+    let model = options.get::<Option<u32>>("context")?.into_iter().fold(model, Model::context);
+    let fields: Option<serde_json::Map<_, _>> = lua.from_value(options.get("fields")?)?;
+    let model = fields.into_iter().flatten().fold(model, |model, (name, value)| model.field(name, value));
     let names = options.get::<Option<Vec<String>>>("tools")?.unwrap_or_default();
     let tools = lock(&state.registries.visible).only(names).map_err(mlua::Error::runtime)?;
     let agent = Agent::new(model, tools).on_step(|step| eprintln!("{step}"));

@@ -1,11 +1,12 @@
 //! Tools and scripts in Lua 5.4, which need no rebuild.
 //!
-//! `require("tool")` has `register`, `execute` and `names`; `require("agent")` has `create`.
+//! `require("tool")` has `register`, `execute`, `names`, `array` and `null`; `require("agent")` has `create`.
 //! A script is trusted as the program is: it has Lua's `io` and `os`, and no network policy binds it.
 
 #[cfg(feature = "agent")]
 mod agent;
 mod engine;
+mod json;
 mod state;
 mod tool;
 

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use gx_runtime::{Spec, ToolResult};
-use mlua::serde::SerializeOptions;
 use mlua::{Function, Lua, LuaSerdeExt, Table, Value};
 use serde_json::Value as Json;
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 
+use super::json::{self, to_lua};
 use super::state::{Caller, Job, State, lock, on_runtime};
 
 pub(super) fn module(lua: &Lua, state: &Rc<State>) -> mlua::Result<Table> {
@@ -18,7 +18,7 @@ pub(super) fn module(lua: &Lua, state: &Rc<State>) -> mlua::Result<Table> {
     let names = move |_: &Lua, ()| {
         Ok(lock(&naming.registries.visible).specs().map(|spec| spec.name.to_string()).collect::<Vec<_>>())
     };
-    lua.create_table_from([
+    let module = lua.create_table_from([
         ("register", lua.create_function(move |lua, tool: Table| register(lua, &registering, &tool))?),
         (
             "execute",
@@ -27,12 +27,10 @@ pub(super) fn module(lua: &Lua, state: &Rc<State>) -> mlua::Result<Table> {
             })?,
         ),
         ("names", lua.create_function(names)?),
-    ])
-}
-
-fn to_lua(lua: &Lua, value: &impl serde::Serialize) -> mlua::Result<Value> {
-    let options = SerializeOptions::new().serialize_none_to_null(false).serialize_unit_to_null(false);
-    lua.to_value_with(value, options.detect_serde_json_arbitrary_precision(true))
+        ("array", lua.create_function(json::array)?),
+    ])?;
+    module.set("null", lua.null())?;
+    Ok(module)
 }
 
 fn field<T: mlua::FromLua>(table: &Table, path: &str, kind: &str) -> mlua::Result<T> {
@@ -46,7 +44,7 @@ fn register(lua: &Lua, state: &State, tool: &Table) -> mlua::Result<()> {
     let mut schema = lua
         .from_value::<Option<Json>>(table.get("parameters")?)?
         .unwrap_or_else(|| serde_json::json!({"type": "object"}));
-    fix_empty_lists(&mut schema);
+    json::fix_schema(&mut schema);
     let name: String = field(&table, "spec.name", "a string")?;
     let mut spec = Spec::new(name, field::<String>(&table, "spec.description", "a string")?, schema);
     spec.title = field::<Option<String>>(&table, "spec.title", "a string")?.map(Into::into);
@@ -73,21 +71,6 @@ fn register(lua: &Lua, state: &State, tool: &Table) -> mlua::Result<()> {
     }
     state.functions.borrow_mut().push(lua.create_registry_value(function)?);
     Ok(())
-}
-
-/// Lua has one empty table, which reads as an object, where a schema's `required` must be a list.
-fn fix_empty_lists(schema: &mut Json) {
-    let Some(keywords) = schema.as_object_mut() else { return };
-    for (keyword, value) in keywords {
-        match (keyword.as_str(), value) {
-            ("required", value) if value.as_object().is_some_and(serde_json::Map::is_empty) => {
-                *value = Json::Array(Vec::new())
-            }
-            ("properties", Json::Object(properties)) => properties.values_mut().for_each(fix_empty_lists),
-            ("items", items) => fix_empty_lists(items),
-            _ => {}
-        }
-    }
 }
 
 pub(super) fn timed_out(limit: Duration) -> ToolResult {
@@ -124,6 +107,9 @@ async fn execute(lua: Lua, state: Rc<State>, allowed: Value, name: Value, argume
     let (allowed, name): (Vec<String>, String) =
         (lua.unpack(allowed).map_err(usage)?, lua.unpack(name).map_err(usage)?);
     let registry = lock(&state.registries.visible).only(allowed).map_err(mlua::Error::runtime)?;
-    let arguments: Json = lua.from_value(arguments)?;
+    let mut arguments: Json = lua.from_value(arguments)?;
+    if let Some(schema) = registry.spec(&name).ok().and_then(|spec| serde_json::from_str(&spec.schema).ok()) {
+        json::fix_arguments(&mut arguments, vec![&schema], &schema);
+    }
     to_lua(&lua, &on_runtime(async move { registry.execute(&name, arguments).await }).await?)
 }

@@ -6,9 +6,9 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
-use tokio::io::AsyncReadExt;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
-use tokio::sync::watch;
+use tokio::sync::{oneshot, watch};
 
 /// All that a server gets of this process's environment: what programs need in order to start.
 const INHERITED: [&str; 16] = [
@@ -33,10 +33,23 @@ const INHERITED: [&str; 16] = [
 /// More of standard error is kept than shown, so that a key that lies across the cut is still recognised.
 const KEPT: usize = 16 << 10;
 
-/// A running server. Dropping it ends the server.
+/// How long a server may take to exit by itself once its input has closed.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// The servers that have been started, for a program that waits for them before it exits.
+#[derive(Clone, Default)]
+pub(crate) struct Children(watch::Sender<()>);
+
+impl Children {
+    /// Waits until each server has exited or has had its time to. Their tools must have been dropped.
+    pub async fn exited(&self) {
+        _ = tokio::time::timeout(GRACE + Duration::from_secs(1), self.0.closed()).await;
+    }
+}
+
+/// A running server. Dropping it ends the server, which first gets time to notice that its input has closed.
 pub(super) struct Process {
-    _child: Child,
-    _watchdog: Option<Child>,
+    _in_use: oneshot::Sender<()>,
     stderr: watch::Receiver<VecDeque<u8>>,
 }
 
@@ -46,6 +59,7 @@ impl Process {
         args: &[String],
         env: &[(String, String)],
         folder: &Path,
+        children: &Children,
     ) -> io::Result<(Self, (ChildStdout, ChildStdin))> {
         let mut command = Command::new(program);
         command.args(args).current_dir(folder).env_clear();
@@ -61,7 +75,9 @@ impl Process {
         };
         let (sender, tail) = watch::channel(VecDeque::new());
         tokio::spawn(keep_tail(stderr, sender));
-        Ok((Self { _child: child, _watchdog: watchdog, stderr: tail }, (stdout, stdin)))
+        let (in_use, dropped) = oneshot::channel();
+        tokio::spawn(end_after(dropped, child, watchdog, children.0.subscribe()));
+        Ok((Self { _in_use: in_use, stderr: tail }, (stdout, stdin)))
     }
 
     /// The end of what the server has written to standard error.
@@ -70,6 +86,19 @@ impl Process {
         let mut tail = self.stderr.clone();
         _ = tokio::time::timeout(Duration::from_millis(200), tail.wait_for(|_| false)).await.is_ok();
         String::from_utf8_lossy(&Vec::from(tail.borrow().clone())).into_owned()
+    }
+}
+
+async fn end_after(
+    dropped: oneshot::Receiver<()>,
+    mut child: Child,
+    watchdog: Option<Child>,
+    _counted: watch::Receiver<()>,
+) {
+    _ = dropped.await;
+    _ = tokio::time::timeout(GRACE, child.wait()).await;
+    if let Some(mut pipe) = watchdog.and_then(|mut watchdog| watchdog.stdin.take()) {
+        _ = pipe.write_all(b"\n").await;
     }
 }
 
@@ -84,15 +113,13 @@ async fn keep_tail(mut stderr: ChildStderr, tail: watch::Sender<VecDeque<u8>>) {
     }
 }
 
-/// Starts a shell that waits for this process to let go of a pipe, and then ends its own process group,
-/// which `command` joins. That covers a parent that is killed, and a server behind a launcher such as npx.
+/// Starts a shell that ends its own process group, which `command` joins, and so also a server behind a launcher
+/// such as npx. It acts at once on a line from this process, and after the grace period if this process is gone.
 #[cfg(unix)]
 fn watchdog(command: &mut Command) -> Option<Child> {
     let mut shell = Command::new("/bin/sh");
-    shell
-        .args(["-c", "trap '' TERM; read _; kill -TERM 0; sleep 1; kill -KILL 0"])
-        .env_clear()
-        .env("PATH", "/usr/bin:/bin");
+    let script = format!("trap '' TERM; read _ || sleep {}; kill -TERM 0; sleep 1; kill -KILL 0", GRACE.as_secs());
+    shell.args(["-c", &script]).env_clear().env("PATH", "/usr/bin:/bin");
     let watchdog =
         shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn().ok()?;
     command.process_group(watchdog.id()?.try_into().ok()?);

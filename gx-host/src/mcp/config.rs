@@ -8,7 +8,11 @@ use gx_core::text::nearest;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::child::Children;
+use super::env_file;
 use super::error::McpError;
+use super::tool_filter::{ALLOWING_KEYS, DENYING_KEYS, ToolFilter};
+use super::variables::{Secrets, Variables, is_credential};
 use crate::http::HttpOptions;
 use crate::text_file;
 
@@ -19,6 +23,7 @@ pub struct Servers {
     pub(super) workspace: PathBuf,
     pub(super) timeout: Duration,
     pub(super) http: HttpOptions,
+    pub(crate) children: Children,
 }
 
 #[derive(Deserialize)]
@@ -74,13 +79,19 @@ impl Servers {
             return Err(invalid(&format!("`{name}` is in both `servers` and `mcpServers`")));
         }
         entries.extend(more);
-        entries.retain(|_, entry| !entry.disabled);
+        entries.retain(|_, entry| !entry.disabled && entry.others.get("enabled") != Some(&false.into()));
         let path = std::path::absolute(path).map_err(|why| invalid(&why))?;
         let workspace = match path.parent().filter(|folder| folder.ends_with(".vscode")).and_then(Path::parent) {
             Some(workspace) => workspace.to_owned(),
             None => std::env::current_dir().map_err(|why| invalid(&why))?,
         };
-        Ok(Self { entries, workspace, timeout: gx_core::DEFAULT_TIMEOUT, http: HttpOptions::default() })
+        Ok(Self {
+            entries,
+            workspace,
+            timeout: gx_core::DEFAULT_TIMEOUT,
+            http: HttpOptions::default(),
+            children: Children::default(),
+        })
     }
 
     /// Sets how long a server may take to connect, to list its tools, and for each call: 30 seconds unless set.
@@ -95,16 +106,33 @@ impl Servers {
 }
 
 impl Entry {
-    /// How to reach the server, and the values in that which may be keys.
-    pub(super) fn launch(&self, workspace: &Path) -> Result<(Launch, Secrets), String> {
-        const KEYS: [&str; 8] = ["type", "command", "args", "env", "envFile", "cwd", "url", "headers"];
-        let is_near = |key: &str| nearest(key, KEYS).filter(|meant| meant.len().abs_diff(key.len()) <= 1);
+    pub(super) fn tool_filter(&self) -> Result<ToolFilter, String> {
+        ToolFilter::new(&self.others)
+    }
+
+    /// Refuses a misspelled key, and a limit that gx cannot keep.
+    fn check(&self) -> Result<(), String> {
+        const SANDBOX: &str = "sandboxEnabled";
+        const KEYS: [&str; 11] =
+            ["type", "command", "args", "env", "envFile", "cwd", "url", "headers", "disabled", "enabled", SANDBOX];
+        let known = || KEYS.into_iter().chain(ALLOWING_KEYS).chain(DENYING_KEYS);
+        let is_near =
+            |key: &str| nearest(key, known()).filter(|meant| *meant != key && meant.len().abs_diff(key.len()) <= 1);
         if let Some((key, meant)) = self.others.keys().find_map(|key| Some((key, is_near(key)?))) {
             return Err(format!("has the unknown key `{key}`; did you mean `{meant}`?"));
         }
-        let mut variables = Variables { workspace, secrets: Secrets::default() };
+        match self.others.get(SANDBOX) {
+            None | Some(Value::Null | Value::Bool(false)) => Ok(()),
+            Some(_) => Err(format!("sets `{SANDBOX}`, and gx has no sandbox, so it was not started")),
+        }
+    }
+
+    /// How to reach the server, and the values in that which may be keys.
+    pub(super) fn launch(&self, workspace: &Path) -> Result<(Launch, Secrets), String> {
+        self.check()?;
+        let mut variables = Variables { workspace, secrets: Secrets::default(), of_server: Vec::new() };
         let launch = match (self.r#type.as_deref(), &self.command, &self.url) {
-            (None | Some("stdio"), Some(command), None) => self.stdio(command, &mut variables)?,
+            (None | Some("stdio" | "local"), Some(command), None) => self.stdio(command, &mut variables)?,
             (None | Some("http" | "streamable-http" | "streamableHttp"), None, Some(url)) => {
                 let headers = self.headers.iter().map(|(name, value)| Ok((name.clone(), variables.fill(value)?)));
                 let headers: Vec<(String, String)> = headers.collect::<Result<_, String>>()?;
@@ -132,11 +160,9 @@ impl Entry {
         if let Some(file) = &self.env_file {
             let path = variables.workspace.join(variables.fill(file)?);
             let text = text_file::read(&path).map_err(|why| format!("has an envFile, but {why}"))?;
-            // The parser's own message would quote the line, and with it a key.
-            let unreadable = |_| {
-                format!("has an envFile, but a line of {} is not NAME=VALUE; quote values with spaces", path.display())
-            };
-            env = dotenvy::from_read_iter(text.as_bytes()).collect::<Result<_, _>>().map_err(unreadable)?;
+            // To quote the line would show a key.
+            env = env_file::parse(&text)
+                .map_err(|line| format!("has an envFile, but line {line} of {} is not NAME=VALUE", path.display()))?;
         }
         for (name, value) in self.env.iter().filter(|(_, value)| !value.is_null()) {
             env.push((name.clone(), variables.scalar(value)?));
@@ -145,61 +171,9 @@ impl Entry {
             .secrets
             .keys
             .extend(env.iter().filter(|(name, _)| is_credential(name)).map(|(_, value)| value.clone()));
+        variables.of_server = env.iter().map(|(name, _)| name.clone()).collect();
         let args = self.args.iter().map(|arg| variables.scalar(arg)).collect::<Result<_, _>>()?;
         let folder = variables.workspace.join(variables.fill(self.cwd.as_deref().unwrap_or_default())?);
         Ok(Launch::Stdio { command: variables.fill(command)?, args, env, folder })
-    }
-}
-
-/// The values of one entry that must not be shown.
-#[derive(Default)]
-pub(super) struct Secrets {
-    /// Their names say that they are keys. Results hide them too.
-    pub keys: Vec<String>,
-    /// Anything else from the environment. Only errors hide these, since a result may rightly hold one.
-    pub others: Vec<String>,
-}
-
-/// Whether a variable or header of this name is likely to hold a key.
-fn is_credential(name: &str) -> bool {
-    let name = name.to_ascii_lowercase();
-    ["key", "token", "secret", "pass", "auth", "credential", "cookie"].iter().any(|word| name.contains(word))
-}
-
-struct Variables<'a> {
-    workspace: &'a Path,
-    secrets: Secrets,
-}
-
-impl Variables<'_> {
-    fn scalar(&mut self, value: &Value) -> Result<String, String> {
-        value.as_str().map_or_else(|| Ok(value.to_string()), |text| self.fill(text))
-    }
-
-    /// Fills `${…}` in one pass. One that is not VS Code's stays as it is, since it may be a shell's.
-    fn fill(&mut self, mut text: &str) -> Result<String, String> {
-        let mut filled = String::new();
-        while let Some((before, (name, after))) =
-            text.split_once("${").and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
-        {
-            filled += before;
-            filled += &match name.split_once(':') {
-                Some(("env", variable)) => {
-                    let value = std::env::var(variable)
-                        .map_err(|_| format!("needs the variable {variable}, which is not set"))?;
-                    let Secrets { keys, others } = &mut self.secrets;
-                    if is_credential(variable) { keys } else { others }.push(value.clone());
-                    value
-                }
-                Some(("input", _)) => {
-                    return Err(format!("uses ${{{name}}}, which only an editor can ask for; use ${{env:NAME}}"));
-                }
-                _ if name == "workspaceFolder" => self.workspace.display().to_string(),
-                _ if name == "userHome" => std::env::home_dir().unwrap_or_default().display().to_string(),
-                _ => format!("${{{name}}}"),
-            };
-            text = after;
-        }
-        Ok(filled + text)
     }
 }

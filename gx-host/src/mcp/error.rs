@@ -4,6 +4,12 @@ use std::fmt;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct McpError(pub(super) String);
 
+impl McpError {
+    pub(super) fn of_server(name: &str, what: &str) -> Self {
+        Self(format!("the MCP server `{name}` {what}"))
+    }
+}
+
 impl fmt::Display for McpError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)

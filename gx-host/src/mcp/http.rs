@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
-use axum::body::HttpBody;
+use axum::BoxError;
+use axum::body::{Body, Bytes, HttpBody};
 use axum::http::{HeaderMap, Request, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
@@ -16,6 +17,7 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use subtle::ConstantTimeEq;
 use tokio::net::TcpListener;
 
+use super::cancellation::{Cancellations, Role};
 use super::error::McpError;
 use super::server::{Handler, Server};
 
@@ -82,7 +84,7 @@ impl Server {
             .with_allowed_hosts(LOOPBACK.map(String::from).into_iter().chain(access.hosts))
             .with_allowed_origins(local_origins.chain(access.origins));
         let inner = StreamableHttpService::new(move || Ok(Handler(self.clone())), Arc::default(), config);
-        HttpService { inner, token: access.token }
+        HttpService { inner, token: access.token, cancellations: Cancellations::new() }
     }
 
     /// Serves at `/mcp` until `stop` ends, and then gives running calls 25 seconds to finish.
@@ -112,10 +114,23 @@ impl Server {
 #[derive(Clone)]
 pub struct HttpService {
     inner: StreamableHttpService<Handler, NeverSessionManager>,
+    cancellations: Cancellations,
     token: Option<Arc<str>>,
 }
 
 impl HttpService {
+    async fn answer(self, request: Request<Body>) -> Response {
+        let (head, body) = request.into_parts();
+        let limit = self.inner.config.max_request_body_bytes;
+        let Ok(body) = axum::body::to_bytes(body, limit).await else {
+            let refusal = format!("the body is incomplete, or larger than {} MiB\n", limit >> 20);
+            return (StatusCode::PAYLOAD_TOO_LARGE, refusal).into_response();
+        };
+        let role = Role::of(&head, &body);
+        let answer = self.inner.handle(Request::from_parts(head, Body::from(body))).map(IntoResponse::into_response);
+        self.cancellations.answer(role, answer).await
+    }
+
     fn admits(&self, headers: &HeaderMap) -> bool {
         let Some(token) = &self.token else { return true };
         let given = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
@@ -129,7 +144,7 @@ impl HttpService {
 
 impl<B> tower_service::Service<Request<B>> for HttpService
 where
-    B: HttpBody<Data: Send, Error: std::fmt::Display> + Send + 'static,
+    B: HttpBody<Data = Bytes, Error: Into<BoxError>> + Send + 'static,
 {
     type Response = Response;
     type Error = Infallible;
@@ -150,6 +165,6 @@ where
         }
         // rmcp keeps the headers beside each message, where its logs could show them.
         request.headers_mut().remove(header::AUTHORIZATION);
-        self.inner.call(request).map(|response| response.map(IntoResponse::into_response)).boxed()
+        self.clone().answer(request.map(Body::new)).map(Ok).boxed()
     }
 }

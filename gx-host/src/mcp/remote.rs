@@ -1,31 +1,22 @@
 //! Brings the tools of MCP servers into a registry.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use gx_runtime::{Redactor, Registry, Spec, ToolResult};
-use rmcp::model::{
-    CallToolRequestParams, CallToolResult, ClientCapabilities, ClientConfig, ContentBlock, EmbeddedResource,
-    ProtocolVersion, ResourceContents, Tool,
-};
-use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RunningService};
-use rmcp::transport::StreamableHttpClientTransport;
-use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
-use rmcp::{RoleClient, ServiceError};
+use rmcp::model::{CallToolRequestParams, CallToolResult, ContentBlock, EmbeddedResource, ResourceContents, Tool};
 use serde_json::Value;
-use tokio::time::timeout;
+use tokio::sync::Mutex;
 
-use super::child::Process;
-use super::config::{Entry, Launch, Secrets, Servers};
+use super::config::{Entry, Launch, Servers};
+use super::connection::{Connection, Connector};
 use super::error::McpError;
-use super::identity::implementation;
-use crate::http::{HIDDEN, HttpOptions, redactor, root_cause};
-
-type Session = RunningService<RoleClient, ClientConfig>;
+use super::variables::Secrets;
+use crate::http::{HIDDEN, redactor};
 
 impl Servers {
     /// Connects to all servers at once. Gives their tools, each named `<server>.<tool>`, and what failed.
-    /// One server's failure leaves the others working. A child process ends when its tools are dropped.
+    /// One server's failure leaves the others working. A server that stops is started again by the next call,
+    /// and a child process ends when its tools are dropped.
     pub async fn connect(self) -> (Registry, Vec<McpError>) {
         let connecting = self.entries.iter().map(|(name, entry)| Remote::connect(name, entry, &self));
         let (mut registry, mut failures) = (Registry::new(), Vec::new());
@@ -41,84 +32,53 @@ impl Servers {
     }
 }
 
-/// What is needed to say why a server failed.
-struct Reporter {
-    name: String,
-    redactor: Redactor,
-    timeout: Duration,
-    process: Option<Process>,
-}
-
-impl Reporter {
-    async fn failure(&self, what: &str) -> McpError {
-        const SHOWN: usize = 1000;
-        let mut text = format!("the MCP server `{}` {}", self.name, self.redactor.message(what));
-        if let Some(process) = &self.process {
-            let stderr =
-                self.redactor.message(&process.stderr().await).replace(|c: char| c.is_control() && c != '\n', " ");
-            let end = stderr[stderr.ceil_char_boundary(stderr.len().saturating_sub(SHOWN))..].trim();
-            text.extend((!end.is_empty()).then(|| format!("; its stderr ends:\n{end}")));
-        }
-        McpError(text)
-    }
-
-    async fn ask<T>(&self, doing: &str, request: impl Future<Output = Result<T, ServiceError>>) -> Result<T, McpError> {
-        let what = match timeout(self.timeout, request).await {
-            Ok(Ok(answer)) => return Ok(answer),
-            Ok(Err(ServiceError::McpError(refusal))) => {
-                let text = format!("the MCP server `{}` refused {doing}: {}", self.name, refusal.message);
-                return Err(McpError(self.redactor.message(&text)));
-            }
-            Ok(Err(ServiceError::TransportClosed)) => "has stopped".into(),
-            Ok(Err(why)) => format!("failed {doing}: {}", root_cause(&why)),
-            Err(_) => format!("did not answer within {:?} when asked {doing}", self.timeout),
-        };
-        Err(self.failure(&what).await)
-    }
-}
-
 struct Remote {
-    session: Session,
-    reporter: Reporter,
+    connector: Connector,
+    connection: Mutex<Arc<Connection>>,
 }
 
 impl Remote {
     async fn connect(name: &str, entry: &Entry, servers: &Servers) -> Result<(Arc<Self>, Vec<Tool>), McpError> {
-        let mut reporter =
-            Reporter { name: name.to_owned(), redactor: Redactor::default(), timeout: servers.timeout, process: None };
-        let opening = async {
-            let (launch, Secrets { keys, others }) = entry.launch(&servers.workspace)?;
-            reporter.redactor = redactor(&keys, &others);
-            note_neighbours(&reporter.redactor, &launch, &keys);
-            let modern = ClientLifecycleMode::Auto {
-                preferred_versions: vec![ProtocolVersion::LATEST],
-                legacy_version: Some(ProtocolVersion::LATEST_WITH_INITIALIZE),
-            };
-            // Some older servers exit, or answer outside the protocol, when they meet the newer opening.
-            match open(&launch, modern, &servers.http, &mut reporter.process).await {
-                Err(_) => open(&launch, ClientLifecycleMode::Initialize, &servers.http, &mut reporter.process).await,
-                opened => opened,
-            }
+        let refused = |why: String| McpError::of_server(name, &why);
+        let (launch, Secrets { keys, others }) = entry.launch(&servers.workspace).map_err(refused)?;
+        let filter = entry.tool_filter().map_err(refused)?;
+        let redactor = redactor(&keys, &others);
+        note_neighbours(&redactor, &launch, &keys);
+        let connector = Connector {
+            name: name.to_owned(),
+            launch,
+            redactor,
+            timeout: servers.timeout,
+            http: servers.http.clone(),
+            children: servers.children.clone(),
         };
-        let session = match timeout(servers.timeout, opening).await {
-            Ok(Ok(session)) => session,
-            Ok(Err(why)) => return Err(reporter.failure(&why).await),
-            Err(_) => {
-                return Err(reporter
-                    .failure(&format!("did not answer within {:?} of connecting", servers.timeout))
-                    .await);
-            }
-        };
-        let tools = reporter.ask("to list its tools", session.list_all_tools()).await?;
-        Ok((Arc::new(Self { session, reporter }), tools))
+        let connection = connector.connect().await?;
+        let mut tools = connector.ask(&connection, "to list its tools", connection.session.list_all_tools()).await?;
+        tools.retain(|tool| filter.admits(&[&tool.name, &format!("{name}.{}", tool.name)]));
+        let connection = Mutex::new(Arc::new(connection));
+        Ok((Arc::new(Self { connector, connection }), tools))
+    }
+
+    /// The connection, made anew if the server has stopped.
+    async fn connection(&self) -> Result<Arc<Connection>, McpError> {
+        let Connector { name, timeout, .. } = &self.connector;
+        // Calls that wait behind a start that hangs must not each add their own wait.
+        let mut connection = tokio::time::timeout(*timeout, self.connection.lock())
+            .await
+            .map_err(|_| McpError::of_server(name, &format!("has stopped, and did not start within {timeout:?}")))?;
+        if connection.has_stopped() {
+            tracing::info!("connecting to the MCP server `{name}` again");
+            *connection = Arc::new(self.connector.connect().await?);
+        }
+        Ok(Arc::clone(&connection))
     }
 
     fn register(self: &Arc<Self>, tool: Tool, registry: &mut Registry) -> Result<(), McpError> {
-        let hidden = |text: &str| self.reporter.redactor.text(text).into_owned();
+        let hidden = |text: &str| self.connector.redactor.text(text).into_owned();
         let json = |schema: &rmcp::model::JsonObject| {
-            self.reporter.redactor.json(&Value::Object(schema.clone()).to_string()).into_owned()
+            self.connector.redactor.json(&Value::Object(schema.clone()).to_string()).into_owned()
         };
-        let name = format!("{}.{}", self.reporter.name, tool.name);
+        let name = format!("{}.{}", self.connector.name, tool.name);
         let mut spec = Spec::new(name, hidden(&tool.description.unwrap_or_default()), json(&tool.input_schema));
         let annotations = tool.annotations.unwrap_or_default();
         spec.title = tool.title.or(annotations.title).map(|title| hidden(&title).into());
@@ -133,15 +93,20 @@ impl Remote {
         registry.register(spec, execute).map_err(|why| McpError(why.to_string()))
     }
 
+    /// A call during which the server stops is not repeated, since it may have had its effect.
     async fn call(self: Arc<Self>, request: CallToolRequestParams) -> ToolResult {
-        match self.reporter.ask("to run the call", self.session.call_tool(request)).await {
+        let answer = async {
+            let connection = self.connection().await?;
+            self.connector.ask(&connection, "to run the call", connection.session.call_tool(request)).await
+        };
+        match answer.await {
             Ok(result) => self.result(result),
             Err(failure) => ToolResult::error(failure.0).with("error", "transport"),
         }
     }
 
     fn result(&self, result: CallToolResult) -> ToolResult {
-        let (redactor, is_error) = (&self.reporter.redactor, result.is_error == Some(true));
+        let (redactor, is_error) = (&self.connector.redactor, result.is_error == Some(true));
         let in_error = |text: String| if is_error { redactor.message(&text) } else { text };
         let hidden = |text: String| in_error(redactor.text(&text).into_owned());
         let structured = result.structured_content.map(|json| in_error(redactor.json(&json.to_string()).into_owned()));
@@ -161,42 +126,6 @@ fn note_neighbours(redactor: &Redactor, launch: &Launch, keys: &[String]) {
             redactor.sent_between(HIDDEN, format!("{name}={before}"), after);
         }
     }
-}
-
-async fn open(
-    launch: &Launch,
-    mode: ClientLifecycleMode,
-    http: &HttpOptions,
-    process: &mut Option<Process>,
-) -> Result<Session, String> {
-    let client = ClientConfig::new(ClientCapabilities::default(), implementation())
-        .with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE);
-    let opened = match launch {
-        Launch::Stdio { command, args, env, folder } => {
-            let (started, pipes) = Process::start(command, args, env, folder)
-                .map_err(|why| format!("could not start `{command}`: {why}"))?;
-            *process = Some(started);
-            client.serve_with_lifecycle(pipes, mode).await
-        }
-        Launch::Http { url, headers } => {
-            let header = |(name, value): &(String, String)| {
-                let mut value = reqwest::header::HeaderValue::from_str(value.trim()).ok()?;
-                value.set_sensitive(true);
-                Some((name.parse().ok()?, value))
-            };
-            let headers =
-                headers.iter().map(header).collect::<Option<_>>().ok_or("has a header that HTTP does not allow")?;
-            let config = StreamableHttpClientTransportConfig::with_uri(url.as_str()).custom_headers(headers);
-            client.serve_with_lifecycle(StreamableHttpClientTransport::with_client(http.client()?, config), mode).await
-        }
-    };
-    opened.map_err(|why| match why {
-        rmcp::service::ClientInitializeError::ConnectionClosed(_) => "stopped before it answered".into(),
-        rmcp::service::ClientInitializeError::TransportError { error, .. } => {
-            format!("cannot be reached: {}", root_cause(&error))
-        }
-        why => format!("did not open a session: {why}"),
-    })
 }
 
 /// A block as text. A model reads results as text, so one of another kind is only named.

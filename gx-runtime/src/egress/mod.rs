@@ -25,3 +25,4 @@ pub(crate) use session::Session;
 pub(crate) use shared::Egress;
 #[cfg(feature = "testing")]
 pub(crate) use tls::{fingerprint, protocols};
+pub use retry::retry_after;

@@ -34,7 +34,7 @@ pub(super) fn is_transient(status: StatusCode) -> bool {
 }
 
 /// The wait that `Retry-After` asks for, as seconds or as a date.
-pub(super) fn asked_wait(headers: &HeaderMap) -> Option<Duration> {
+pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let text = headers.get(header::RETRY_AFTER)?.to_str().ok()?.trim();
     match text.parse::<f64>() {
         Ok(seconds) => Some(Duration::try_from_secs_f64(seconds.max(0.0)).unwrap_or(Duration::MAX)),
@@ -47,7 +47,7 @@ mod tests {
     use super::*;
 
     fn wait(text: &str) -> Option<Duration> {
-        asked_wait(&HeaderMap::from_iter([(header::RETRY_AFTER, text.parse().unwrap())]))
+        retry_after(&HeaderMap::from_iter([(header::RETRY_AFTER, text.parse().unwrap())]))
     }
 
     #[test]

@@ -168,7 +168,7 @@ impl Session {
             let asked = match &sent {
                 Ok(response) => {
                     self.span.record("status", response.status().as_u16());
-                    retry::is_transient(response.status()).then(|| retry::asked_wait(response.headers()))
+                    retry::is_transient(response.status()).then(|| retry::retry_after(response.headers()))
                 }
                 Err(failure) => failure.transient.then_some(None),
             };
