@@ -15,6 +15,7 @@ mod mcp_client;
 mod mcp_server;
 mod picks;
 mod properties;
+mod provider_schemas;
 mod providers;
 mod real_servers;
 mod registry;

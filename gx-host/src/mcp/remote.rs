@@ -83,6 +83,8 @@ impl Remote {
         let annotations = tool.annotations.unwrap_or_default();
         spec.title = tool.title.or(annotations.title).map(|title| hidden(&title).into());
         spec.read_only = annotations.read_only_hint.unwrap_or(false);
+        spec.destructive = annotations.destructive_hint;
+        spec.idempotent = annotations.idempotent_hint.unwrap_or(false);
         spec.output_schema = tool.output_schema.map(|schema| json(&schema).into());
         let remote = Arc::clone(self);
         let execute = move |arguments: Value| {

@@ -21,8 +21,8 @@ pub use keys::KeyRequest;
 pub(crate) use keys::KeySource;
 pub(crate) use network::{Network, NetworkSettings};
 pub(crate) use placeholder::Placeholders;
+pub use retry::retry_after;
 pub(crate) use session::Session;
 pub(crate) use shared::Egress;
 #[cfg(feature = "testing")]
 pub(crate) use tls::{fingerprint, protocols};
-pub use retry::retry_after;

@@ -3,9 +3,13 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use gx_core::json::{self, Value};
+use gx_core::json::Value;
 
-use super::schema::{self, Dialect, Survey};
+use super::schema::adapt::adapt;
+use super::schema::dialect::Dialect;
+use super::schema::read::{parse, type_of};
+use super::schema::strict::Quota;
+use super::schema::wrap::{RESULT, wrap};
 use super::{Registry, RegistryError, Spec};
 
 /// A consumer of tool definitions.
@@ -26,10 +30,6 @@ pub enum Provider {
     Ollama,
 }
 
-const OPENAI_MOST_ENUM_VALUES: usize = 1000;
-const ANTHROPIC_MOST_STRICT_TOOLS: usize = 20;
-const ANTHROPIC_MOST_OPTIONAL_INPUTS: usize = 24;
-
 impl Registry {
     /// The value of a request's `tools` field. It serializes with its properties in file order.
     ///
@@ -43,7 +43,7 @@ impl Registry {
         if provider == Provider::Mcp {
             return Ok(self.specs().map(mcp_definition).collect());
         }
-        let (mut names, mut quota) = (HashMap::new(), StrictQuota::default());
+        let (mut names, mut quota) = (HashMap::new(), Quota::default());
         let mut definitions = Vec::new();
         for spec in self.specs() {
             let name = safe_name(&spec.name);
@@ -51,7 +51,7 @@ impl Registry {
                 return Err(RegistryError::collision(other, spec));
             }
             let schema = parse(&spec.schema);
-            let strict = strict && Survey::of(&schema).is_some_and(|survey| quota.take(provider, &survey));
+            let strict = strict && quota.charge(&schema, provider.dialect(true));
             definitions.push(definition(provider, &name, spec, &schema, strict));
         }
         Ok(match provider {
@@ -63,52 +63,30 @@ impl Registry {
     }
 }
 
-/// A schema is checked when it is generated or registered.
-fn parse(schema: &str) -> Value {
-    json::parse(schema).unwrap_or_default()
-}
-
-#[derive(Default)]
-struct StrictQuota {
-    tools: usize,
-    optional_inputs: usize,
-    enum_values: usize,
-}
-
-impl StrictQuota {
-    fn take(&mut self, provider: Provider, survey: &Survey) -> bool {
-        let after = Self {
-            tools: self.tools + 1,
-            optional_inputs: self.optional_inputs + survey.optional_inputs,
-            enum_values: self.enum_values + survey.enum_values,
-        };
-        let fits = match provider {
-            Provider::OpenAi | Provider::OpenAiResponses => after.enum_values <= OPENAI_MOST_ENUM_VALUES,
-            Provider::Anthropic => {
-                after.tools <= ANTHROPIC_MOST_STRICT_TOOLS && after.optional_inputs <= ANTHROPIC_MOST_OPTIONAL_INPUTS
-            }
-            Provider::Mcp | Provider::Gemini | Provider::Ollama => false,
-        };
-        if fits {
-            *self = after;
+impl Provider {
+    fn dialect(self, strict: bool) -> Dialect {
+        match self {
+            Self::Mcp => Dialect::Mcp,
+            Self::OpenAi | Self::OpenAiResponses if strict => Dialect::OpenAiStrict,
+            Self::OpenAi | Self::OpenAiResponses => Dialect::OpenAi,
+            Self::Anthropic if strict => Dialect::AnthropicStrict,
+            Self::Anthropic => Dialect::Anthropic,
+            Self::Gemini => Dialect::Gemini,
+            Self::Ollama => Dialect::Ollama,
         }
-        fits
     }
 }
 
 fn definition(provider: Provider, name: &str, spec: &Spec, schema: &Value, strict: bool) -> Value {
-    let (dialect, schema_key) = match provider {
-        Provider::OpenAi | Provider::OpenAiResponses if strict => (Dialect::OpenAiStrict, "parameters"),
-        Provider::Anthropic if strict => (Dialect::AnthropicStrict, "input_schema"),
-        Provider::Anthropic => (Dialect::Plain, "input_schema"),
-        Provider::Gemini => (Dialect::Plain, "parametersJsonSchema"),
-        Provider::Ollama => (Dialect::Ollama, "parameters"),
-        _ => (Dialect::Plain, "parameters"),
+    let schema_key = match provider {
+        Provider::Anthropic => "input_schema",
+        Provider::Gemini => "parametersJsonSchema",
+        _ => "parameters",
     };
     let mut fields = vec![
         ("name", Value::string(name)),
         ("description", Value::string(&spec.description)),
-        (schema_key, schema::adapt(schema, dialect)),
+        (schema_key, adapt(schema, provider.dialect(strict))),
     ];
     // The Responses API goes strict unless told not to.
     if strict || matches!(provider, Provider::OpenAi | Provider::OpenAiResponses) {
@@ -123,34 +101,35 @@ fn definition(provider: Provider, name: &str, spec: &Spec, schema: &Value, stric
 }
 
 fn mcp_definition(spec: &Spec) -> Value {
-    let output_schema = spec.output_schema.as_deref().map(parse).map(|schema| match schema::type_of(&schema) {
+    let output_schema = spec.output_schema.as_deref().map(parse).map(|schema| match type_of(&schema) {
         Some("object") => schema,
-        _ => Value::object([
-            ("type", Value::string("object")),
-            ("properties", Value::object([(Spec::WRAPPED_RESULT, schema)])),
-            ("required", [Value::string(Spec::WRAPPED_RESULT)].into_iter().collect()),
-        ]),
+        _ => wrap(&schema),
     });
+    // A client takes a missing hint for the worst case, so only what the tool says is passed on.
+    let hints = [
+        ("readOnlyHint", Some(spec.read_only)),
+        ("destructiveHint", spec.destructive),
+        ("idempotentHint", spec.idempotent.then_some(true)),
+    ];
+    let hints = hints.into_iter().filter_map(|(name, hint)| Some((name, Value::Bool(hint?))));
     let fields = [
         ("name", Some(Value::string(&spec.name))),
         ("title", spec.title.as_deref().map(Value::string)),
         ("description", Some(Value::string(&spec.description))),
-        ("inputSchema", Some(parse(&spec.schema))),
-        ("outputSchema", output_schema),
-        ("annotations", Some(Value::object([("readOnlyHint", Value::Bool(spec.read_only))]))),
+        ("inputSchema", Some(adapt(&parse(&spec.schema), Dialect::Mcp))),
+        ("outputSchema", output_schema.map(|schema| adapt(&schema, Dialect::Mcp))),
+        ("annotations", Some(Value::object(hints))),
     ];
     Value::object(fields.into_iter().filter_map(|(key, value)| Some((key, value?))))
 }
 
 impl Spec {
-    const WRAPPED_RESULT: &str = "result";
-
     /// `metadata.result` as MCP's structured content. That must be an object, so any other
     /// type goes under the key `result`, as the `outputSchema` of [`Provider::Mcp`] says.
     pub fn structured_content(&self, result: serde_json::Value) -> serde_json::Value {
         match self.output_schema.as_deref().map(parse) {
-            Some(schema) if schema::type_of(&schema) == Some("object") => result,
-            _ => serde_json::json!({Self::WRAPPED_RESULT: result}),
+            Some(schema) if type_of(&schema) == Some("object") => result,
+            _ => serde_json::json!({RESULT: result}),
         }
     }
 }

@@ -5,6 +5,7 @@ use std::task::Poll;
 
 use serde_json::Value as Json;
 
+use super::schema::nulls::without_absent;
 use super::{Entry, Handler, PendingCall, Registry, ToolResult};
 use crate::client::Client;
 use crate::error::Error;
@@ -72,6 +73,7 @@ impl Registry {
             Handler::Included(tool, client) => self.call_included(tool, &self.acting(client), arguments).await,
             Handler::Custom(execute) => match self.as_object(arguments) {
                 Some(object) => {
+                    let object = without_absent(object, &entry.spec.schema);
                     contained(async { execute(object).await }).await.unwrap_or_else(|crash| failure(&crash))
                 }
                 None => ToolResult::error("invalid input: the arguments must be a JSON object")

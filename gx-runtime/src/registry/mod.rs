@@ -122,7 +122,7 @@ impl Registry {
         if spec.name.is_empty() || spec.name.chars().any(char::is_control) {
             return invalid("its name is empty or holds a control character");
         }
-        if !gx_core::json::parse(&spec.schema).is_ok_and(|schema| schema::type_of(&schema) == Some("object")) {
+        if !gx_core::json::parse(&spec.schema).is_ok_and(|schema| schema::read::type_of(&schema) == Some("object")) {
             return invalid(r#"its schema is not a JSON object with "type": "object""#);
         }
         let position = self.vacancy(&spec.name)?;

@@ -19,6 +19,10 @@ pub struct Spec {
     pub description: Cow<'static, str>,
     /// Whether the tool says that it changes nothing.
     pub read_only: bool,
+    /// Whether the tool may destroy something, if it says. MCP clients assume that a tool that writes may.
+    pub destructive: Option<bool>,
+    /// Whether the tool says that a second call with the same arguments changes nothing more.
+    pub idempotent: bool,
     /// The JSON Schema of the arguments, as JSON text, which keeps the order of its properties.
     pub schema: Cow<'static, str>,
     /// The JSON Schema of `metadata.result`, for a tool that has one.
@@ -33,7 +37,16 @@ impl Spec {
         schema: impl ToString,
     ) -> Self {
         let (name, description, schema) = (name.into(), description.into(), schema.to_string().into());
-        Self { name, title: None, description, read_only: false, schema, output_schema: None }
+        Self {
+            name,
+            title: None,
+            description,
+            read_only: false,
+            destructive: None,
+            idempotent: false,
+            schema,
+            output_schema: None,
+        }
     }
 
     /// Sets the display name.
@@ -47,6 +60,18 @@ impl Spec {
     pub fn with_read_only(self, read_only: bool) -> Self {
         Self { read_only, ..self }
     }
+
+    /// Says whether the tool may destroy something.
+    #[must_use]
+    pub fn with_destructive(self, destructive: bool) -> Self {
+        Self { destructive: Some(destructive), ..self }
+    }
+
+    /// Says whether a second call with the same arguments changes nothing more.
+    #[must_use]
+    pub fn with_idempotent(self, idempotent: bool) -> Self {
+        Self { idempotent, ..self }
+    }
 }
 
 impl From<&'static Tool> for Spec {
@@ -56,6 +81,8 @@ impl From<&'static Tool> for Spec {
             title: tool.title.map(Into::into),
             description: tool.description.into(),
             read_only: tool.read_only,
+            destructive: tool.destructive.then_some(true),
+            idempotent: tool.idempotent,
             schema: tool.schema.into(),
             output_schema: tool.output_schema.map(Into::into),
         }
