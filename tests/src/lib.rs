@@ -21,6 +21,7 @@ pub mod random {
 #[doc = include_str!("../../docs/format.md")]
 #[doc = include_str!("../../docs/function-tools.md")]
 #[doc = include_str!("../../docs/generated-api.md")]
+#[doc = include_str!("../../docs/mcp.md")]
 #[doc = include_str!("../../docs/performance.md")]
 #[doc = include_str!("../../docs/registry.md")]
 #[doc = include_str!("../../docs/security.md")]
