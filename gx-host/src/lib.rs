@@ -20,12 +20,14 @@ pub mod lua;
 pub mod mcp;
 #[cfg(any(feature = "lua", feature = "mcp"))]
 mod text_file;
+mod token_files;
 
 use std::process::ExitCode;
 
 use gx_runtime::{Client, ClientBuilder, Registry};
 #[cfg(any(feature = "agent", feature = "mcp"))]
 pub use http::HttpOptions;
+pub use token_files::TokenFiles;
 
 /// Runs the command line on the tools of `registry`, with worker processes enabled.
 ///

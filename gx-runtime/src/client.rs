@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use crate::call::Dispatcher;
-use crate::egress::{Egress, KeyRequest, KeySource, Network, NetworkSettings};
+use crate::egress::{Egress, KeyRequest, KeySource, Network, NetworkSettings, SharedStore, TokenStore};
 use crate::error::Error;
 use crate::function::Runner;
 use crate::input::{blank, read_result};
@@ -59,13 +59,25 @@ impl Client {
         Ok(output.with_data(data))
     }
 
-    /// The keys and vault hosts that these tools need and this client cannot get, sorted. Ask at start-up.
+    /// The keys, vault hosts, base URLs and other names that these tools need, with the tools that they call, and that
+    /// this client has no usable value for, sorted. It fetches no token. Ask at start-up.
     pub async fn missing_keys(&self, tools: &[&'static Tool]) -> Vec<&'static str> {
         let mut missing = std::collections::BTreeSet::new();
-        for tool in tools {
+        let (mut waiting, mut seen) = (tools.to_vec(), std::collections::HashSet::new());
+        while let Some(tool) = waiting.pop() {
+            if !seen.insert(std::ptr::from_ref(tool).addr()) {
+                continue;
+            }
+            waiting.extend(tool.calls);
             missing.extend(self.dispatcher.egress.missing_keys(tool, self.dispatcher.caller.as_ref()).await);
         }
         missing.into_iter().collect()
+    }
+
+    /// Waits until no refresh token is on its way to the [`TokenStore`]. A renewal goes on after its call is dropped, so
+    /// await this before the program ends.
+    pub async fn finish_renewals(&self) {
+        self.dispatcher.egress.finish_renewals().await;
     }
 }
 
@@ -87,12 +99,13 @@ impl fmt::Debug for Client {
 #[must_use]
 pub struct ClientBuilder {
     keys: KeySource,
+    token_store: Option<SharedStore>,
     network: NetworkSettings,
     functions: Runner,
 }
 
 impl ClientBuilder {
-    /// Gives a key or a vault host its value. The environment is then not read at all.
+    /// Gives a key, a vault host or a base URL its value. The environment is then not read at all.
     pub fn key(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         self.keys.extend([(name.into(), value.into())]);
         self
@@ -114,6 +127,19 @@ impl ClientBuilder {
         self
     }
 
+    /// Keeps replaced OAuth 2 refresh tokens in `store`. Without one, the refresh grant is refused.
+    pub fn token_store(mut self, store: impl TokenStore) -> Self {
+        self.token_store = Some(Arc::new(store));
+        self
+    }
+
+    /// Shows a client certificate to `host`, and not to its subdomains. `pem` holds the certificate, any
+    /// intermediates after it, and the private key.
+    pub fn identity(mut self, host: impl Into<String>, pem: impl Into<Vec<u8>>) -> Self {
+        self.network.identities.push((host.into(), pem.into()));
+        self
+    }
+
     /// Trusts the certificates in `pem` as roots, beside the system's. Pinned hosts ignore all roots.
     pub fn root_certificates(mut self, pem: impl Into<Vec<u8>>) -> Self {
         self.network.roots.push(pem.into());
@@ -122,7 +148,7 @@ impl ClientBuilder {
 
     /// Sends HTTPS requests through the proxy at `url`. Without this, proxy variables are ignored.
     ///
-    /// The proxy resolves names itself, so it must keep private addresses out of reach.
+    /// The proxy resolves names itself, so it must keep private addresses out of reach. Plain HTTP never takes it.
     pub fn proxy(mut self, url: impl Into<String>) -> Self {
         self.network.proxy = Some(url.into());
         self
@@ -162,14 +188,15 @@ impl ClientBuilder {
     /// Makes the client.
     ///
     /// # Errors
-    /// If a root, the proxy's URL or a host of `connect_to` cannot be read.
+    /// If a root, an identity, the proxy's URL or a host of `connect_to` cannot be read.
     pub fn build(mut self) -> Result<Client, ConfigError> {
         let network = Network::new(std::mem::take(&mut self.network)).map_err(ConfigError)?;
         Ok(self.finish(network))
     }
 
     fn finish(self, network: Network) -> Client {
-        let (egress, functions) = (Arc::new(Egress::new(self.keys, network)), Arc::new(self.functions));
+        let (egress, functions) =
+            (Arc::new(Egress::new(self.keys, self.token_store, network)), Arc::new(self.functions));
         Client { dispatcher: Dispatcher { egress, functions, caller: None } }
     }
 }

@@ -15,7 +15,8 @@ use crate::input::violation::InvalidInput;
 pub enum Error {
     /// The arguments break the tool's rules. Nothing was sent.
     InvalidInput(InvalidInput),
-    /// A key or vault host is missing, empty or unusable. Nothing was sent.
+    /// A key, vault host or base URL is missing, empty or unusable, or a token endpoint refused it. The API got nothing
+    /// that it could act on.
     MissingKey {
         /// Its name.
         name: String,
@@ -146,6 +147,10 @@ impl fmt::Display for StatusError {
         if let Some(wait) = self.headers.get(header::RETRY_AFTER).and_then(|wait| wait.to_str().ok()) {
             write!(f, " (Retry-After: {})", gx_core::text::abridged(wait, 40))?;
         }
+        if let Some(location) = self.headers.get(header::LOCATION).filter(|_| self.status.is_redirection()) {
+            let location = gx_core::text::abridged(&String::from_utf8_lossy(location.as_bytes()), 500);
+            write!(f, " (it points to {location}, which was not followed: a GET there is not the same request)")?;
+        }
         let body = self.body.trim();
         let shown = &body[..body.floor_char_boundary(Self::SHOWN)];
         match shown.len() {
@@ -169,6 +174,10 @@ pub struct TransportError {
 impl TransportError {
     pub(crate) fn caused(message: String, kind: io::ErrorKind, cause: String) -> Self {
         Self { message, cause: Some(Arc::new(io::Error::new(kind, cause))) }
+    }
+
+    pub(crate) fn prefix(&mut self, words: &str) {
+        self.message.insert_str(0, words);
     }
 }
 

@@ -29,7 +29,7 @@ mod tool_test;
 mod workers;
 
 pub use client::{Client, ClientBuilder, ConfigError};
-pub use egress::{KeyRequest, retry_after};
+pub use egress::{KeyRequest, StoreError, TokenId, TokenStore, retry_after};
 pub use error::{Error, StatusError, TransportError};
 pub use function::{Connection, Ctx, ToolError};
 pub use gx_core::Format;

@@ -1,6 +1,7 @@
 //! Tests that cross crates, in one binary.
 
 mod agent;
+mod authentication;
 mod conformance;
 mod diagnostics;
 mod downstream;
@@ -13,6 +14,7 @@ mod host;
 mod lua;
 mod mcp_client;
 mod mcp_server;
+mod oauth;
 mod picks;
 mod properties;
 mod provider_schemas;

@@ -25,6 +25,8 @@ use args::{Cli, Command};
 use output::{Failure, error};
 use setup::Setup;
 
+use crate::token_files::TokenFiles;
+
 /// Logs to standard error as `RUST_LOG` says, unless the program has a subscriber of its own.
 pub(crate) fn start_logging() {
     // rmcp logs whole messages and errors, and gx reports what matters of them itself.
@@ -42,8 +44,10 @@ pub(crate) fn run(
 ) -> ExitCode {
     let Cli { command, options } = Cli::parse();
     let outcome = tokio::runtime::Runtime::new().map_err(error).and_then(|runtime| {
+        let (builder, built) = (Client::builder().token_store(TokenFiles::default()), std::cell::OnceCell::new());
+        let registry = |client: Client| registry(built.get_or_init(|| client).clone());
         let outcome = runtime.block_on(async {
-            let setup = Setup::new(options, configure(Client::builder()), registry)?;
+            let setup = Setup::new(options, configure(builder), &registry)?;
             #[cfg(feature = "mcp")]
             let children = setup.children.clone();
             let outcome = dispatch(command, setup).await;
@@ -51,6 +55,8 @@ pub(crate) fn run(
             children.exited().await;
             outcome
         });
+        // A call that has timed out may have left a replaced refresh token on its way.
+        built.get().into_iter().for_each(|client| runtime.block_on(client.finish_renewals()));
         // A blocked read or a name lookup must not hold up the exit.
         runtime.shutdown_background();
         outcome

@@ -1,40 +1,16 @@
 //! Decides where a call may go. Nothing here does I/O.
 
-use std::net::IpAddr;
-
-use gx_core::address::{Scope, scope};
 use gx_core::host::{Fingerprint, Host, HostRule, Subdomains};
 use gx_core::policy::Key;
 
 use super::keys::Keys;
+use super::origin::Origin;
+use super::reach::Reach;
+use super::site::Site;
 use crate::error::Error;
 use crate::policy::Policy;
 
-/// The addresses that a permitted host may turn out to have.
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Reach {
-    /// The tool spells the host out, so it may be private.
-    spelled_out: bool,
-    /// The addresses and ranges that the tool lists.
-    listed: Vec<HostRule<'static>>,
-}
-
-impl Reach {
-    /// Whether `address` may be connected to, or why not.
-    pub fn admit(&self, address: IpAddr) -> Result<(), &'static str> {
-        let itself = HostRule::Address(address.to_canonical());
-        match scope(address) {
-            Scope::Public => Ok(()),
-            Scope::Private if self.spelled_out => Ok(()),
-            Scope::Private if self.listed.iter().any(|rule| rule.matches(itself, Subdomains::Excluded)) => Ok(()),
-            Scope::Private => Err("has a private address, and matches only as a subdomain or a pattern"),
-            Scope::LinkLocal if self.listed.contains(&itself) => Ok(()),
-            Scope::LinkLocal => Err("has a link-local address, which the tool would have to list as an address"),
-        }
-    }
-}
-
-/// A tool's policy, with the values of its vault hosts.
+/// A tool's policy, with the values of its vault hosts and base URL.
 #[derive(Clone, Copy)]
 pub(super) struct Guard<'a> {
     pub policy: &'a Policy,
@@ -42,11 +18,27 @@ pub(super) struct Guard<'a> {
 }
 
 impl Guard<'_> {
-    /// Admits an HTTPS request to `host`. `home` is the host that an http tool's `url` spells out.
-    pub fn allow(self, host: &Host, home: Option<&Host>) -> Result<Reach, Error> {
-        let rules = self.policy.allow.iter().copied();
-        let reach = self.reach(host, rules, Subdomains::Included, home == Some(host));
-        reach.ok_or_else(|| Error::Refused(format!("{host} is not in network.allow")))?
+    /// Admits a request to `origin`. `home` is the host that an http tool's `url` spells out.
+    pub fn allow(self, origin: &Origin, home: Option<&Host>) -> Result<Reach, Error> {
+        if is_at(&self.keys.base, origin) || is_at(&self.keys.server, origin) {
+            return self.spelled_out(origin);
+        }
+        if origin.is_plain {
+            return Err(Error::Refused("the URL does not start with https://".into()));
+        }
+        let (host, rules) = (&origin.host, self.policy.allow.iter().copied());
+        self.reach(host, rules, Subdomains::Included, home == Some(host)).ok_or_else(|| match &self.keys.base {
+            Some(base) => {
+                Error::Refused(format!("{origin} is not in network.allow, and the base URL is on {}", base.origin))
+            }
+            None => Error::Refused(format!("{host} is not in network.allow")),
+        })?
+    }
+
+    /// Admits a request to a base URL, a server or a token URL, which needs no entry in `allow`.
+    pub fn spelled_out(self, origin: &Origin) -> Result<Reach, Error> {
+        let listed = addresses(self.policy.allow.iter().copied());
+        Reach { spelled_out: true, is_plain: origin.is_plain, listed }.of(&origin.host)
     }
 
     /// Admits a TCP connection.
@@ -65,28 +57,34 @@ impl Guard<'_> {
     ) -> Option<Result<Reach, Error>> {
         let mut resolved = rules.clone().map(|rule| self.keys.resolve(rule));
         resolved.clone().find(|rule| rule.matches(host.as_rule(), subdomains))?;
-        let reach = Reach {
-            spelled_out: is_home || resolved.any(|rule| rule == host.as_rule()),
-            listed: rules.filter(|rule| matches!(rule, HostRule::Address(_) | HostRule::Range(..))).collect(),
-        };
-        // An address is never resolved, so this is its only check.
-        Some(match host {
-            Host::Address(address) if let Err(why) = reach.admit(*address) => {
-                Err(Error::Refused(format!("{host} {why}")))
-            }
-            _ => Ok(reach),
-        })
+        let spelled_out = is_home || resolved.any(|rule| rule == host.as_rule());
+        Some(Reach { spelled_out, is_plain: false, listed: addresses(rules) }.of(host))
     }
 
-    /// Whether `key` may be sent to `host`.
-    pub fn binds(self, key: &Key<'_>, host: &Host) -> bool {
-        key.hosts.iter().any(|rule| self.keys.resolve(*rule).matches(host.as_rule(), Subdomains::Included))
+    pub fn key(self, name: &str) -> Option<&'static Key<'static>> {
+        self.policy.keys.iter().find(|key| key.name == name)
+    }
+
+    /// Whether `key` may be sent to `origin`.
+    pub fn binds(self, key: &Key<'_>, origin: &Origin) -> bool {
+        if key.hosts.is_empty() {
+            return is_at(&self.keys.base, origin) || is_at(&self.keys.server, origin) && self.keys.server_takes_keys();
+        }
+        key.hosts.iter().any(|rule| self.keys.resolve(*rule).matches(origin.host.as_rule(), Subdomains::Included))
     }
 
     /// The one certificate that `host` must present, if it is pinned.
     pub fn pin(self, host: &Host) -> Option<Fingerprint> {
         self.policy.trust.iter().find(|(rule, _)| self.keys.resolve(*rule) == host.as_rule()).map(|(_, pin)| *pin)
     }
+}
+
+fn is_at(site: &Option<Site>, origin: &Origin) -> bool {
+    site.as_ref().is_some_and(|site| site.origin == *origin)
+}
+
+fn addresses(rules: impl Iterator<Item = HostRule<'static>>) -> Vec<HostRule<'static>> {
+    rules.filter(|rule| matches!(rule, HostRule::Address(_) | HostRule::Range(..))).collect()
 }
 
 #[cfg(test)]
@@ -99,10 +97,32 @@ mod tests {
         text.to_owned().leak()
     }
 
+    fn with_vault_host(host: &str) -> Keys {
+        let mut keys = Keys::default();
+        assert!(keys.add_vault_host("V", host).is_ok());
+        keys
+    }
+
+    fn https(host: &str) -> Origin {
+        Origin { is_plain: false, host: Host::parse(host).unwrap(), port: 443 }
+    }
+
+    #[test]
+    fn a_base_url_is_plain_only_at_an_internal_address() {
+        let guard = Guard { policy: &Policy::CLOSED, keys: &Keys::default() };
+        let plain = |host| guard.spelled_out(&Origin { is_plain: true, ..https(host) });
+        assert!(plain("10.0.0.1").is_ok() && plain("8.8.8.8").is_err() && plain("169.254.10.10").is_err());
+        let by_name = plain("forge.example").unwrap();
+        assert_eq!(
+            ["10.0.0.1", "8.8.8.8"].map(|address| by_name.admit(address.parse().unwrap()).is_ok()),
+            [true, false]
+        );
+    }
+
     fn admits(allow: &str, vault: &str, host: &str, address: &str) -> bool {
         let allow = allow.split(' ').map(|text| HostRule::parse(text, keep).unwrap()).collect::<Vec<_>>().leak();
-        let guard = Guard { policy: &Policy { allow, ..Policy::CLOSED }, keys: &Keys::with_vault_host("V", vault) };
-        guard.allow(&Host::parse(host).unwrap(), None).is_ok_and(|reach| reach.admit(address.parse().unwrap()).is_ok())
+        let guard = Guard { policy: &Policy { allow, ..Policy::CLOSED }, keys: &with_vault_host(vault) };
+        guard.allow(&https(host), None).is_ok_and(|reach| reach.admit(address.parse().unwrap()).is_ok())
     }
 
     #[test]
@@ -143,18 +163,17 @@ mod tests {
     fn the_host_of_the_url_is_spelled_out() {
         let policy = Policy { allow: &[HostRule::Pattern("*.corp.example")], ..Policy::CLOSED };
         let guard = Guard { policy: &policy, keys: &Keys::default() };
-        let [home, other] = ["a.corp.example", "b.corp.example"].map(|name| Host::parse(name).unwrap());
+        let [home, other] = ["a.corp.example", "b.corp.example"].map(https);
         let private = "10.0.0.1".parse().unwrap();
-        assert!(guard.allow(&home, Some(&home)).unwrap().admit(private).is_ok());
-        assert!(guard.allow(&other, Some(&home)).unwrap().admit(private).is_err());
+        assert!(guard.allow(&home, Some(&home.host)).unwrap().admit(private).is_ok());
+        assert!(guard.allow(&other, Some(&home.host)).unwrap().admit(private).is_err());
     }
 
     #[test]
     fn connect_goes_by_host_and_port() {
         let entries = ["db.example:5432", "*.rds.example:5432", "10.0.0.0/24:6379", "[2001:db8::7]:6379", "{V}:1"];
         let connect = entries.map(|text| Endpoint::parse(text, keep).unwrap()).to_vec().leak();
-        let guard =
-            Guard { policy: &Policy { connect, ..Policy::CLOSED }, keys: &Keys::with_vault_host("V", "v.example") };
+        let guard = Guard { policy: &Policy { connect, ..Policy::CLOSED }, keys: &with_vault_host("v.example") };
         for (host, port, address, expected) in [
             ("db.example", 5432, "10.9.0.1", true),
             ("db.example", 6379, "10.0.0.1", false),

@@ -1,148 +1,94 @@
-//! Where keys come from, and the ones that one call holds.
-
-use std::collections::HashMap;
-use std::fmt;
-use std::sync::Arc;
+//! The keys, vault hosts and base URLs that one call holds.
 
 use gx_core::host::{Host, HostRule};
-use gx_core::policy::KeyUse;
-use gx_core::wire::fits_header;
+use gx_core::policy::{Key, KeyUse};
 
-use crate::error::Error;
-use crate::sync::BoxFuture;
-use crate::tool::Tool;
+use super::credential::Credential;
+use super::site::{self, Site};
+use super::source::{Lookup, Unusable};
+use crate::policy::Policy;
+use crate::redact::Secret;
 
-/// What a key provider is asked.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct KeyRequest {
-    /// The key or vault host, such as `GITHUB_TOKEN`.
-    pub name: &'static str,
-    /// The tool that needs it.
-    pub tool: &'static str,
-    /// Whom the call is for, as given to [`Client::for_caller`](crate::Client::for_caller).
-    pub caller: Option<Arc<str>>,
-}
-
-type Provided = Result<Option<String>, Box<dyn std::error::Error + Send + Sync>>;
-
-#[derive(Default)]
-pub(crate) enum KeySource {
-    #[default]
-    Environment,
-    Map(HashMap<String, String>),
-    Provider(Box<dyn Fn(KeyRequest) -> BoxFuture<'static, Provided> + Send + Sync>),
-    /// For a test with a canned reply.
-    MadeUp,
-}
-
-impl KeySource {
-    pub fn extend(&mut self, keys: impl IntoIterator<Item = (String, String)>) {
-        match self {
-            Self::Map(map) => map.extend(keys),
-            _ => *self = Self::Map(keys.into_iter().collect()),
-        }
-    }
-
-    pub async fn missing(&self, tool: &'static Tool, caller: Option<&Arc<str>>) -> Vec<&'static str> {
-        let mut missing = Vec::new();
-        for name in tool.policy.key_names() {
-            if Keys::default().fetch_one(self, tool, name, caller).await.is_err() {
-                missing.push(name);
-            }
-        }
-        missing
-    }
-
-    async fn get(&self, name: &'static str, tool: &'static str, caller: Option<&Arc<str>>) -> Result<String, Error> {
-        let value = match self {
-            Self::Environment => match std::env::var(name) {
-                Ok(value) => Ok(value),
-                Err(std::env::VarError::NotPresent) => Err("is not set in the environment"),
-                Err(std::env::VarError::NotUnicode(_)) => Err("is not valid UTF-8"),
-            },
-            Self::MadeUp => Ok(format!("made-up-{}.invalid", name.to_ascii_lowercase().replace('_', "-"))),
-            Self::Map(map) => map.get(name).cloned().ok_or("is not set"),
-            Self::Provider(provider) => match provider(KeyRequest { name, tool, caller: caller.cloned() }).await {
-                Ok(value) => value.ok_or("is not set"),
-                Err(error) => {
-                    tracing::warn!(key = name, "the key provider failed: {error}");
-                    Err("could not be fetched from the key provider")
-                }
-            },
-        };
-        value.map_err(|problem| unusable(name, problem))
-    }
-}
-
-impl fmt::Debug for KeySource {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Environment => f.write_str("Environment"),
-            Self::Map(map) => f.debug_set().entries(map.keys()).finish(),
-            Self::Provider(_) => f.write_str("Provider"),
-            Self::MadeUp => f.write_str("MadeUp"),
-        }
-    }
-}
-
-fn unusable(name: &str, problem: &str) -> Error {
-    Error::MissingKey { name: name.to_owned(), problem: problem.to_owned() }
-}
-
-/// The values that one call uses. It has no `Debug`, on purpose.
+/// It has no `Debug`, on purpose.
 #[derive(Default)]
 pub(super) struct Keys {
-    /// Keys that only this module may see.
-    pub sent: Vec<(&'static str, String)>,
+    /// Keys that only the egress may see.
+    pub sent: Vec<Credential>,
     /// Pass-in keys and vault hosts, which a function may read.
     pub readable: Vec<(&'static str, String)>,
-    vault: Vec<(&'static str, Host)>,
+    pub vault: Vec<(&'static str, Host)>,
+    pub base: Option<Site>,
+    pub server: Option<Site>,
 }
 
 impl Keys {
-    pub async fn fetch(source: &KeySource, tool: &'static Tool, caller: Option<&Arc<str>>) -> Result<Self, Error> {
-        let mut keys = Self::default();
-        for name in tool.policy.key_names() {
-            keys.fetch_one(source, tool, name, caller).await?;
-        }
-        Ok(keys)
-    }
-
-    async fn fetch_one(
-        &mut self,
-        source: &KeySource,
-        tool: &'static Tool,
-        name: &'static str,
-        caller: Option<&Arc<str>>,
-    ) -> Result<(), Error> {
-        self.add(tool, name, &source.get(name, tool.name, caller).await?)
-    }
-
-    fn add(&mut self, tool: &Tool, name: &'static str, value: &str) -> Result<(), Error> {
-        // A key read from a file often ends in a line break. Only a password can mean its spaces.
-        let trimmed = value.trim();
-        let key = tool.policy.keys.iter().find(|key| key.name == name && !tool.policy.vault_hosts.contains(&name));
-        match key.map(|key| key.usage) {
-            _ if trimmed.is_empty() => return Err(unusable(name, "is empty")),
-            Some(KeyUse::PassIn) => self.readable.push((name, value.to_owned())),
-            Some(KeyUse::Header(..)) if !fits_header(trimmed) => {
-                return Err(unusable(name, "holds a control character, so it cannot go in a header"));
-            }
-            Some(_) => self.sent.push((name, trimmed.to_owned())),
-            None => {
-                let host = Host::parse(trimmed).ok_or_else(|| {
-                    unusable(name, "must be a bare host name or address, with no scheme, port or path")
-                })?;
-                self.readable.push((name, host.as_rule().to_string()));
-                self.vault.push((name, host));
+    /// Looks up all that `policy` declares. The keys are of use only if nothing is unusable.
+    pub async fn fetch(policy: &Policy, lookup: Lookup<'_>) -> (Self, Vec<Unusable>) {
+        let (mut keys, mut unusable) = (Self::default(), Vec::new());
+        for (setting, site) in [(policy.base_url, &mut keys.base), (policy.server, &mut keys.server)] {
+            if let Some(setting) = setting {
+                *site = Site::find(setting, lookup).await.map_err(|why| unusable.push(why)).ok();
             }
         }
+        for name in policy.vault_hosts {
+            let added = lookup.required(name).await.and_then(|value| keys.add_vault_host(name, &value));
+            unusable.extend(added.err());
+        }
+        let mut found = Vec::with_capacity(policy.keys.len());
+        for key in policy.keys.iter().filter(|key| !policy.vault_hosts.contains(&key.name)) {
+            found.extend(lookup.get(key.name).await.map(|value| (key, value)).map_err(|why| unusable.push(why)));
+        }
+        let chosen = choose(policy.alternatives, &found);
+        for (key, value) in found {
+            if !chosen.contains(&key.name) && policy.alternatives.iter().any(|set| set.contains(&key.name)) {
+                continue;
+            }
+            match value {
+                // Only a password can mean its spaces.
+                Some(value) if is_set(&value) && key.usage == KeyUse::PassIn => keys.readable.push((key.name, value)),
+                Some(value) if is_set(&value) => {
+                    let value = value.trim().to_owned();
+                    keys.sent.extend(Credential::new(key, value, keys.base.as_ref(), lookup, &mut unusable).await);
+                }
+                _ if key.optional => {}
+                value => {
+                    unusable.push(lookup.absent(key.name, value.is_some()));
+                    // What goes with the key is reported at the same time.
+                    Credential::new(key, String::new(), keys.base.as_ref(), lookup, &mut unusable).await;
+                }
+            }
+        }
+        // The request would fail there for want of the key, after its content had left the private installation.
+        if let (Some(server), Some(name)) = (&keys.server, policy.server.and_then(|server| server.from))
+            && !keys.server_takes_keys()
+            && keys.sent.iter().any(|own| own.key.hosts.is_empty() && !own.key.optional)
+        {
+            unusable.push(site::must_follow(name, &server.origin));
+        }
+        (keys, unusable)
+    }
+
+    pub fn add_vault_host(&mut self, name: &'static str, value: &str) -> Result<(), Unusable> {
+        let bad = || Unusable::new(name, "must be a bare host name or address, with no scheme, port or path");
+        let host = Host::parse(value).ok_or_else(bad)?;
+        self.readable.push((name, host.as_rule().to_string()));
+        self.vault.push((name, host));
         Ok(())
     }
 
-    pub fn value(&self, name: &str) -> &str {
-        self.sent.iter().find(|(own, _)| *own == name).map_or("", |(_, value)| value)
+    /// While the base URL is overridden, a key does not go to another server's default.
+    pub fn server_takes_keys(&self) -> bool {
+        self.server.as_ref().is_some_and(|server| server.is_chosen)
+            || !self.base.as_ref().is_some_and(|base| base.is_overridden)
+    }
+
+    pub fn value(&self, name: &str) -> Option<&str> {
+        self.sent.iter().find(|own| own.key.name == name).map(|own| &*own.value)
+    }
+
+    pub fn secrets(&self) -> impl Iterator<Item = Secret<'_>> + Clone {
+        let readable = self.readable.iter().map(|(name, value)| Secret::in_messages_only(name, value));
+        self.sent.iter().flat_map(Credential::secrets).chain(readable)
     }
 
     pub fn vault_host(&self, name: &str) -> Option<&Host> {
@@ -156,9 +102,21 @@ impl Keys {
             _ => rule,
         }
     }
+}
 
-    #[cfg(test)]
-    pub fn with_vault_host(name: &'static str, host: &str) -> Self {
-        Self { vault: vec![(name, Host::parse(host).unwrap())], ..Self::default() }
+fn is_set(value: &str) -> bool {
+    !value.trim().is_empty()
+}
+
+/// The set of keys to use: the first that is all there, else none if the call may be anonymous, else the one that
+/// lacks least, so that the error names what to set.
+fn choose(sets: &[&'static [&'static str]], found: &[(&Key<'_>, Option<String>)]) -> &'static [&'static str] {
+    let entry = |name: &str| found.iter().find(|(key, _)| key.name == name);
+    let is_there = |name: &str| entry(name).is_some_and(|(_, value)| value.as_deref().is_some_and(is_set));
+    let is_optional = |name: &&str| entry(name).is_none_or(|(key, _)| key.optional);
+    let lacking = |set: &[&str]| set.iter().filter(|name| !is_there(name)).count();
+    match sets.iter().filter(|set| !set.is_empty()).min_by_key(|set| lacking(set)) {
+        Some(set) if lacking(set) == 0 || !sets.iter().any(|set| set.iter().all(is_optional)) => set,
+        _ => &[],
     }
 }

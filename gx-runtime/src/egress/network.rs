@@ -1,4 +1,4 @@
-//! Connections: one pool for each combination of pin and permitted addresses.
+//! Connections: one pool for each combination of certificates and permitted addresses.
 
 use std::net::SocketAddr;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -11,11 +11,12 @@ use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use rustls::client::danger::ServerCertVerifier;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName};
+use rustls::sign::CertifiedKey;
 use url::Position;
 
 use super::deadline::Deadline;
-use super::failure::{AddressRefused, Failure, failure};
-use super::guard::Reach;
+use super::failure::{Failure, failure};
+use super::reach::{BoxError, Reach, SYSTEM};
 use super::tls::{self, Trust};
 use super::transport::{Outgoing, Transport};
 use crate::error::Error;
@@ -40,6 +41,7 @@ pub(crate) struct NetworkSettings {
     pub roots: Vec<Vec<u8>>,
     pub proxy: Option<String>,
     pub stand_ins: Vec<(String, SocketAddr)>,
+    pub identities: Vec<(String, Vec<u8>)>,
     pub offline: bool,
 }
 
@@ -48,6 +50,7 @@ pub(crate) struct Network {
     extra_roots: Vec<CertificateDer<'static>>,
     proxy: Option<reqwest::Proxy>,
     stand_ins: Vec<(Host, SocketAddr)>,
+    identities: Vec<(Host, Arc<CertifiedKey>)>,
     offline: bool,
     /// Loaded on first use, so that a client of pinned hosts needs no system roots.
     roots: OnceLock<Result<Arc<dyn ServerCertVerifier>, rustls::Error>>,
@@ -55,9 +58,18 @@ pub(crate) struct Network {
     pools: Mutex<Vec<Arc<Pool>>>,
 }
 
-struct Pool {
-    pin: Option<Fingerprint>,
+/// What the connections of a pool have in common. A pooled connection is not checked again, so kinds share none.
+#[derive(PartialEq)]
+struct Kind {
     way: Way,
+    is_plain: bool,
+    pin: Option<Fingerprint>,
+    /// The client certificate, by its position.
+    identity: Option<usize>,
+}
+
+struct Pool {
+    kind: Kind,
     client: reqwest::Client,
     /// How many replies have started to arrive.
     replies: AtomicUsize,
@@ -80,7 +92,7 @@ impl Drop for Unanswered<'_> {
     }
 }
 
-/// How a host becomes a connection. A pooled connection is not checked again, so ways that differ share none.
+/// How a host becomes a connection.
 #[derive(Clone, PartialEq)]
 enum Way {
     Direct(Reach),
@@ -113,9 +125,13 @@ impl Network {
             }
             network.extra_roots.extend(roots);
         }
+        let parse = |host: &str| Host::parse(host).ok_or_else(|| format!("`{host}` is not a host name or address"));
         for (host, address) in settings.stand_ins {
-            let parsed = Host::parse(&host).ok_or_else(|| format!("`{host}` is not a host name or address"))?;
-            network.stand_ins.push((parsed, address));
+            network.stand_ins.push((parse(&host)?, address));
+        }
+        for (host, pem) in settings.identities {
+            let identity = tls::identity(&pem).map_err(|problem| format!("the identity for {host} {problem}"))?;
+            network.identities.push((parse(&host)?, identity));
         }
         // The URL may hold a password, so the message leaves it out.
         let proxy = settings.proxy.map(reqwest::Proxy::all).transpose();
@@ -123,33 +139,42 @@ impl Network {
         Ok(network)
     }
 
-    fn stand_in(&self, host: &Host) -> Result<Option<SocketAddr>, Error> {
+    /// The address that stands in for `host`. An offline client also reaches a stand-in by its own address.
+    fn stand_in(&self, host: &Host, port: u16) -> Result<Option<SocketAddr>, Error> {
+        let is_there = |(_, own): &(Host, SocketAddr)| *host == Host::Address(own.ip()) && port == own.port();
         match self.stand_ins.iter().rfind(|(own, _)| own == host) {
-            None if self.offline => Err(Error::Refused(format!("the client is offline, and {host} has no stand-in"))),
+            None if self.offline && !self.stand_ins.iter().any(is_there) => {
+                Err(Error::Refused(format!("the client is offline, and {host} has no stand-in")))
+            }
             found => Ok(found.map(|(_, address)| *address)),
         }
     }
 
     async fn look_up(&self, host: &Host, port: u16, reach: &Reach) -> Result<Vec<SocketAddr>, Error> {
-        match (self.stand_in(host)?, host) {
+        match (self.stand_in(host, port)?, host) {
             (Some(address), _) => Ok(vec![address]),
             (None, Host::Address(address)) => Ok(vec![(*address, port).into()]),
-            (None, Host::Name(name)) => resolve(name, port, reach).await.map_err(|cause| failure(host, &*cause).error),
+            (None, Host::Name(name)) => {
+                reach.resolve(name, port, SYSTEM).await.map_err(|cause| failure(host, &*cause).error)
+            }
         }
     }
 
     async fn execute(&self, outgoing: Outgoing<'_>) -> Result<reqwest::Response, Failure> {
         let Outgoing { mut request, host, reach, pin, deadline } = outgoing;
-        let way = match self.stand_in(host)? {
+        let (is_plain, port) = (reach.is_plain, request.url().port_or_known_default().unwrap_or_default());
+        let way = match self.stand_in(host, port)? {
             Some(address) => Way::StandIn { host: host.clone(), address, disguised: disguise(&mut request, host) },
-            None if self.proxy.is_none() => Way::Direct(reach.clone()),
+            // A proxy could carry plain HTTP to any address.
+            None if self.proxy.is_none() || is_plain => Way::Direct(reach.clone()),
             // The proxy makes the connection, so the most that can be done is to refuse what is visibly wrong.
-            None => match self.look_up(host, 0, reach).await {
+            None => match self.look_up(host, port, reach).await {
                 Err(refusal @ Error::Refused(_)) => return Err(refusal.into()),
                 _ => Way::Proxy,
             },
         };
-        let pool = self.pool(pin, way).map_err(|cause| failure(host, &*cause).error)?;
+        let identity = self.identities.iter().rposition(|(own, _)| own == host);
+        let pool = self.pool(Kind { way, is_plain, pin, identity }).map_err(|cause| failure(host, &*cause).error)?;
         let waiting =
             Unanswered { network: self, replies_before: pool.replies.load(Ordering::Relaxed), pool, deadline };
         let response =
@@ -158,29 +183,33 @@ impl Network {
         Ok(response)
     }
 
-    fn pool(&self, pin: Option<Fingerprint>, way: Way) -> Result<Arc<Pool>, BoxError> {
+    fn pool(&self, kind: Kind) -> Result<Arc<Pool>, BoxError> {
         let mut pools = lock(&self.pools);
-        if let Some(pool) = pools.iter().find(|pool| pool.pin == pin && pool.way == way) {
+        if let Some(pool) = pools.iter().find(|pool| pool.kind == kind) {
             return Ok(Arc::clone(pool));
         }
-        let pool = Arc::new(Pool { client: self.new_pool(pin, &way)?, pin, way, replies: AtomicUsize::new(0) });
+        let pool = Arc::new(Pool { client: self.new_pool(&kind)?, kind, replies: AtomicUsize::new(0) });
         pools.push(Arc::clone(&pool));
         Ok(pool)
     }
 
-    fn new_pool(&self, pin: Option<Fingerprint>, way: &Way) -> Result<reqwest::Client, BoxError> {
-        let real_name = match way {
+    fn tls(&self, kind: &Kind) -> Result<rustls::ClientConfig, BoxError> {
+        let real_name = match &kind.way {
             Way::StandIn { host, disguised: true, .. } => Some(ServerName::try_from(host.as_rule().to_string())?),
             _ => None,
         };
         let http2 = real_name.is_none();
-        let trust = match pin {
+        let trust = match kind.pin {
             Some(pin) => Trust::Pin(pin),
             None => Trust::Roots(self.roots.get_or_init(|| tls::roots(self.extra_roots.clone())).clone()?, real_name),
         };
+        Ok(tls::config(trust, kind.identity.map(|index| Arc::clone(&self.identities[index].1)), http2)?)
+    }
+
+    fn new_pool(&self, kind: &Kind) -> Result<reqwest::Client, BoxError> {
         let builder = reqwest::Client::builder()
-            .tls_backend_preconfigured(tls::config(trust, http2)?)
-            .https_only(true)
+            .tls_backend_preconfigured(if kind.is_plain { tls::unused()? } else { self.tls(kind)? })
+            .https_only(!kind.is_plain)
             .redirect(reqwest::redirect::Policy::none())
             .referer(false)
             .connect_timeout(CONNECT_TIMEOUT)
@@ -196,9 +225,9 @@ impl Network {
             .no_zstd()
             .no_deflate()
             .no_proxy();
-        let builder = match (way, &self.proxy) {
+        let builder = match (&kind.way, &self.proxy) {
             (Way::Proxy, Some(proxy)) => builder.proxy(proxy.clone()),
-            _ => builder.dns_resolver(way.clone()),
+            _ => builder.dns_resolver(kind.way.clone()),
         };
         Ok(builder.build()?)
     }
@@ -213,7 +242,7 @@ fn disguise(request: &mut reqwest::Request, host: &Host) -> bool {
     if let Ok(authority) = HeaderValue::from_str(&request.url()[Position::BeforeHost..Position::AfterPort]) {
         request.headers_mut().insert(HOST, authority);
     }
-    // Neither can fail on an https URL.
+    // Neither can fail on an http or https URL.
     _ = request.url_mut().set_port(None);
     if matches!(host, Host::Address(_)) {
         _ = request.url_mut().set_host(Some("stand-in.invalid"));
@@ -221,29 +250,16 @@ fn disguise(request: &mut reqwest::Request, host: &Host) -> bool {
     true
 }
 
-type BoxError = Box<dyn std::error::Error + Send + Sync>;
-
 impl Resolve for Way {
     fn resolve(&self, name: Name) -> Resolving {
         let way = self.clone();
         Box::pin(async move {
             let addresses = match way {
-                Self::Direct(reach) => resolve(name.as_str(), 0, &reach).await?,
+                Self::Direct(reach) => reach.resolve(name.as_str(), 0, SYSTEM).await?,
                 Self::StandIn { address, .. } => vec![address],
                 Self::Proxy => Vec::new(),
             };
             Ok(Box::new(addresses.into_iter()) as Addrs)
         })
-    }
-}
-
-/// Resolves `name` and keeps the addresses within `reach`. The connection is made to these, with no second lookup.
-async fn resolve(name: &str, port: u16, reach: &Reach) -> Result<Vec<SocketAddr>, BoxError> {
-    let mut refusal = None;
-    let admit = |address: &SocketAddr| reach.admit(address.ip()).map_err(|why| refusal = Some(why)).is_ok();
-    let admitted: Vec<SocketAddr> = tokio::net::lookup_host((name, port)).await?.filter(admit).collect();
-    match refusal {
-        Some(why) if admitted.is_empty() => Err(AddressRefused(why).into()),
-        _ => Ok(admitted),
     }
 }

@@ -25,28 +25,33 @@ impl Placeholders {
 
     /// The placeholder for the key `name`, if the tool has such a key to send.
     pub fn get(&self, policy: &Policy, name: &str) -> Option<String> {
-        let sendable = policy.keys.iter().any(|key| key.name == name && key.usage != KeyUse::PassIn);
+        let may_be_placed = |usage| !matches!(usage, KeyUse::PassIn | KeyUse::OAuth2(_));
+        let sendable = policy.keys.iter().any(|key| key.name == name && may_be_placed(key.usage));
         sendable.then(|| format!("{}{name}-", self.prefix))
     }
 
-    /// Records where this call's placeholders stand in a function's request.
+    /// Records where this call's placeholders stand in a function's request, beside the slots that it has.
     pub(super) fn mark(&self, policy: &Policy, request: &mut Request) {
         let escape = match request.header("content-type").map(str::to_ascii_lowercase) {
             Some(kind) if kind.contains("json") => Escape::Json,
             Some(kind) if kind.contains("x-www-form-urlencoded") => Escape::Percent,
             _ => Escape::None,
         };
-        let mut slots = Vec::new();
-        // A key in the host would go to a name server, so the search starts after it.
-        if let Ok(url) = Url::parse(&request.url) {
+        let mut slots = std::mem::take(&mut request.slots);
+        if slots.iter().any(|slot| matches!(slot.place, Place::Base | Place::Host | Place::Url)) {
+            // A tool wrote the start of this URL, and its slots must stay where they are.
+            self.search(policy, request.url.as_bytes(), Place::Url, &mut slots);
+        } else if let Ok(url) = Url::parse(&request.url) {
             self.search(policy, url.as_str().as_bytes(), Place::Url, &mut slots);
-            slots.retain(|slot| slot.range.start >= url[..Position::BeforePath].len());
+            // A key in the host would go to a name server.
+            slots.retain(|slot| slot.place != Place::Url || slot.range.start >= url[..Position::BeforePath].len());
             request.url = url.into();
         }
         for (index, (_, value)) in request.headers.iter().enumerate() {
             self.search(policy, value.as_bytes(), Place::Header(index), &mut slots);
         }
         self.search(policy, request.body().unwrap_or_default(), Place::Body(escape), &mut slots);
+        slots.sort_by_key(|slot| slot.range.start);
         request.slots = slots;
     }
 

@@ -3,45 +3,32 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
 
 use gx_core::host::Host;
-use http::Method;
-use http::header::{LOCATION, RANGE};
-use tokio::time::Instant;
 use tracing::Span;
 
 use super::deadline::Deadline;
 use super::echoes;
-use super::guard::{Guard, Reach};
-use super::hop::{Hop, as_redirect};
-use super::incoming::Incoming;
+use super::guard::Guard;
 use super::keys::Keys;
-use super::placeholder::Placeholders;
-use super::retry::{self, Retries};
 use super::shared::Egress;
-use super::transport::Outgoing;
-use crate::error::{Error, StatusError};
-use crate::redact::Redactor;
-use crate::reply::Reply;
-use crate::request::Request;
+use super::site::Site;
+use crate::error::Error;
+use crate::redact::{Redactor, Secret};
 use crate::tool::Tool;
 
-const MOST_REDIRECTS: usize = 5;
 const MOST_INLINE: usize = 1 << 20;
-
-/// The longest wait for an error's body, which only explains the status.
-const ERROR_BODY_WAIT: Duration = Duration::from_secs(5);
 
 /// It may send many requests, and lasts for as long as its deadline is put off.
 pub(crate) struct Session {
-    egress: Arc<Egress>,
+    pub(super) egress: Arc<Egress>,
     tool: &'static Tool,
     caller: Option<Arc<str>>,
     keys: Keys,
-    redactor: Arc<Redactor>,
+    pub(super) redactor: Arc<Redactor>,
+    longest_key: AtomicUsize,
     deadline: Deadline,
-    span: Span,
+    pub(super) span: Span,
     attempts: AtomicUsize,
 }
 
@@ -54,9 +41,13 @@ impl Session {
         deadline: Deadline,
         span: Span,
     ) -> Result<Self, Error> {
-        let keys = Keys::fetch(&egress.keys, tool, caller.as_ref()).await?;
-        let redactor = Arc::new(echoes::redactor(&egress.key_sets, &tool.policy, &keys));
-        Ok(Self { egress, tool, caller, keys, redactor, deadline, span, attempts: 0.into() })
+        let (keys, unusable) = egress.fetch_keys(tool, caller.as_ref()).await;
+        if let Some(first) = unusable.into_iter().next() {
+            return Err(first.into());
+        }
+        let longest_key = keys.sent.iter().map(|own| own.value.len()).max().unwrap_or(0).into();
+        let redactor = Arc::new(echoes::redactor(&egress.key_sets, &keys));
+        Ok(Self { egress, tool, caller, keys, redactor, longest_key, deadline, span, attempts: 0.into() })
     }
 
     pub fn tool(&self) -> &'static Tool {
@@ -81,6 +72,11 @@ impl Session {
         self.keys.readable.iter().map(|(name, value)| ((*name).to_owned(), value.clone())).collect()
     }
 
+    /// The API's base URL, without a final slash.
+    pub fn base_url(&self) -> Option<&str> {
+        self.keys.base.as_ref().map(Site::prefix)
+    }
+
     pub fn scrub(&self, mut error: Error) -> Error {
         error.rewrite(&|text| self.redactor.message(text));
         error
@@ -103,30 +99,8 @@ impl Session {
         if self.deadline.left().is_zero() { Err(self.tool.policy.timed_out()) } else { outcome }
     }
 
-    fn guard(&self) -> Guard<'_> {
+    pub(super) fn guard(&self) -> Guard<'_> {
         Guard { policy: &self.tool.policy, keys: &self.keys }
-    }
-
-    /// Sends an http tool's request, and gives its 2xx reply. That may echo keys, so it is read in [`Self::compute`].
-    pub async fn send(&self, request: Request) -> Result<Incoming, Error> {
-        let hop = self.first_hop(request)?;
-        self.exchange(Some(&hop.host.clone()), hop).await
-    }
-
-    /// As [`Self::send`], for a request whose URL a function chose.
-    pub async fn send_for_function(
-        &self,
-        mut request: Request,
-        placeholders: &Placeholders,
-    ) -> Result<Incoming, Error> {
-        placeholders.mark(&self.tool.policy, &mut request);
-        self.exchange(None, self.first_hop(request)?).await
-    }
-
-    fn first_hop(&self, request: Request) -> Result<Hop, Error> {
-        echoes::refuse_marks(&self.keys, &request)?;
-        echoes::note_placeholders(&self.redactor, &request);
-        Hop::first(request, self.guard())
     }
 
     /// The addresses that a function may connect to for `host` and `port`.
@@ -138,80 +112,21 @@ impl Session {
         self.egress.transport.addresses(&host, port, &reach).await
     }
 
-    async fn exchange(&self, home: Option<&Host>, mut hop: Hop) -> Result<Incoming, Error> {
-        let mut reach = self.guard().allow(&hop.host, home)?;
-        let mut retries = Retries::new();
-        for _ in 0..=MOST_REDIRECTS {
-            let response = self.attempt(&hop, &reach, &mut retries).await?;
-            match (response.status().as_u16(), response.headers().get(LOCATION)) {
-                (301..=303 | 307 | 308, Some(location)) => {
-                    hop.follow(response.status(), location.as_bytes(), self.guard(), &self.redactor)?;
-                    reach = self.guard().allow(&hop.host, home).map_err(as_redirect)?;
-                }
-                _ => return self.receive(response, hop).await,
-            }
-        }
-        Err(Error::Refused(format!("the server redirected more than {MOST_REDIRECTS} times")))
-    }
-
-    /// Sends one hop, again if it is safe to and the failure may pass.
-    async fn attempt(&self, hop: &Hop, reach: &Reach, retries: &mut Retries) -> Result<reqwest::Response, Error> {
-        let repeatable = self.egress.transport.may_recover()
-            && (self.tool.read_only
-                || self.tool.idempotent
-                || matches!(hop.method, Method::GET | Method::HEAD | Method::OPTIONS));
-        loop {
-            let request = hop.with_keys(self.guard())?;
-            self.record_attempt(hop);
-            let (host, pin, deadline) = (&hop.host, self.guard().pin(&hop.host), &self.deadline);
-            let sent = self.egress.transport.send(Outgoing { request, host, reach, pin, deadline }).await;
-            let asked = match &sent {
-                Ok(response) => {
-                    self.span.record("status", response.status().as_u16());
-                    retry::is_transient(response.status()).then(|| retry::retry_after(response.headers()))
-                }
-                Err(failure) => failure.transient.then_some(None),
-            };
-            match asked.filter(|_| repeatable).and_then(|asked| retries.next(asked, self.deadline.left())) {
-                Some(wait) => {
-                    drop(sent);
-                    tokio::time::sleep(wait).await;
-                }
-                None => return sent.map_err(|failure| failure.error),
-            }
-        }
-    }
-
-    fn record_attempt(&self, hop: &Hop) {
+    pub(super) fn record_attempt(&self, host: &Host, request_bytes: u64) {
         if !self.span.is_disabled() {
-            let host = self.redactor.message(&hop.host.to_string());
-            self.span.record("host", host).record("request_bytes", hop.body_size());
+            self.span.record("host", self.redactor.message(&host.to_string())).record("request_bytes", request_bytes);
             self.span.record("attempts", self.attempts.fetch_add(1, Ordering::Relaxed) + 1);
         }
     }
 
-    async fn receive(&self, response: reqwest::Response, hop: Hop) -> Result<Incoming, Error> {
-        let incoming = Incoming::new(response, hop.url, hop.host, hop.headers.contains_key(RANGE), self.span.clone());
-        let (status, redactor) = (incoming.status, &self.redactor);
-        if status.is_success() {
-            return Ok(incoming);
-        }
-        // More is read than kept, so that a key that lies across the cut is still recognised.
-        let until = Instant::now() + ERROR_BODY_WAIT.min(self.deadline.left() / 2);
-        let (body, is_whole) = incoming.body.start(2 * StatusError::KEPT, until).await;
-        let reply = Reply { status, headers: redactor.error_headers(&incoming.headers), body: body.into() };
-        let text = reply.text();
-        // A body that broke off may end in the first part of a key, which nothing could recognise.
-        let sure = if is_whole || self.keys.sent.is_empty() {
-            text.len()
-        } else {
-            text.len().saturating_sub(self.longest_echo())
-        };
-        let body = redactor.start_of(&text, sure.min(StatusError::KEPT));
-        Err(Error::Status(Box::new(StatusError { status, headers: reply.headers, body })))
+    /// Hides a token that has been fetched, which has `length` bytes.
+    pub(super) fn hide(&self, secret: Secret<'_>, length: usize) {
+        self.redactor.add(secret);
+        self.longest_key.fetch_max(length, Ordering::Relaxed);
     }
 
-    fn longest_echo(&self) -> usize {
-        self.keys.sent.iter().map(|(_, value)| value.len() * r"\u0000".len()).max().unwrap_or(0)
+    /// The most text that the echo of one key can take.
+    pub(super) fn longest_echo(&self) -> usize {
+        self.longest_key.load(Ordering::Relaxed) * r"\u0000".len()
     }
 }

@@ -2,32 +2,76 @@
 
 use std::sync::Arc;
 
-use super::keys::KeySource;
+use super::keys::Keys;
 use super::network::Network;
+use super::oauth::{SharedStore, Tokens};
+use super::site::Site;
+use super::source::{KeySource, Lookup, Unusable};
 use super::transport::Transport;
 use crate::redact::KeySetCache;
+use crate::request::{Place, Request};
 use crate::test_case::CannedReply;
 use crate::tool::Tool;
 
-/// Where keys come from, and what carries requests.
+/// Where keys and tokens come from, and what carries requests.
 pub(crate) struct Egress {
     pub keys: KeySource,
-    pub(super) transport: Box<dyn Transport>,
+    pub(super) tokens: Tokens,
+    pub(super) transport: Arc<dyn Transport>,
     pub(super) key_sets: Arc<KeySetCache>,
 }
 
 impl Egress {
-    pub fn new(keys: KeySource, network: Network) -> Self {
-        Self { keys, transport: Box::new(network), key_sets: Arc::default() }
+    pub fn new(keys: KeySource, store: Option<SharedStore>, network: Network) -> Self {
+        Self { keys, tokens: Tokens::new(store), transport: Arc::new(network), key_sets: Arc::default() }
     }
 
     /// An egress with made-up keys, which answers every request with `reply`.
     pub fn canned(reply: &'static CannedReply) -> Self {
-        Self { keys: KeySource::MadeUp, transport: Box::new(reply), key_sets: Arc::default() }
+        let (tokens, key_sets) = Default::default();
+        Self { keys: KeySource::MadeUp, tokens, transport: Arc::new(reply), key_sets }
+    }
+
+    pub(super) async fn fetch_keys(&self, tool: &'static Tool, caller: Option<&Arc<str>>) -> (Keys, Vec<Unusable>) {
+        let lookup = Lookup { source: &self.keys, tool: tool.name, caller };
+        let (keys, mut unusable) = Keys::fetch(&tool.policy, lookup).await;
+        let refreshed = keys.sent.iter().filter_map(|own| own.oauth()?.refresh.as_ref());
+        unusable.extend(refreshed.filter(|_| !self.tokens.has_store()).map(|(name, _)| {
+            Unusable::new(
+                name,
+                "may be replaced when it is used, so the client needs a token store; see `ClientBuilder::token_store`",
+            )
+        }));
+        (keys, unusable)
     }
 
     /// The names that `tool` needs and that have no usable value.
     pub async fn missing_keys(&self, tool: &'static Tool, caller: Option<&Arc<str>>) -> Vec<&'static str> {
-        self.keys.missing(tool, caller).await
+        self.fetch_keys(tool, caller).await.1.iter().map(|unusable| unusable.name).collect()
+    }
+
+    pub async fn finish_renewals(&self) {
+        self.tokens.finish_renewals().await;
+    }
+
+    /// Writes the base URL into a request of `tool`, for a dry run. That asks no key provider, and leaves the name of a
+    /// base URL that cannot be used.
+    pub fn show_base_url(&self, tool: &'static Tool, request: &mut Request) {
+        let Some(setting) = tool.policy.server.or(tool.policy.base_url) else { return };
+        if matches!(self.keys, KeySource::Provider(_)) && setting.from.is_some() {
+            return;
+        }
+        // No other source makes it wait.
+        let found = std::pin::pin!(Site::find(setting, Lookup { source: &self.keys, tool: tool.name, caller: None }));
+        let found = found.poll(&mut std::task::Context::from_waker(std::task::Waker::noop()));
+        let shown = request.slots.iter().find(|slot| slot.place == Place::Base).map(|slot| slot.range.end);
+        if let (std::task::Poll::Ready(Ok(site)), Some(shown)) = (found, shown) {
+            request.url.replace_range(..shown, site.prefix());
+            request.slots.retain(|slot| slot.place != Place::Base);
+            for slot in request.slots.iter_mut().filter(|slot| slot.place == Place::Url) {
+                let moved = |at: usize| at - shown + site.prefix().len();
+                slot.range = moved(slot.range.start)..moved(slot.range.end);
+            }
+        }
     }
 }

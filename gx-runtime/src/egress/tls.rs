@@ -6,7 +6,9 @@ use std::sync::Arc;
 use gx_core::host::Fingerprint;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{CryptoProvider, verify_tls12_signature, verify_tls13_signature};
-use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
+use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::{ClientConfig, DigitallySignedStruct, OtherError, SignatureScheme};
 
 /// What makes a certificate good.
@@ -27,11 +29,33 @@ pub(super) fn roots(extra: Vec<CertificateDer<'static>>) -> Result<Arc<dyn Serve
     Ok(Arc::new(rustls_platform_verifier::Verifier::new_with_extra_roots(extra, provider())?))
 }
 
-pub(super) fn config(trust: Trust, http2: bool) -> Result<ClientConfig, rustls::Error> {
+/// A client certificate with its private key, from PEM that holds both.
+pub(super) fn identity(pem: &[u8]) -> Result<Arc<CertifiedKey>, &'static str> {
+    let chain: Vec<_> = CertificateDer::pem_slice_iter(pem).collect::<Result<_, _>>().unwrap_or_default();
+    let key = PrivateKeyDer::from_pem_slice(pem).map_err(|_| "holds no unencrypted private key in PEM form")?;
+    let identity = CertifiedKey::from_der(chain, key, &provider());
+    identity.map(Arc::new).map_err(|_| "does not start with the certificate of its private key")
+}
+
+/// For connections that never speak TLS. reqwest would otherwise load the system's roots, and fail without any.
+pub(super) fn unused() -> Result<ClientConfig, rustls::Error> {
+    let builder = ClientConfig::builder_with_provider(provider()).with_safe_default_protocol_versions()?;
+    Ok(builder.with_root_certificates(rustls::RootCertStore::empty()).with_no_client_auth())
+}
+
+pub(super) fn config(
+    trust: Trust,
+    identity: Option<Arc<CertifiedKey>>,
+    http2: bool,
+) -> Result<ClientConfig, rustls::Error> {
     let provider = provider();
     let verifier = Arc::new(Verifier { trust, provider: Arc::clone(&provider) });
     let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
-    let mut config = builder.dangerous().with_custom_certificate_verifier(verifier).with_no_client_auth();
+    let builder = builder.dangerous().with_custom_certificate_verifier(verifier);
+    let mut config = match identity {
+        Some(identity) => builder.with_client_cert_resolver(Arc::new(SingleCertAndKey::from(identity))),
+        None => builder.with_no_client_auth(),
+    };
     config.alpn_protocols = protocols(http2);
     Ok(config)
 }

@@ -7,7 +7,7 @@ use http::header::CONTENT_TYPE;
 
 use super::deadline::Deadline;
 use super::failure::Failure;
-use super::guard::Reach;
+use super::reach::Reach;
 use crate::error::Error;
 use crate::sync::BoxFuture;
 use crate::test_case::CannedReply;

@@ -95,6 +95,18 @@ impl Ctx {
         self.readable(name, self.0.tool.policy.vault_hosts.contains(&name), "a vault host")
     }
 
+    /// The base URL of the tool's API, as this caller has it, without a final slash.
+    ///
+    /// # Errors
+    /// If the tool is not in an API.
+    pub fn base_url(&self) -> Result<&str, Error> {
+        self.0
+            .grant
+            .base_url
+            .as_deref()
+            .ok_or_else(|| Error::Refused("this tool is not in an API, so it has no base URL".into()))
+    }
+
     fn readable(&self, name: &str, is_declared: bool, kind: &str) -> Result<&str, Error> {
         self.check_live()?;
         let entry = self.0.grant.readable.iter().find(|(own, _)| is_declared && own == name);

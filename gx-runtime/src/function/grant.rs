@@ -10,6 +10,7 @@ use crate::egress::{Placeholders, Session};
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Grant {
     pub caller: Option<String>,
+    pub base_url: Option<String>,
     pub time_left: Duration,
     pub readable: Vec<(String, String)>,
     pub placeholders: Placeholders,
@@ -19,6 +20,7 @@ impl Grant {
     pub fn new(session: &Session, placeholders: Placeholders) -> Self {
         Self {
             caller: session.caller().map(str::to_owned),
+            base_url: session.base_url().map(str::to_owned),
             time_left: session.deadline().left(),
             readable: session.readable(),
             placeholders,

@@ -45,9 +45,12 @@ impl Registry {
         let entry = self
             .find(name)
             .map_err(|error| failed(ToolResult::error(error.to_string()).with("error", "unknown_tool")))?;
-        let Handler::Included(tool, _) = entry.handler else { return Ok(None) };
+        let Handler::Included(tool, client) = &entry.handler else { return Ok(None) };
         match Prepared::from_arguments(tool, arguments, self.mode) {
-            Ok(Prepared::Request(request)) => Ok(Some(request)),
+            Ok(Prepared::Request(mut request)) => {
+                client.dispatcher.egress.show_base_url(tool, &mut request);
+                Ok(Some(request))
+            }
             Ok(Prepared::Function(..)) => Ok(None),
             Err(invalid) => Err(failed(failure(&invalid.into()))),
         }

@@ -16,7 +16,7 @@ pub use body::Body;
 pub use part::Part;
 pub use writer::Writer;
 
-const USER_AGENT: &str = concat!("gx/", env!("CARGO_PKG_VERSION"));
+pub(crate) const USER_AGENT: &str = concat!("gx/", env!("CARGO_PKG_VERSION"));
 /// The `http` crate takes a little more, which leaves room for keys.
 pub(crate) const LONGEST_URL: usize = 60_000;
 const JSON: &str = "application/json";

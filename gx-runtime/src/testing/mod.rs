@@ -1,4 +1,4 @@
-//! A local HTTPS server that stands in for real APIs in tests. It needs the `testing` feature.
+//! A local server that stands in for real APIs in tests. It needs the `testing` feature.
 //!
 //! ```
 //! use gx_runtime::testing::{Canned, StandIn};
@@ -14,8 +14,12 @@
 
 mod canned;
 mod identity;
+mod received;
 mod stand_in;
+mod tokens;
 
 pub use canned::Canned;
 pub use identity::Identity;
-pub use stand_in::{Received, StandIn};
+pub use received::Received;
+pub use stand_in::StandIn;
+pub use tokens::{MemoryStore, TokenEndpoint};

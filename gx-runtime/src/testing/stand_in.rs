@@ -3,22 +3,24 @@ use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::{Arc, Mutex};
 
-use bytes::Bytes;
 use http_body_util::BodyExt;
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use hyper_util::server::conn::auto;
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 use tokio_rustls::TlsAcceptor;
 
 use super::canned::Canned;
 use super::identity::Identity;
+use super::received::Received;
+use super::tokens::TokenEndpoint;
 use crate::client::{Client, ClientBuilder};
 use crate::sync::lock;
 
 type Responder = Arc<dyn Fn(&Received) -> Canned + Send + Sync>;
 
-/// An HTTPS server on loopback that gives canned replies and records requests. Dropping it stops it.
+/// A server on loopback, for HTTPS and plain HTTP alike, that gives canned replies and records requests. Dropping it stops it.
 pub struct StandIn {
     hosts: Vec<String>,
     address: SocketAddr,
@@ -33,34 +35,7 @@ struct State {
     responder: Option<Responder>,
     received: Vec<Received>,
     connections: usize,
-}
-
-/// A request as it reached a [`StandIn`], keys and all.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Received {
-    /// The method.
-    pub method: http::Method,
-    /// The whole URL, with the host that the client asked for.
-    pub url: String,
-    /// The version of HTTP.
-    pub version: http::Version,
-    /// The headers.
-    pub headers: http::HeaderMap,
-    /// The body.
-    pub body: Bytes,
-}
-
-impl Received {
-    /// The value of one header.
-    pub fn header(&self, name: &str) -> Option<&str> {
-        str::from_utf8(self.headers.get(name)?.as_bytes()).ok()
-    }
-
-    /// The body as text.
-    pub fn text(&self) -> String {
-        String::from_utf8_lossy(&self.body).into_owned()
-    }
+    tokens: Option<TokenEndpoint>,
 }
 
 impl StandIn {
@@ -71,6 +46,14 @@ impl StandIn {
     pub async fn start(hosts: impl IntoIterator<Item = impl Into<String>>) -> io::Result<Self> {
         let hosts: Vec<String> = hosts.into_iter().map(Into::into).collect();
         Self::start_as(Identity::new(&hosts)?, hosts, true).await
+    }
+
+    /// Starts a server for an API whose base URL is set to [`url`](Self::url).
+    ///
+    /// # Errors
+    /// If no port is free.
+    pub async fn start_plain() -> io::Result<Self> {
+        Self::start(["localhost"]).await
     }
 
     /// As [`start`](Self::start), with a certificate of your choice, and with HTTP/2 only if `http2`.
@@ -115,6 +98,16 @@ impl StandIn {
         lock(&self.state).connections
     }
 
+    /// Serves OAuth 2 tokens at `path`, on every host.
+    pub fn token_endpoint(&self, path: impl Into<String>) -> TokenEndpoint {
+        lock(&self.state).tokens.insert(TokenEndpoint::new(path.into())).clone()
+    }
+
+    /// The server's own origin, over plain HTTP: `api.client().key("FORGE_URL", api.url())`.
+    pub fn url(&self) -> String {
+        format!("http://{}", self.address)
+    }
+
     /// Where the server listens.
     pub fn address(&self) -> SocketAddr {
         self.address
@@ -137,22 +130,39 @@ async fn accept(listener: TcpListener, acceptor: TlsAcceptor, state: Arc<Mutex<S
 
 async fn serve(stream: TcpStream, acceptor: TlsAcceptor, state: Arc<Mutex<State>>) -> io::Result<()> {
     stream.set_nodelay(true)?;
+    let mut first = [0];
+    stream.peek(&mut first).await?;
+    // Every TLS connection starts with this byte, and no HTTP request does.
+    if first == [0x16] {
+        answer(acceptor.accept(stream).await?, "https", state).await
+    } else {
+        answer(stream, "http", state).await
+    }
+}
+
+async fn answer(
+    stream: impl AsyncRead + AsyncWrite + Unpin + 'static,
+    scheme: &'static str,
+    state: Arc<Mutex<State>>,
+) -> io::Result<()> {
     let service = hyper::service::service_fn(move |request| {
         let state = Arc::clone(&state);
         async move {
-            let reply = choose(&state, receive(request).await.map_err(io::Error::other)?);
+            let reply = choose(&state, receive(request, scheme).await.map_err(io::Error::other)?);
             reply.into_response().await.map_err(io::Error::other)
         }
     });
-    let stream = TokioIo::new(acceptor.accept(stream).await?);
-    auto::Builder::new(TokioExecutor::new()).serve_connection(stream, service).await.map_err(io::Error::other)
+    auto::Builder::new(TokioExecutor::new())
+        .serve_connection(TokioIo::new(stream), service)
+        .await
+        .map_err(io::Error::other)
 }
 
-async fn receive(request: http::Request<hyper::body::Incoming>) -> hyper::Result<Received> {
+async fn receive(request: http::Request<hyper::body::Incoming>, scheme: &str) -> hyper::Result<Received> {
     let (head, body) = request.into_parts();
     let url = match head.headers.get(http::header::HOST) {
         Some(host) if head.uri.host().is_none() => {
-            format!("https://{}{}", String::from_utf8_lossy(host.as_bytes()), head.uri)
+            format!("{scheme}://{}{}", String::from_utf8_lossy(host.as_bytes()), head.uri)
         }
         _ => head.uri.to_string(),
     };
@@ -162,6 +172,9 @@ async fn receive(request: http::Request<hyper::body::Incoming>) -> hyper::Result
 
 fn choose(state: &Mutex<State>, request: Received) -> Canned {
     let mut state = lock(state);
+    if let Some(answer) = state.tokens.as_ref().and_then(|tokens| tokens.answer(&request)) {
+        return answer;
+    }
     if let Some(responder) = state.responder.clone().filter(|_| state.queue.is_empty()) {
         drop(state);
         return responder(&request);

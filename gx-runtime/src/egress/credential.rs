@@ -1,0 +1,163 @@
+//! Each way to authenticate: what it needs beside the key, and what it adds to a request.
+
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use gx_core::policy::{Key, KeyUse, OAuth2, Piece};
+use gx_core::wire::{encoded, fits_header};
+use http::header::{AUTHORIZATION, HeaderName, HeaderValue};
+use url::Url;
+
+use super::oauth::OAuthClient;
+use super::site::{self, Site};
+use super::source::{Lookup, Unusable};
+use crate::redact::{Redactor, Secret};
+
+/// A key with its value. It has no `Debug`, on purpose.
+pub(super) struct Credential {
+    pub key: &'static Key<'static>,
+    pub value: String,
+    form: Form,
+}
+
+enum Form {
+    Header(HeaderName, HeaderValue),
+    /// With the `user:password` text.
+    Basic(HeaderValue, String),
+    Query(&'static str),
+    Bearer(Arc<OAuthClient>),
+    Placeholder,
+}
+
+impl Credential {
+    /// Looks up what `key` needs beside its `value`. Each name that cannot be used is added to `unusable`.
+    pub async fn new(
+        key: &'static Key<'static>,
+        value: String,
+        base: Option<&Site>,
+        lookup: Lookup<'_>,
+        unusable: &mut Vec<Unusable>,
+    ) -> Option<Self> {
+        let form = match key.usage {
+            KeyUse::Header(name, before, after) => match (name.parse(), sensitive([before, &value, after].concat())) {
+                (Ok(name), Some(value)) => Form::Header(name, value),
+                _ => {
+                    unusable.push(Unusable::new(key.name, "holds a control character, so it cannot go in a header"));
+                    return None;
+                }
+            },
+            KeyUse::Query(name) => Form::Query(name),
+            KeyUse::Basic(pieces) => {
+                let pair = join(pieces, &value, lookup, unusable).await;
+                Form::Basic(sensitive(format!("Basic {}", STANDARD.encode(&pair)))?, pair)
+            }
+            KeyUse::OAuth2(_) if lookup.is_made_up() => Form::Header(AUTHORIZATION, bearer(&value)?),
+            KeyUse::OAuth2(oauth) => {
+                Form::Bearer(Arc::new(Box::pin(oauth_client(key.name, oauth, &value, base, lookup, unusable)).await?))
+            }
+            _ => Form::Placeholder,
+        };
+        Some(Self { key, value, form })
+    }
+
+    /// The client whose token this credential sends.
+    pub fn oauth(&self) -> Option<&Arc<OAuthClient>> {
+        if let Form::Bearer(client) = &self.form { Some(client) } else { None }
+    }
+
+    /// Adds the credential to one attempt. A token is added by whoever has fetched it.
+    pub fn apply(&self, request: &mut reqwest::Request) {
+        match &self.form {
+            Form::Header(name, value) => _ = request.headers_mut().insert(name, value.clone()),
+            Form::Basic(value, _) => _ = request.headers_mut().insert(AUTHORIZATION, value.clone()),
+            Form::Query(name) => set_parameter(request.url_mut(), name, &self.value),
+            Form::Bearer(_) | Form::Placeholder => {}
+        }
+    }
+
+    /// What must be hidden.
+    pub fn secrets(&self) -> impl Iterator<Item = Secret<'_>> + Clone {
+        let more = match &self.form {
+            Form::Basic(_, pair) => Some(Secret::basic(self.key.name, pair)),
+            Form::Bearer(client) => client.refresh.as_ref().map(|(name, first)| Secret::key(name, first)),
+            _ => None,
+        };
+        [Secret::key(self.key.name, &self.value)].into_iter().chain(more)
+    }
+
+    /// Tells `redactor` what stands beside the key, by which it knows the echo of one that looks like a word.
+    pub fn note_neighbours(&self, redactor: &Redactor) {
+        let name = self.key.name;
+        match (self.key.usage, &self.form) {
+            (KeyUse::Header(header, before, after), _) => {
+                redactor.sent_between(name, [header, ": ", before].concat(), after);
+            }
+            (_, Form::Query(parameter)) => redactor.sent_between(name, [parameter, "="].concat(), ""),
+            (_, Form::Basic(_, pair)) if let Some((before, after)) = pair.rsplit_once(&self.value) => {
+                redactor.sent_between(name, before, after);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The `Authorization` value for a token, if a header can hold it.
+fn bearer(token: &str) -> Option<HeaderValue> {
+    sensitive(format!("Bearer {token}"))
+}
+
+fn sensitive(text: String) -> Option<HeaderValue> {
+    let mut value = HeaderValue::from_bytes(text.trim_matches(' ').as_bytes()).ok().filter(|_| fits_header(&text))?;
+    value.set_sensitive(true);
+    Some(value)
+}
+
+async fn join(pieces: &[Piece<'static>], value: &str, lookup: Lookup<'_>, unusable: &mut Vec<Unusable>) -> String {
+    let mut text = String::new();
+    for piece in pieces {
+        match *piece {
+            Piece::Text(own) => text.push_str(own),
+            Piece::Value => text.push_str(value),
+            Piece::Lookup(name) => text.extend(lookup.required(name).await.map_err(|why| unusable.push(why))),
+        }
+    }
+    text
+}
+
+async fn oauth_client(
+    key: &'static str,
+    oauth: &'static OAuth2<'static>,
+    secret: &str,
+    base: Option<&Site>,
+    lookup: Lookup<'_>,
+    unusable: &mut Vec<Unusable>,
+) -> Option<OAuthClient> {
+    let id = join(oauth.client_id, secret, lookup, unusable).await;
+    let mut refresh = None;
+    if let Some(name) = oauth.refresh_token {
+        refresh = Some((name, lookup.required(name).await.map_err(|why| unusable.push(why)).unwrap_or_default()));
+    }
+    let (url, origin) =
+        site::token_url(key, oauth.token_url, base, lookup).await.map_err(|why| unusable.push(why)).ok()?;
+    let (caller, secret) = (lookup.caller.cloned(), secret.to_owned());
+    Some(OAuthClient {
+        key,
+        caller,
+        url,
+        origin,
+        id,
+        secret,
+        scopes: oauth.scopes,
+        in_body: oauth.credentials_in_body,
+        refresh,
+    })
+}
+
+/// Puts the parameter last, and drops any of that name that a server or a function has put there.
+fn set_parameter(url: &mut Url, name: &str, value: &str) {
+    let is_same = |pair: &str| url::form_urlencoded::parse(pair.as_bytes()).next().is_some_and(|(own, _)| own == name);
+    let others = url.query().unwrap_or_default().split('&').filter(|pair| !pair.is_empty() && !is_same(pair));
+    let query: String = others.flat_map(|pair| [pair, "&"]).chain([&*encoded(name), "=", &*encoded(value)]).collect();
+    url.set_query(Some(&query));
+}

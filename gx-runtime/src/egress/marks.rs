@@ -1,0 +1,89 @@
+//! Finds the mark of a hidden key in a request. Writing a record back with `[NAME]` in it would destroy the stored key.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use gx_core::policy::KeyUse;
+use memchr::memmem;
+
+use crate::error::Error;
+use crate::policy::Policy;
+use crate::request::Request;
+
+/// The base64 of a shorter mark could stand in binary data by chance.
+const SHORTEST_IN_BASE64: usize = 7;
+
+pub(super) fn refuse(policy: &Policy, request: &Request) -> Result<(), Error> {
+    let sent = policy.keys.iter().filter(|key| key.usage != KeyUse::PassIn);
+    let refresh = |usage| if let KeyUse::OAuth2(oauth) = usage { oauth.refresh_token } else { None };
+    let mut names = sent.flat_map(|key| [Some(key.name), refresh(key.usage)]).flatten();
+    match names.find(|name| holds(request, name)) {
+        Some(name) => Err(Error::Refused(format!(
+            "the request holds `[{name}]`, which stands for a hidden key and would overwrite it; leave that value out"
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn holds(request: &Request, name: &str) -> bool {
+    let in_body = |body: &[u8]| {
+        let is_form = request.header("content-type").is_some_and(|kind| kind.contains("x-www-form-urlencoded"));
+        is_in(body, name, is_form) || is_in_base64(body, name)
+    };
+    let (path, query) = request.url.split_once('?').unwrap_or((&request.url, ""));
+    is_in(path.as_bytes(), name, false)
+        || is_in(query.as_bytes(), name, true)
+        || request.headers().any(|(_, value)| is_in(value.as_bytes(), name, false))
+        || request.body().is_some_and(in_body)
+}
+
+/// `has_pairs` says that `text` is a query or a form, where `env[NAME]=1` names a field and holds no mark.
+fn is_in(text: &[u8], name: &str, has_pairs: bool) -> bool {
+    let ends_in = |text: &[u8], end: &[u8]| {
+        text.len().checked_sub(end.len()).is_some_and(|at| text[at..].eq_ignore_ascii_case(end))
+    };
+    let starts_in =
+        |text: &[u8], start: &[u8]| text.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start));
+    let has_mark = |text: &[u8]| {
+        memmem::find_iter(text, name).any(|at| {
+            let (before, after) = (&text[..at], &text[at + name.len()..]);
+            (ends_in(before, b"[") || ends_in(before, b"%5B")) && (starts_in(after, b"]") || starts_in(after, b"%5D"))
+        })
+    };
+    let value_has_mark = |pair: &[u8]| has_mark(memchr::memchr(b'=', pair).map_or(pair, |at| &pair[at..]));
+    text.len() > name.len()
+        && if has_pairs { text.split(|byte| *byte == b'&').any(value_has_mark) } else { has_mark(text) }
+}
+
+/// A file that was read as text goes back as base64, with the mark at any of three offsets.
+fn is_in_base64(body: &[u8], name: &str) -> bool {
+    let length = name.len() + "[]".len();
+    length >= SHORTEST_IN_BASE64
+        && (0..3).any(|offset| {
+            let encoded = STANDARD.encode([&"  "[..offset], "[", name, "]"].concat());
+            // Its neighbours change the characters at both ends.
+            memmem::find(body, &encoded.as_bytes()[(offset * 8).div_ceil(6)..(offset + length) * 8 / 6]).is_some()
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_a_mark_wherever_an_input_can_put_it() {
+        let post = || Request::post("https://a.example/");
+        for (request, expected) in [
+            (post().segment("a [API_KEY]").unwrap(), true),
+            (post().query("q", "Bearer [API_KEY]"), true),
+            (Request::get("https://a.example/?q=%5bAPI_KEY%5d"), true),
+            (post().with_header("x-note", "[API_KEY]"), true),
+            (post().form([("secret", "[API_KEY]")]), true),
+            (post().json(&["[API_KEY]"]).unwrap(), true),
+            (post().json(&STANDARD.encode("key: [API_KEY]\n")).unwrap(), true),
+            (post().json(&["API_KEY", "[API_KEY_2]", "[api_key]", "[MY_API_KEY]"]).unwrap(), false),
+            (post().form([("env[API_KEY]", "new")]).query("env[API_KEY]", 1), false),
+        ] {
+            assert_eq!(holds(&request, "API_KEY"), expected, "{request}");
+        }
+    }
+}
