@@ -84,7 +84,12 @@ fn faults() -> Vec<(&'static str, Vec<Canned>, &'static str)> {
 
 /// Makes the server commit `fault`, and gives all that the caller could see of it.
 async fn suffer(api: &StandIn, client: &Client, (fault, replies, kind): (&str, Vec<Canned>, &str)) -> String {
-    replies.into_iter().for_each(|reply| _ = api.reply(reply));
+    // Not in the queue, where the reply for a call that timed out early would go to the next call.
+    let replies = std::sync::Mutex::new(replies.into_iter());
+    api.respond_with(move |request| match request.url.contains("/things/1?") {
+        true => Canned::bytes(gzip(b"[1]")).header("content-encoding", "gzip"),
+        false => replies.lock().unwrap().next().unwrap_or(Canned::empty(418)),
+    });
     // A fault that ends by size must not race the deadline on a slow machine.
     let timeout = Duration::from_millis(if kind == "timeout" { 300 } else { 120_000 });
     let tool = Box::leak(Box::new(fetch::TOOL.clone()));
@@ -98,8 +103,7 @@ async fn suffer(api: &StandIn, client: &Client, (fault, replies, kind): (&str, V
     // The rest is the buffers of both ends of the connection.
     assert!(peak() < LIMIT + (8 << 20), "{fault}: {} bytes", peak());
 
-    api.reply(Canned::bytes(gzip(b"[1]")).header("content-encoding", "gzip"));
-    assert_eq!(client.call(fetch::Input::builder().build()).await.expect(fault).text(), "[1]");
+    assert_eq!(client.call(fetch::Input::builder().id(1).build()).await.expect(fault).text(), "[1]");
     format!("{result:?} {registry:?} {client:?}")
 }
 
@@ -214,17 +218,27 @@ async fn under_load_each_call_gets_its_own_answer_and_nothing_piles_up() {
                     ),
                 }
             }
-            tokio::time::sleep(Duration::from_millis(200)).await;
-            levels.push((heap::held(), std::fs::read_dir("/proc/self/fd").unwrap().count()));
+            let level = || (heap::held(), std::fs::read_dir("/proc/self/fd").unwrap().count());
+            let (first_heap, first_files) = levels.first().copied().unwrap_or_else(level);
+            // The server's end of each connection is in this process too, with its buffers.
+            let (each_connection, most_files) = if http2 { (0, 64) } else { (100 << 10, 2 * 256 + 64) };
+            let is_low = |(heap, files): (usize, usize)| {
+                files < most_files
+                    && heap < first_heap + (1 << 20) + each_connection * files.saturating_sub(first_files).max(16)
+            };
+            // Streams and connections that have been dropped take a moment to close.
+            let settled = async {
+                while !is_low(level()) {
+                    tokio::time::sleep(Duration::from_millis(50)).await;
+                }
+            };
+            assert!(
+                tokio::time::timeout(Duration::from_secs(30), settled).await.is_ok(),
+                "{levels:?}, then {:?}",
+                level()
+            );
+            levels.push(level());
         }
         println!("HTTP/2 {http2}: (heap, open files) after each {ROUND} calls: {levels:?}");
-        // The server's end of each connection is in this process too, with its buffers.
-        let each_connection = if http2 { 0 } else { 100 << 10 };
-        let ((first_heap, first_files), (heap, files)) = (levels[0], levels[3]);
-        assert!(
-            heap < first_heap + (1 << 20) + each_connection * files.saturating_sub(first_files).max(16),
-            "{levels:?}"
-        );
-        assert!(levels.iter().all(|(_, files)| *files < if http2 { 64 } else { 2 * 256 + 64 }), "{levels:?}");
     }
 }

@@ -253,9 +253,11 @@ async fn connections_are_reused_over_either_version() {
 async fn dropping_the_future_cancels_the_call() {
     let (api, client) = api().await;
     api.reply(Canned::empty(503).header("retry-after", "0.3"));
-    let call = tokio::spawn(async move { client.call(get()).await });
-    eventually(|| !api.requests().is_empty()).await;
-    call.abort();
+    tokio::select! {
+        biased;
+        () = eventually(|| !api.requests().is_empty()) => {}
+        outcome = client.call(get()) => panic!("{outcome:?}"),
+    }
     tokio::time::sleep(Duration::from_millis(600)).await;
     assert!(api.requests().is_empty(), "the retry was never sent");
 }
@@ -355,20 +357,21 @@ async fn a_connection_that_has_gone_silent_does_not_take_the_next_call() {
     api.respond_with(|_| Canned::json(1));
     let (listener, target) = (TcpListener::bind("127.0.0.1:0").await.unwrap(), api.address());
     let client = keyed(&api).connect_to(HOSTS[0], listener.local_addr().unwrap()).build().unwrap();
-    let (silence, silenced) = tokio::sync::oneshot::channel::<()>();
+    let (silence, mut silenced) = tokio::sync::mpsc::channel(1);
     tokio::spawn(async move {
         let open = async || (listener.accept().await.unwrap().0, TcpStream::connect(target).await.unwrap());
         let (mut near, mut far) = open().await;
         tokio::select! {
             _ = tokio::io::copy_bidirectional(&mut near, &mut far) => {}
-            _ = silenced => {}
+            _ = silenced.recv() => {}
         }
+        drop(silenced);
         let (mut near, mut far) = open().await;
         tokio::io::copy_bidirectional(&mut near, &mut far).await
     });
     client.call(get()).await.unwrap();
-    drop(silence);
-    tokio::time::sleep(Duration::from_millis(50)).await;
+    silence.send(()).await.unwrap();
+    silence.closed().await;
     assert_eq!(impatient(&client).await.metadata["error"], "timeout");
     assert!(client.call(get()).await.is_ok());
 }

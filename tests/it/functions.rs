@@ -11,12 +11,17 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpListener;
 
 use crate::mcp_server::Session;
-use crate::support::{
-    api, assert_has, eventually, fixture, is_running, key, keyed, stand_in_options, with_policy, within,
-};
+use crate::support::{api, assert_has, eventually, fixture, is_running, key, keyed, stand_in_options, within};
 
 const BOTH: [&str; 2] = ["local", "isolated"];
 const CRASHED: &str = "the tool failed with an internal error";
+
+/// A server that also has `hasty-local` and `hasty-isolated`, which time out after a second.
+async fn serve_with_twins(options: &[&str]) -> Session {
+    let mut command = fixture(&["serve"]);
+    command.args(options).env("HASTY_TWINS", "1");
+    Session::start(command).await
+}
 
 async fn serve_beside(api: &gx_runtime::testing::StandIn) -> Session {
     // The server has read the root certificate by the time it answers, so the folder may go.
@@ -27,14 +32,14 @@ async fn serve_beside(api: &gx_runtime::testing::StandIn) -> Session {
 
 #[tokio::test]
 async fn each_failure_gives_its_result_and_the_next_call_works() {
-    let mut session = Session::start(fixture(&["serve"])).await;
+    let mut session = serve_with_twins(&[]).await;
     for tool in BOTH {
         for (arguments, expected) in [
             (json!({"act": "panic"}), CRASHED),
             (json!({"act": "io"}), CRASHED),
             (json!({"act": "message"}), "no luck with [PASSWORD]"),
-            (json!({"act": "sleep", "number": 60_000}), "the call timed out after 2s"),
-            (json!({"act": "spin"}), "the call timed out after 2s"),
+            (json!({"act": "sleep", "number": 60_000}), "the call timed out after 1s"),
+            (json!({"act": "spin"}), "the call timed out after 1s"),
             (json!({"act": "get", "text": "https://other.example.org/"}), "other.example.org is not in network.allow"),
             (json!({"act": "get", "text": "http://api.example.com/"}), "does not start with https://"),
             (json!({"act": "connect", "number": 5433}), "[DB_HOST]:5433 is not in network.connect"),
@@ -43,7 +48,8 @@ async fn each_failure_gives_its_result_and_the_next_call_works() {
                 "127.0.0.2:5432 is not in network.connect",
             ),
         ] {
-            assert_has(session.call(tool, arguments).await.unwrap_err(), &[expected]);
+            let name = if expected.contains("timed out") { format!("hasty-{tool}") } else { tool.into() };
+            assert_has(session.call(&name, arguments).await.unwrap_err(), &[expected]);
             session.call(tool, json!({"act": "pid"})).await.unwrap();
         }
     }
@@ -55,14 +61,16 @@ async fn each_failure_gives_its_result_and_the_next_call_works() {
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn a_worker_is_reused_until_it_breaks_a_limit() {
-    let mut session = Session::start(fixture(&["serve"])).await;
-    let mut call = async |arguments| session.call("isolated", arguments).await;
+    let mut session = serve_with_twins(&[]).await;
+    let mut call = async |arguments: Value| {
+        session.call(if arguments["act"] == "spin" { "hasty-isolated" } else { "isolated" }, arguments).await
+    };
     let mut worker = call(json!({"act": "pid"})).await.unwrap();
     assert_eq!(call(json!({"act": "allocate", "number": 64})).await, Ok((64 << 20).to_string()));
     assert_eq!(call(json!({"act": "pid"})).await.unwrap(), worker);
     for (arguments, expected) in [
         (json!({"act": "allocate", "number": 1024}), "too large: the call passed its memory limit of 128 MB"),
-        (json!({"act": "spin"}), "the call timed out after 2s"),
+        (json!({"act": "spin"}), "the call timed out after 1s"),
         (json!({"act": "exit"}), CRASHED),
     ] {
         assert_eq!(call(arguments).await, Err(expected.into()));
@@ -143,9 +151,7 @@ async fn requests_carry_keys_and_placeholders_cannot_be_forged() {
 #[tokio::test]
 async fn a_connection_works_and_is_shut_at_the_deadline() {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let mut session =
-        Session::start(fixture(&["serve", &format!("--connect-to=127.0.0.1={}", listener.local_addr().unwrap())]))
-            .await;
+    let mut session = serve_with_twins(&[&format!("--connect-to=127.0.0.1={}", listener.local_addr().unwrap())]).await;
     for tool in BOTH {
         let answer = async {
             let (mut stream, _) = listener.accept().await.unwrap();
@@ -156,11 +162,28 @@ async fn a_connection_works_and_is_shut_at_the_deadline() {
             tokio::join!(session.call(tool, json!({"act": "connect", "number": 5432})), answer).0.unwrap(),
             "\"pong\""
         );
-
-        assert_has(session.call(tool, json!({"act": "hold", "number": 5432})).await.unwrap_err(), &["timed out"]);
-        let mut received = String::new();
-        within(10, listener.accept().await.unwrap().0.read_to_string(&mut received)).await.unwrap();
-        assert_eq!(received, "ping");
+    }
+    for tool in BOTH.map(|tool| format!("hasty-{tool}")) {
+        let shut = async {
+            let mut received = String::new();
+            while received != "ping" {
+                listener.accept().await.unwrap().0.read_to_string(&mut received).await.unwrap();
+            }
+        };
+        // On a busy machine, a call can time out before it has connected.
+        let hold = async {
+            loop {
+                assert_has(
+                    session.call(&tool, json!({"act": "hold", "number": 5432})).await.unwrap_err(),
+                    &["timed out"],
+                );
+                tokio::time::sleep(Duration::from_secs(5)).await;
+            }
+        };
+        within(120, async {
+            tokio::select! { () = shut => {}, () = hold => {} }
+        })
+        .await;
     }
 }
 
@@ -188,30 +211,30 @@ async fn the_context_gives_what_the_tool_declares_and_no_more() {
 async fn the_context_stops_working_when_its_call_ends() {
     let ((api, client), folder) = (api().await, tempfile::tempdir().unwrap());
     let report = folder.path().join("report");
-    client
-        .call(local::Input::builder().act(Act::Late).text(report.to_str().unwrap()).number(500).build())
-        .await
-        .unwrap();
+    client.call(local::Input::builder().act(Act::Late).text(report.to_str().unwrap()).build()).await.unwrap();
+    std::fs::write(&report, "").unwrap();
     eventually(|| std::fs::read_to_string(&report).is_ok_and(|text| !text.is_empty())).await;
     assert_eq!((&*std::fs::read_to_string(report).unwrap(), api.connections()), ("false false", 0));
 }
 
 #[tokio::test]
 async fn abandoned_calls_are_bounded() {
-    let (_api, client) = api().await;
-    let registry = with_policy(&local::TOOL, &client, |policy| policy.timeout = Duration::from_millis(300));
-    let abandon = async |act: &str| {
-        let calls = (0..16).map(|_| registry.execute("local", json!({"act": act, "number": 3000})));
-        assert!(futures_util::future::join_all(calls).await.iter().all(|result| result.metadata["error"] == "timeout"));
-    };
+    let ((_api, client), folder) = (api().await, tempfile::tempdir().unwrap());
+    let registry = tools::registry(client);
+    let block =
+        |n: usize| registry.execute("local", json!({"act": "block", "text": folder.path().join(n.to_string())}));
+    tokio::select! {
+        results = futures_util::future::join_all((0..16).map(block)) => panic!("{results:?}"),
+        () = eventually(|| std::fs::read_dir(&folder).unwrap().count() == 16) => {}
+    }
     let recover = async || {
         while !registry.execute("local", json!({"act": "pid"})).await.success {
             tokio::time::sleep(Duration::from_millis(20)).await;
         }
     };
-    abandon("sleep").await;
     assert_eq!(registry.execute("local", json!({"act": "pid"})).await.metadata["error"], "unavailable");
-    within(20, recover()).await;
+    drop(folder);
+    within(60, recover()).await;
 }
 
 #[tokio::test]

@@ -8,7 +8,17 @@ fn main() -> std::process::ExitCode {
 }
 
 fn registry(client: Client) -> Registry {
-    let mut registry = tools::registry(client);
+    let mut registry = tools::registry(client.clone());
+    // Only calls that are meant to time out go to these, so that no other call races a clock.
+    if std::env::var_os("HASTY_TWINS").is_some() {
+        let twins = [&tools::isolated::TOOL, &tools::local::TOOL].map(|tool| {
+            let twin = Box::leak(Box::new(tool.clone()));
+            (twin.name, twin.policy.timeout) =
+                (format!("hasty-{}", tool.name).leak(), std::time::Duration::from_secs(1));
+            &*twin
+        });
+        registry.merge(&gx_runtime::__private::registry(client, &twins)).expect("the names are free");
+    }
     let custom = [
         ("test_simple_text", ToolResult::ok("This is a simple text response for testing.")),
         ("test_error_handling", ToolResult::error("This tool intentionally returns an error for testing")),

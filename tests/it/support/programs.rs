@@ -68,7 +68,7 @@ pub async fn within<T>(seconds: u64, work: impl Future<Output = T>) -> T {
 }
 
 pub async fn eventually(mut holds: impl FnMut() -> bool) {
-    within(20, async {
+    within(60, async {
         while !holds() {
             tokio::time::sleep(Duration::from_millis(10)).await;
         }

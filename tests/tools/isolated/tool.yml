@@ -5,7 +5,7 @@ description: Does what a function might, well or badly, in a worker process.
 inputs:
   act:
     type: string
-    enum: [pid, panic, message, io, spin, sleep, allocate, exit, print, get, post, connect, hold, keys, env, late, wait]
+    enum: [pid, panic, message, io, spin, sleep, allocate, exit, print, get, post, connect, hold, keys, env, late, wait, block]
   text: {type: string, default: ""}
   number: {type: integer, default: 0}
 output: {format: json}
@@ -16,4 +16,4 @@ secrets:
   HEADER_KEY: {hosts: [api.example.com], header: "X-Api-Key: {value}"}
   BODY_KEY: {hosts: [api.example.com]}
   PASSWORD: {mode: pass-in}
-limits: {timeout: 2s, memory: 128MB}
+limits: {timeout: 120s, memory: 128MB}

@@ -1,4 +1,5 @@
 use std::hint::black_box;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use gx_runtime::serde_json::Value;
@@ -27,6 +28,11 @@ pub async fn run(ctx: &Ctx, Input { act, text, number }: Input) -> Result<Value,
             tokio::time::sleep(time).await;
             Value::Null
         }
+        Act::Block => {
+            std::fs::write(&text, "")?;
+            wait_until(|| !Path::new(&text).exists());
+            Value::Null
+        }
         Act::Allocate => black_box(vec![1_u8; usize::try_from(number)? << 20]).len().into(),
         Act::Exit => std::process::abort(),
         Act::Print => {
@@ -45,7 +51,7 @@ pub async fn run(ctx: &Ctx, Input { act, text, number }: Input) -> Result<Value,
             let mut stream = ctx.connect(host, number.try_into()?).await?;
             stream.write_all(b"ping").await?;
             if act == Act::Hold {
-                std::thread::sleep(Duration::from_secs(30));
+                std::thread::sleep(Duration::from_secs(600));
             }
             let mut answer = String::new();
             stream.read_to_string(&mut answer).await?;
@@ -57,7 +63,7 @@ pub async fn run(ctx: &Ctx, Input { act, text, number }: Input) -> Result<Value,
             "password_placeholder": ctx.secret("PASSWORD").ok(),
             "host": ctx.vault_host("DB_HOST")?,
             "caller": ctx.caller(),
-            "has_time": (Duration::from_millis(1)..=Duration::from_secs(2)).contains(&ctx.time_left()),
+            "has_time": (Duration::from_millis(1)..=Duration::from_secs(120)).contains(&ctx.time_left()),
             "state": ctx.state::<String>()?,
         }),
         Act::Env => std::env::vars().map(|(name, _)| name).collect(),
@@ -65,11 +71,17 @@ pub async fn run(ctx: &Ctx, Input { act, text, number }: Input) -> Result<Value,
             // The context outlives the call, and is used after it.
             let (ctx, runtime) = (ctx.clone(), tokio::runtime::Handle::current());
             std::thread::spawn(move || {
-                std::thread::sleep(time);
+                wait_until(|| Path::new(&text).exists());
                 let sent = runtime.block_on(ctx.send(Request::get("https://api.example.com/late")));
                 std::fs::write(text, format!("{} {}", sent.is_ok(), ctx.secret_value("PASSWORD").is_ok()))
             });
             Value::Null
         }
     })
+}
+
+fn wait_until(holds: impl Fn() -> bool) {
+    while !holds() {
+        std::thread::sleep(Duration::from_millis(10));
+    }
 }
