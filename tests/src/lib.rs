@@ -18,6 +18,7 @@ pub mod random {
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/architecture.md")]
+#[doc = include_str!("../../docs/authentication.md")]
 #[doc = include_str!("../../docs/format.md")]
 #[doc = include_str!("../../docs/function-tools.md")]
 #[doc = include_str!("../../docs/generated-api.md")]
