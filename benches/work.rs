@@ -52,7 +52,7 @@ pub fn issues(count: usize) -> String {
 /// A call that takes the whole road but the network, with `body` as its reply.
 pub fn canned_call(input: &'static str, body: &'static str) -> ToolTest {
     let reply =
-        Box::leak(Box::new(CannedReply { status: 200, content_type: "application/json", body: body.as_bytes() }));
+        Box::leak(Box::new(CannedReply { status: 200, headers: &[("content-type", "application/json")], body: body.as_bytes() }));
     let mut test = ToolTest::new("", input);
     test.reply = Some(reply);
     test

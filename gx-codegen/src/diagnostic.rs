@@ -27,10 +27,10 @@ pub struct Diagnostic {
     pub position: Option<(usize, usize)>,
     /// The cause.
     pub message: String,
-    /// The mend.
+    /// How to fix it.
     pub help: String,
-    /// The line itself, and the part of it to underline.
-    excerpt: Box<(String, Range<usize>)>,
+    /// The line itself, and the part of it to underline. A very long line, as in minified JSON, is not shown.
+    excerpt: Option<Box<(String, Range<usize>)>>,
 }
 
 impl Diagnostic {
@@ -43,18 +43,17 @@ impl Diagnostic {
             position: None,
             message: printable(message.into()),
             help: printable(help.into()),
-            excerpt: Box::default(),
+            excerpt: None,
         }
     }
 
-    /// Places the problem at `span` of `source`. What lies past the first line is not underlined.
-    pub(crate) fn at(self, source: &str, span: Range<usize>) -> Self {
-        let offset = source.floor_char_boundary(span.start);
-        let start = source[..offset].rfind('\n').map_or(0, |line_break| line_break + 1);
-        let line = source[start..].split('\n').next().unwrap_or_default();
-        let position = (source[..start].matches('\n').count() + 1, source[start..offset].chars().count() + 1);
-        let underlined = offset - start..line.floor_char_boundary(span.end.max(offset) - start);
-        Self { position: Some(position), excerpt: Box::new((line.to_owned(), underlined)), ..self }
+    pub(crate) fn with_severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+
+    /// Places the problem at these bytes of `source`.
+    pub(crate) fn at(self, source: &str, range: Range<usize>) -> Self {
+        Lines::new(source).place(self, range)
     }
 
     /// Whether this stops the build.
@@ -69,13 +68,13 @@ impl Diagnostic {
 
     fn render(&self, renderer: &Renderer) -> String {
         let title = if self.is_error() { Level::ERROR } else { Level::WARNING }.primary_title(&self.message);
-        let group = match self.position {
-            Some((line, _)) => {
-                let (text, underlined) = &*self.excerpt;
+        let group = match (self.position, self.excerpt.as_deref()) {
+            (Some((line, _)), Some((text, underlined))) => {
                 let snippet = Snippet::source(text).path(&self.path).line_start(line);
                 title.element(snippet.annotation(AnnotationKind::Primary.span(underlined.clone())))
             }
-            None => title.element(Origin::path(&self.path)),
+            (Some((line, column)), None) => title.element(Origin::path(&self.path).line(line).char_column(column)),
+            (None, _) => title.element(Origin::path(&self.path)),
         };
         renderer.render(&[group.element(Level::HELP.message(&self.help))])
     }
@@ -84,5 +83,44 @@ impl Diagnostic {
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.render(&Renderer::plain()))
+    }
+}
+
+/// Places problems in one text. Given them in order, it passes over the text once.
+pub(crate) struct Lines<'t> {
+    text: &'t str,
+    offset: usize,
+    line_start: usize,
+    position: (usize, usize),
+}
+
+impl<'t> Lines<'t> {
+    pub fn new(text: &'t str) -> Self {
+        Self { text, offset: 0, line_start: 0, position: (1, 1) }
+    }
+
+    /// What lies past the first line of `range` is not underlined.
+    pub fn place(&mut self, diagnostic: Diagnostic, range: Range<usize>) -> Diagnostic {
+        const LONGEST_SHOWN: usize = 16 << 10;
+        self.move_to(self.text.floor_char_boundary(range.start));
+        let (start, offset) = (self.line_start, self.offset);
+        let window = &self.text[start..self.text.floor_char_boundary(start + LONGEST_SHOWN + 4)];
+        let line = window.split('\n').next().filter(|line| line.len() <= LONGEST_SHOWN);
+        let underlined = |line: &str| offset - start..line.floor_char_boundary(range.end.max(offset) - start);
+        let excerpt = line.map(|line| Box::new((line.to_owned(), underlined(line))));
+        Diagnostic { position: Some(self.position), excerpt, ..diagnostic }
+    }
+
+    fn move_to(&mut self, offset: usize) {
+        if offset < self.offset {
+            *self = Self::new(self.text);
+        }
+        let passed = &self.text[self.offset..offset];
+        if let Some(line_break) = passed.rfind('\n') {
+            self.position = (self.position.0 + passed.matches('\n').count(), 1);
+            self.line_start = self.offset + line_break + 1;
+        }
+        self.position.1 += self.text[self.offset.max(self.line_start)..offset].chars().count();
+        self.offset = offset;
     }
 }

@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 
 use gx_core::text::nearest;
 
-use crate::Diagnostic;
+use crate::diagnostic::Diagnostic;
+use crate::source::Sink;
 
 pub(crate) const TOOL_FILE: &str = "tool.yml";
+pub(crate) const API_FILE: &str = "api.yml";
 pub(crate) const CODE_FILE: &str = "tool.rs";
 pub(crate) const LOCK_FILE: &str = "gx.lock";
 const SETTINGS_FILE: &str = "gx.yml";
@@ -26,7 +28,7 @@ impl Place {
         Self { real: self.real.join(&name), shown: self.shown.join(&name) }
     }
 
-    fn parent(&self) -> Self {
+    pub fn parent(&self) -> Self {
         let parent =
             |path: &Path| path.parent().filter(|_| path.file_name().is_some()).map_or(path.join(".."), Into::into);
         Self { real: parent(&self.real), shown: parent(&self.shown) }
@@ -86,9 +88,15 @@ impl Place {
 
 /// What a tools folder holds.
 pub(crate) struct Listing {
-    /// Each tool's name and folder, sorted by name.
-    pub tools: Vec<(String, Place)>,
+    /// Each subfolder's name and place, sorted by name.
+    pub folders: Vec<(String, Place, Found)>,
     pub settings: Option<Place>,
+}
+
+pub(crate) enum Found {
+    Tool,
+    /// With the name and folder of each of its tools, sorted by name.
+    Api(Vec<(String, Place)>),
 }
 
 /// Where `gx.yml` is read from if the folder has none.
@@ -96,59 +104,110 @@ pub(crate) fn settings_beside(folder: &Place) -> Place {
     folder.parent().join(SETTINGS_FILE)
 }
 
-pub(crate) fn list(folder: &Place, diagnostics: &mut Vec<Diagnostic>) -> Listing {
+/// Reports whatever would otherwise be passed over in silence, though its author counts on it.
+pub(crate) fn list(folder: &Place, sink: &Sink<'_>) -> Listing {
+    let report = |place: &Place, message: &str, help: &str| sink.report(Diagnostic::new(&place.shown, message, help));
     let settings = [folder.join(SETTINGS_FILE), settings_beside(folder)].into_iter().find(Place::is_taken);
-    let mut listing = Listing { tools: Vec::new(), settings };
+    let mut listing = Listing { folders: Vec::new(), settings };
     if folder.join("Cargo.toml").is_taken() && folder.join("tools").real.is_dir() {
         let help = format!("did you mean `{}`?", folder.join("tools").shown.display());
-        diagnostics.push(Diagnostic::new(&folder.shown, "this is a crate, not a tools folder", help));
+        report(folder, "this is a crate, not a tools folder", &help);
         return listing;
     }
-    // Passing over this would build without the approvals that somebody believes are in force.
+    if is_api(folder) {
+        let help = "name the folder above this one, or move the API into a subfolder with its name";
+        report(&folder.join(API_FILE), "api.yml lies directly in the tools folder", help);
+        return listing;
+    }
     let stray_lock = folder.parent().join(LOCK_FILE);
     if stray_lock.is_taken() && !folder.join(LOCK_FILE).is_taken() {
         let help = format!("move it into `{}`", folder.shown.display());
-        diagnostics.push(Diagnostic::new(
-            &stray_lock.shown,
-            "gx.lock lies beside the tools folder, where it approves nothing",
-            help,
-        ));
+        report(&stray_lock, "gx.lock lies beside the tools folder, where it approves nothing", &help);
     }
-    let names = folder.names().unwrap_or_else(|error| {
+    let (subfolders, files) = entries(folder, sink).unwrap_or_else(|error| {
         let help = "name the folder that holds one subfolder for each tool; in a crate, the path starts at Cargo.toml";
-        diagnostics.push(Diagnostic::new(&folder.shown, format!("the tools folder cannot be read: {error}"), help));
-        Vec::new()
+        report(folder, &format!("the tools folder cannot be read: {error}"), help);
+        Default::default()
     });
-    for name in names {
-        let place = folder.join(&name);
-        match fs::metadata(&place.real) {
-            Ok(metadata) if metadata.is_dir() && place.join(TOOL_FILE).is_taken() => listing.tools.push((name, place)),
-            Ok(metadata) if metadata.is_dir() => diagnostics.push(without_tool_file(&place)),
-            // Skipping either of these would build without the tool or the defaults, and say nothing.
-            Ok(_) if name == TOOL_FILE => diagnostics.push(Diagnostic::new(
-                &place.shown,
-                "tool.yml lies directly in the tools folder",
-                "move it into a subfolder with the tool's name, or name the folder above this one",
-            )),
-            Ok(_) if name == "gx.yaml" && listing.settings.is_none() => {
-                diagnostics.push(Diagnostic::new(
-                    &place.shown,
-                    "gx reads gx.yml, not gx.yaml",
-                    "rename it to `gx.yml`",
-                ));
+    if files.iter().any(|name| name == TOOL_FILE) {
+        let help = "move it into a subfolder with the tool's name, or name the folder above this one";
+        report(&folder.join(TOOL_FILE), "tool.yml lies directly in the tools folder", help);
+    }
+    if listing.settings.is_none() && files.iter().any(|name| name == "gx.yaml") {
+        report(&folder.join("gx.yaml"), "gx reads gx.yml, not gx.yaml", "rename it to `gx.yml`");
+    }
+    for (name, place) in subfolders {
+        match (place.join(TOOL_FILE).is_taken(), place.join(API_FILE).is_taken()) {
+            (true, true) if is_api(&place) => report(
+                &place.join(TOOL_FILE),
+                "this folder has both api.yml and tool.yml",
+                "move tool.yml into a subfolder with the tool's name",
+            ),
+            (true, _) => listing.folders.push((name, place, Found::Tool)),
+            (false, true) => {
+                let tools = tools_of_api(&place, sink);
+                listing.folders.push((name, place, Found::Api(tools)));
             }
-            Ok(_) => {}
-            Err(error) => diagnostics.push(place.unreadable(&error)),
+            (false, false) => sink.report(without_file(&place)),
         }
     }
     listing
 }
 
-fn without_tool_file(folder: &Place) -> Diagnostic {
+/// Whether the `api.yml` in `folder` is gx's. Another program's file may have that name.
+fn is_api(folder: &Place) -> bool {
+    folder.join(API_FILE).text().is_ok_and(|text| text.contains("gx/api@"))
+}
+
+type Entries = (Vec<(String, Place)>, Vec<String>);
+
+/// The subfolders of `folder`, and the names of its files.
+fn entries(folder: &Place, sink: &Sink<'_>) -> io::Result<Entries> {
+    let (mut subfolders, mut files) = (Vec::new(), Vec::new());
+    for name in folder.names()? {
+        let place = folder.join(&name);
+        match fs::metadata(&place.real) {
+            Ok(metadata) if metadata.is_dir() => subfolders.push((name, place)),
+            Ok(_) => files.push(name),
+            Err(error) => sink.report(place.unreadable(&error)),
+        }
+    }
+    Ok((subfolders, files))
+}
+
+fn tools_of_api(api: &Place, sink: &Sink<'_>) -> Vec<(String, Place)> {
+    let report = |place: &Place, message: &str, help: &str| sink.report(Diagnostic::new(&place.shown, message, help));
+    let (mut tools, files) =
+        entries(api, sink).map_err(|error| sink.report(api.unreadable(&error))).unwrap_or_default();
+    for name in files.iter().filter(|name| [LOCK_FILE, SETTINGS_FILE].contains(&name.as_str())) {
+        report(&api.join(name), &format!("{name} is not read inside an API's folder"), "move it into the tools folder");
+    }
+    // An OpenAPI description may keep the files that it refers to in subfolders.
+    let may_hold_others = || api.join(API_FILE).text().map_or(true, |text| text.contains("openapi"));
+    tools.retain(|(_, folder)| {
+        let is_tool = folder.join(TOOL_FILE).is_taken();
+        if !is_tool && is_api(folder) {
+            report(folder, "an API cannot lie inside another", "move this folder into the tools folder");
+        } else if !is_tool && (near_miss(folder, TOOL_FILE).is_some() || !may_hold_others()) {
+            sink.report(without_file(folder));
+        }
+        is_tool
+    });
+    tools
+}
+
+fn near_miss(folder: &Place, file: &str) -> Option<String> {
     let names = folder.names().unwrap_or_default();
-    let help = match nearest(TOOL_FILE, names.iter().map(String::as_str).filter(|name| *name != CODE_FILE)) {
-        Some(near_miss) => format!("rename `{near_miss}` to `{TOOL_FILE}`"),
-        None => "add one, or remove the folder; a folder whose name starts with `.` is skipped".into(),
+    nearest(file, names.iter().map(String::as_str).filter(|name| *name != CODE_FILE)).map(Into::into)
+}
+
+fn without_file(folder: &Place) -> Diagnostic {
+    let holds_tools =
+        || folder.names().unwrap_or_default().iter().any(|name| folder.join(name).join(TOOL_FILE).real.exists());
+    let (file, help) = match [TOOL_FILE, API_FILE].into_iter().find_map(|file| Some((file, near_miss(folder, file)?))) {
+        Some((file, near_miss)) => (file, format!("rename `{near_miss}` to `{file}`")),
+        None if holds_tools() => (API_FILE, "add one, so that its subfolders are the tools of an API".into()),
+        None => (TOOL_FILE, "add one, or remove the folder; a folder whose name starts with `.` is skipped".into()),
     };
-    Diagnostic::new(&folder.shown, format!("this folder has no {TOOL_FILE}"), help)
+    Diagnostic::new(&folder.shown, format!("this folder has no {file}"), help)
 }

@@ -7,7 +7,9 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
 use crate::discover::settings_beside;
-use crate::{Folder, Report, emit, watch};
+use crate::emit::item::Item;
+use crate::folder::Folder;
+use crate::{emit, watch};
 
 /// The folder of the crate that is being built.
 pub(crate) fn crate_root() -> PathBuf {
@@ -24,15 +26,6 @@ pub(crate) fn runtime_name() -> String {
     match proc_macro_crate::crate_name("gx-runtime") {
         Ok(proc_macro_crate::FoundCrate::Name(name)) => name,
         _ => emit::RUNTIME.into(),
-    }
-}
-
-impl Folder {
-    /// The generated Rust for the tools without errors, as tokens.
-    pub fn tokens(&self) -> (TokenStream, Report) {
-        let arena = Bump::new();
-        let loaded = self.load(&arena, true);
-        (emit::folder(&loaded.tools, emit::RUNTIME, &arena), loaded.into_report())
     }
 }
 
@@ -59,8 +52,7 @@ pub fn include_tools(input: TokenStream, markers: &Path) -> TokenStream {
         }
     }
     // The sound tools are still emitted, so that one mistake gives one message.
-    let code = emit::folder(&loaded.tools, &runtime_name(), &arena);
-    let stubs = emit::stubs(&loaded.faulty);
+    let code = emit::folder(&loaded.apis, &loaded.faulty, &runtime_name(), &arena).into_iter().map(Item::into_tokens);
     let files = loaded.files.iter().filter(|_| !loaded.has_errors()).filter_map(|file| file.to_str());
-    quote!(#errors #code #stubs const _: &[&[u8]] = &[#(::core::include_bytes!(#files)),*];)
+    quote!(#errors #(#code)* const _: &[&[u8]] = &[#(::core::include_bytes!(#files)),*];)
 }

@@ -1,35 +1,21 @@
-//! The pipeline that every front shares: discover, parse, check, model.
+//! A folder of tools, and what can be asked of it without compiling.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use bumpalo::Bump;
 
-use crate::Diagnostic;
-use crate::check::{self, Checker, Context, Defaults};
-use crate::discover::{self, LOCK_FILE, Place, TOOL_FILE};
-use crate::lock::{Grant, Lock};
-use crate::model::Tool;
+use crate::diagnostic::Diagnostic;
+use crate::discover::{LOCK_FILE, Place};
+use crate::grant::Grant;
+use crate::list::{Listed, listed};
+use crate::load::{Loaded, load};
+use crate::lock::Lock;
 
 /// A folder of tools.
 #[derive(Debug, Clone)]
 pub struct Folder {
     pub(crate) place: Place,
     portable: bool,
-}
-
-/// What the pipeline found.
-pub(crate) struct Loaded<'a> {
-    /// The tools without errors, sorted by name.
-    pub tools: Vec<Tool<'a>>,
-    /// The folder names of the others.
-    pub faulty: Vec<String>,
-    pub diagnostics: Vec<Diagnostic>,
-    /// The YAML files that were read.
-    pub files: Vec<PathBuf>,
-    pub has_settings: bool,
-    lock: Option<Lock<'a>>,
-    grants: BTreeMap<Grant<'a>, Vec<String>>,
 }
 
 /// What checking a folder found.
@@ -53,7 +39,7 @@ impl Report {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Approval {
-    /// What nobody has approved yet, in words, each with the tools that ask for it.
+    /// What nobody has approved yet, in words, each with the tools and APIs that ask for it.
     pub new: Vec<(String, Vec<String>)>,
     /// What is approved and no longer used as it stands, in words.
     pub dropped: Vec<String>,
@@ -84,6 +70,13 @@ impl Folder {
         self.load(&Bump::new(), true).into_report()
     }
 
+    /// The tools without errors, sorted by name, whether or not `gx.lock` approves them.
+    pub fn list(&self) -> (Vec<Listed>, Report) {
+        let arena = Bump::new();
+        let loaded = self.load(&arena, false);
+        (loaded.operations().into_iter().map(|(_, operation)| listed(operation)).collect(), loaded.into_report())
+    }
+
     /// Compares `gx.lock`, if there is one, with what the tools need.
     ///
     /// # Errors
@@ -94,10 +87,12 @@ impl Folder {
         if loaded.has_errors() {
             return Err(loaded.into_report());
         }
-        let (old, needed) = (loaded.lock.take().unwrap_or_default(), Lock(loaded.grants.keys().copied().collect()));
-        let new = loaded.grants.into_iter().filter(|(grant, _)| !old.covers(*grant));
+        let (old, needed) = (loaded.lock.take().unwrap_or_default(), Lock(loaded.needs.0.keys().copied().collect()));
+        let new = loaded.needs.0.into_iter().filter(|(grant, _)| !old.covers(*grant));
         Ok(Approval {
-            new: new.map(|(grant, tools)| (grant.to_string(), tools)).collect(),
+            new: new
+                .map(|(grant, (_, askers))| (grant.to_string(), askers.into_iter().map(Into::into).collect()))
+                .collect(),
             dropped: old.0.difference(&needed.0).map(Grant::to_string).collect(),
             path: self.place.join(LOCK_FILE).shown,
             text: needed.to_string(),
@@ -105,47 +100,13 @@ impl Folder {
     }
 
     pub(crate) fn load<'a>(&self, arena: &'a Bump, enforce_lock: bool) -> Loaded<'a> {
-        let (context, mut diagnostics) = (Context::new(arena, self.portable), Vec::new());
-        let listing = discover::list(&self.place, &mut diagnostics);
-        let lock_file = Some(self.place.join(LOCK_FILE)).filter(Place::is_taken);
-        let lock = lock_file.as_ref().and_then(|file| Checker::run(&context, file, &mut diagnostics, Lock::read));
-        let settings = listing.settings.as_ref();
-        let defaults: Option<Defaults> =
-            settings.and_then(|file| Checker::run(&context, file, &mut diagnostics, check::settings));
-        let mut files: Vec<PathBuf> = settings.into_iter().chain(&lock_file).map(|file| file.real.clone()).collect();
-
-        let (mut tools, mut faulty, mut grants) = (Vec::new(), Vec::new(), BTreeMap::<_, Vec<String>>::new());
-        for (name, folder) in listing.tools {
-            let file = folder.join(TOOL_FILE);
-            let checked = Checker::run(&context, &file, &mut diagnostics, |cx, root| {
-                let tool = check::tool(cx, root, &name, &folder, defaults.unwrap_or_default());
-                for (grant, node) in cx.take_grants() {
-                    if !enforce_lock {
-                        let askers = grants.entry(grant).or_default();
-                        askers.extend((askers.last() != Some(&name)).then(|| name.clone()));
-                    } else if lock.as_ref().is_some_and(|lock| !lock.covers(grant)) {
-                        let help = "if it should, run `gx approve` and commit gx.lock";
-                        cx.report(node, format!("gx.lock does not let `{name}` {grant}"), help);
-                    }
-                }
-                tool
-            });
-            files.push(file.real);
-            match checked {
-                Some(tool) => tools.push(tool),
-                None => faulty.push(name),
-            }
-        }
-        Loaded { tools, faulty, diagnostics, files, has_settings: settings.is_some(), lock, grants }
+        load(arena, &self.place, self.portable, enforce_lock)
     }
 }
 
 impl Loaded<'_> {
-    pub fn has_errors(&self) -> bool {
-        self.diagnostics.iter().any(Diagnostic::is_error)
-    }
-
     pub fn into_report(self) -> Report {
-        Report { tools: self.tools.iter().map(|tool| tool.name.to_owned()).collect(), diagnostics: self.diagnostics }
+        let tools = self.operations().into_iter().map(|(_, operation)| operation.name.to_owned()).collect();
+        Report { tools, diagnostics: self.diagnostics }
     }
 }

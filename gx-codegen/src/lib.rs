@@ -12,15 +12,25 @@
 #[cfg(feature = "pretty")]
 mod build;
 mod check;
+mod context;
 mod diagnostic;
 mod discover;
 mod emit;
 mod expand;
 mod folder;
+mod grant;
+mod list;
+mod load;
 mod lock;
 mod model;
+mod names;
 #[doc(hidden)]
 pub mod pick;
+#[cfg(feature = "pretty")]
+mod pretty;
+mod read;
+mod schema;
+mod source;
 mod watch;
 mod yaml;
 
@@ -30,33 +40,6 @@ pub use diagnostic::{Diagnostic, Severity};
 #[doc(hidden)]
 pub use expand::include_tools;
 pub use folder::{Approval, Folder, Report};
-
-/// The JSON Schema of `tool.yml`, for editors. It cannot say everything that the checks do.
-pub const TOOL_SCHEMA: &str = include_str!("tool.schema.json");
-
-/// Checks a tool's name.
-///
-/// # Errors
-/// The rule, in words.
-pub fn check_tool_name(name: &str) -> Result<(), &'static str> {
-    let is_valid = (1..=64).contains(&name.len())
-        && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')
-        && !name.starts_with('-')
-        && !name.ends_with('-');
-    if is_valid { Ok(()) } else { Err("use 1 to 64 of a-z, 0-9 and `-`, with no `-` at either end") }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_schema_for_editors_has_exactly_the_checkers_keys() {
-        let schema: serde_json::Value = serde_json::from_str(super::TOOL_SCHEMA).unwrap();
-        for (pointer, keys) in crate::check::KEYS {
-            let object = schema.pointer(pointer).unwrap();
-            let described: std::collections::BTreeSet<&str> =
-                object["properties"].as_object().unwrap().keys().map(String::as_str).collect();
-            assert_eq!(described, keys.iter().copied().collect(), "{pointer}");
-            assert_eq!(object["additionalProperties"], false, "{pointer}");
-        }
-    }
-}
+pub use list::{Listed, ListedParameter};
+pub use names::{check_tool_name, registry_name};
+pub use schema::{TOOL_SCHEMA, api_schema};

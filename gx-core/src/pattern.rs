@@ -5,6 +5,7 @@ use std::str::Chars;
 use std::sync::OnceLock;
 
 use regex::Regex;
+use regex_syntax::hir::{Class, Hir, HirKind, Look};
 
 const DIGIT: &str = "0-9";
 const WORD: &str = "0-9A-Za-z_";
@@ -38,12 +39,33 @@ impl<'a> Pattern<'a> {
         self.compiled().as_ref().is_ok_and(|regex| regex.is_match(text))
     }
 
+    /// Whether it is certain that no text that matches holds the ASCII character `unwanted`.
+    pub fn excludes(&self, unwanted: u8) -> bool {
+        regex_syntax::parse(&translate(self.source)).is_ok_and(|hir| {
+            let ends = hir.properties();
+            ends.look_set_prefix().contains(Look::Start)
+                && ends.look_set_suffix().contains(Look::End)
+                && !can_consume(&hir, unwanted)
+        })
+    }
+
     fn compiled(&self) -> &Result<Regex, String> {
         self.compiled.get_or_init(|| {
             // The lines before the last quote the translation, which the author never wrote.
             let cause = |message: String| message.lines().last().unwrap_or("").trim_start_matches("error: ").to_owned();
             Regex::new(&translate(self.source)).map_err(|error| cause(error.to_string()))
         })
+    }
+}
+
+fn can_consume(hir: &Hir, byte: u8) -> bool {
+    match hir.kind() {
+        HirKind::Literal(literal) => literal.0.contains(&byte),
+        HirKind::Class(Class::Unicode(class)) => {
+            class.iter().any(|own| (own.start()..=own.end()).contains(&char::from(byte)))
+        }
+        HirKind::Class(Class::Bytes(class)) => class.iter().any(|own| (own.start()..=own.end()).contains(&byte)),
+        other => other.subs().iter().any(|inner| can_consume(inner, byte)),
     }
 }
 

@@ -1,6 +1,7 @@
 //! A JMESPath expression as constant data: gx-codegen writes it, gx-runtime evaluates it.
 
 use crate::json::number::Number;
+use crate::json::value::Value;
 
 /// A JMESPath expression.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -51,6 +52,21 @@ pub enum Literal<'a> {
     String(&'a str),
     Array(&'a [Literal<'a>]),
     Object(&'a [(&'a str, Literal<'a>)]),
+}
+
+impl Literal<'static> {
+    /// The value. Its text is not copied.
+    #[inline]
+    pub fn to_value(&self) -> Value {
+        match *self {
+            Self::Null => Value::Null,
+            Self::Bool(value) => Value::Bool(value),
+            Self::Number(number) => Value::Number(number),
+            Self::String(text) => Value::String(text.into()),
+            Self::Array(items) => items.iter().map(Self::to_value).collect(),
+            Self::Object(entries) => Value::object(entries.iter().map(|(key, value)| (*key, value.to_value()))),
+        }
+    }
 }
 
 /// A comparison operator.

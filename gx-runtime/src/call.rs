@@ -6,10 +6,13 @@ use tokio::time::Instant;
 use tracing::field::Empty;
 use tracing::{Instrument, Span};
 
+use crate::codec::convert::{Misfit, read_result};
+use crate::codec::read::Mode;
+use crate::codec::typed::Typed;
+use crate::codec::violation::InvalidInput;
 use crate::egress::{Deadline, Egress, Session};
 use crate::error::Error;
 use crate::function::Runner;
-use crate::input::{InvalidInput, Mode};
 use crate::output::Output;
 use crate::prepared::Prepared;
 use crate::reply::{self, Reply};
@@ -53,8 +56,8 @@ impl Dispatcher {
         arguments: &serde_json::Value,
         mode: Mode,
     ) -> Result<Output, Error> {
-        let mut accept =
-            |output: &Output| tool.check_result.map_or(Ok(()), |check| check(output.value(), tool.result_rules));
+        let promised = tool.result.filter(|_| tool.output_schema.is_some());
+        let mut accept = |output: &Output| promised.map_or(Ok(()), |blank| read_typed(&mut *blank(), tool, output));
         self.run(tool, Prepared::from_arguments(tool, arguments, mode), &mut accept).await
     }
 
@@ -78,6 +81,17 @@ impl Dispatcher {
             }
         }
     }
+}
+
+/// Reads a result into `target`, which is a blank of its type.
+pub(crate) fn read_typed(target: &mut dyn Typed, tool: &Tool, output: &Output) -> Result<(), Error> {
+    let budget = gx_core::json::Budget::new(tool.policy.reply_limit());
+    read_result(target, output.value(), &budget).map_err(|misfit| match misfit {
+        Misfit::Differs(places) => {
+            Error::BadReply(format!("the result does not fit the tool's output.schema: {places}"))
+        }
+        Misfit::TooLarge => tool.policy.too_large(),
+    })
 }
 
 /// The span of one call. The egress fills in what it learns.

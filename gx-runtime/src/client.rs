@@ -4,11 +4,11 @@ use std::fmt;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use crate::call::Dispatcher;
+use crate::call::{Dispatcher, read_typed};
+use crate::codec::typed::Blank;
 use crate::egress::{Egress, KeyRequest, KeySource, Network, NetworkSettings, SharedStore, TokenStore};
 use crate::error::Error;
 use crate::function::Runner;
-use crate::input::{blank, read_result};
 use crate::output::Output;
 use crate::prepared::Prepared;
 use crate::test_case::CannedReply;
@@ -50,11 +50,8 @@ impl Client {
         let tool = I::tool();
         let prepared = Prepared::new(tool, &input);
         drop(input);
-        let mut data = blank();
-        let mut accept = |output: &Output| {
-            data = read_result(output.value(), tool.result_rules)?;
-            Ok(())
-        };
+        let mut data = I::Data::blank();
+        let mut accept = |output: &Output| read_typed(&mut data, tool, output);
         let output = self.dispatcher.run(tool, prepared, &mut accept).await?;
         Ok(output.with_data(data))
     }

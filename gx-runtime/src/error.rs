@@ -7,7 +7,7 @@ use std::{fmt, io};
 
 use http::{HeaderMap, StatusCode, header};
 
-use crate::input::violation::InvalidInput;
+use crate::codec::violation::InvalidInput;
 
 /// Why a call failed. No variant holds a key, and `Display` gives text that is fit for a model.
 #[derive(Debug, Clone)]

@@ -8,10 +8,10 @@
 mod action;
 mod call;
 mod client;
+mod codec;
 mod egress;
 mod error;
 mod function;
-mod input;
 mod output;
 mod pick;
 mod policy;
@@ -29,6 +29,10 @@ mod tool_test;
 mod workers;
 
 pub use client::{Client, ClientBuilder, ConfigError};
+pub use codec::blob::Blob;
+pub use codec::containers::Nullable;
+pub use codec::formatted::{Date, DateTime, Uuid};
+pub use codec::violation::{InvalidInput, Violation};
 pub use egress::{KeyRequest, StoreError, TokenId, TokenStore, retry_after};
 pub use error::{Error, StatusError, TransportError};
 pub use function::{Connection, Ctx, ToolError};
@@ -36,16 +40,15 @@ pub use gx_core::Format;
 pub use gx_core::host::{Endpoint, Fingerprint, HostRule};
 pub use gx_core::policy::{Key, KeyUse, OAuth2, Piece, UrlSetting};
 pub use http::{self, Method};
-pub use input::{InvalidInput, Violation};
 pub use output::Output;
 pub use policy::Policy;
 pub use redact::{Redactor, Secret};
 pub use registry::{PendingCall, Provider, Registry, RegistryError, Spec, ToolResult};
 pub use reply::Reply;
-pub use request::Request;
+pub use request::{Multipart, Request};
 pub use serde_json::{self, json};
 pub use test_case::ToolTest;
-pub use tool::{Tool, ToolInput};
+pub use tool::{Api, Tool, ToolInput};
 pub use tool_test::TestOutcome;
 pub use workers::enable_workers;
 
@@ -57,6 +60,7 @@ pub mod ordered {
 /// For generated code, which is always of the same version as this crate. Anything here may change.
 #[doc(hidden)]
 pub mod __private {
+    pub use std::collections::BTreeMap;
     pub use std::marker::PhantomData;
     pub use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
     pub use std::time::Duration;
@@ -66,23 +70,30 @@ pub mod __private {
     pub use gx_core::pattern::Pattern;
     pub use gx_core::pick::{Comparison, Expr, Function, Literal, Need};
     pub use gx_core::rule::{Rule, Subject};
+    pub use gx_core::string_format::StringFormat;
+    pub use gx_core::template::{Body, Encoding, Origin, Parameter, Part, Payload, Style, Template};
     pub use serde;
     pub use serde_json::Value;
 
-    pub use crate::action::{Action, Call};
-    pub use crate::function::{function, returning};
-    pub use crate::input::{
-        Field, Fields, Given, Map, Reading, Record, View, Visitor, blank, check_result, collect, debug, deserialize,
-        from_json, serialize, validate,
+    pub use crate::action::{Call, Function as Code};
+    pub use crate::codec::convert::{from_json, validate};
+    pub use crate::codec::derive::{
+        Given, Reading, clone, collect, debug, deserialize, equal, position, serialize, with_defaults,
     };
+    pub use crate::codec::table::{Field, Fields, Member, Members, Presence};
+    pub use crate::codec::typed::{Blank, Choice, Object, Place, Record, Typed, Union, View};
+    pub use crate::function::{function, returning};
     pub use crate::output::toon;
     pub use crate::pick::{PickError, evaluate};
+    pub use crate::prepared::request;
     pub use crate::registry::registry;
-    pub use crate::request::{Body, Part, Writer};
-    pub use crate::test_case::CannedReply;
+    pub use crate::test_case::{CannedReply, ExpectedRequest};
+    pub use crate::tool::blank;
     pub use crate::tool_test::cargo_test;
     pub use crate::{
-        __gx_choice as choice, __gx_record as record, Client, Endpoint, Fingerprint, Format, HostRule, InvalidInput,
-        Key, KeyUse, Method, OAuth2, Piece, Policy, Registry, Request, Tool, ToolInput, ToolTest, UrlSetting,
+        __gx_choice as choice, __gx_input as input, __gx_newtype as newtype, __gx_record as record,
+        __gx_union as union, Api, Blob, Client, Date, DateTime, Endpoint, Fingerprint, Format, HostRule, InvalidInput,
+        Key, KeyUse, Method, Nullable, OAuth2, Piece, Policy, Registry, Request, Tool, ToolInput, ToolTest, UrlSetting,
+        Uuid,
     };
 }

@@ -1,8 +1,11 @@
 //! A call whose input is valid.
 
-use crate::action::{Action, Call, Function};
-use crate::input::{self, InvalidInput, Mode, Path, View, Violations, check_record};
-use crate::request::Request;
+use crate::action::{Call, Function};
+use crate::codec::check::check_record;
+use crate::codec::convert::read_arguments;
+use crate::codec::read::Mode;
+use crate::codec::violation::{InvalidInput, Path, Violations};
+use crate::request::{Request, fill};
 use crate::tool::Tool;
 
 pub(crate) enum Prepared {
@@ -13,8 +16,8 @@ pub(crate) enum Prepared {
 
 impl Prepared {
     pub fn from_arguments(tool: &Tool, arguments: &serde_json::Value, mode: Mode) -> Result<Self, InvalidInput> {
-        let mut violations = Violations::default();
-        let input = input::read_with(tool.read, |call| &**call, arguments, mode, &mut violations);
+        let (mut input, mut violations) = ((tool.input)(), Violations::default());
+        read_arguments(&mut *input, arguments, mode, &mut violations);
         Self::checked(tool, &*input, violations)
     }
 
@@ -23,14 +26,28 @@ impl Prepared {
     }
 
     fn checked(tool: &Tool, input: &dyn Call, mut violations: Violations) -> Result<Self, InvalidInput> {
-        check_record(input, &Path::Root, &mut violations);
-        let prepared = match input.action() {
-            Action::Request(writer) => Self::Request(writer.report(&mut violations)),
-            Action::Function(function) => {
-                let json = tool.policy.memory.and_then(|_| serde_json::to_string(&View::Record(input)).ok());
-                Self::Function(function, json)
-            }
+        let Some(function) = input.function() else {
+            return checked_request(tool, input, violations).map(Self::Request);
         };
-        violations.into_result().map(|()| prepared)
+        check_record(input, &Path::Root, &mut violations);
+        let json = tool.policy.memory.and_then(|_| {
+            let unwritable =
+                |error| violations.broken(&Path::Root, &|| format!("cannot be handed to the tool: {error}"));
+            serde_json::to_string(&input.view()).map_err(unwritable).ok()
+        });
+        violations.into_result().map(|()| Self::Function(function, json))
     }
+}
+
+/// The generated `Input::request`.
+pub fn request(tool: &Tool, input: &dyn Call) -> Result<Request, InvalidInput> {
+    checked_request(tool, input, Violations::default())
+}
+
+#[inline]
+fn checked_request(tool: &Tool, input: &dyn Call, mut violations: Violations) -> Result<Request, InvalidInput> {
+    check_record(input, &Path::Root, &mut violations);
+    let request =
+        tool.request.map_or_else(|| Request::get(""), |template| fill(template, &tool.policy, input, &mut violations));
+    violations.into_result().map(|()| request)
 }

@@ -17,6 +17,8 @@ pub struct ToolTest {
     #[doc(hidden)]
     pub error: bool,
     #[doc(hidden)]
+    pub request: Option<&'static ExpectedRequest>,
+    #[doc(hidden)]
     pub reply: Option<&'static CannedReply>,
 }
 
@@ -24,8 +26,21 @@ impl ToolTest {
     /// A test that expects any result.
     #[doc(hidden)]
     pub const fn new(name: &'static str, input: &'static str) -> Self {
-        Self { name, live: false, input, rows: None, contains: None, error: false, reply: None }
+        Self { name, live: false, input, rows: None, contains: None, error: false, request: None, reply: None }
     }
+}
+
+/// A test's `expect.request`: the request before any key is in it.
+#[derive(Debug)]
+pub struct ExpectedRequest {
+    /// The method.
+    pub method: Option<&'static str>,
+    /// The whole URL, or from a `/` on, what follows the origin or the base URL.
+    pub url: Option<&'static str>,
+    /// A header without a value must be absent.
+    pub headers: &'static [(&'static str, Option<&'static str>)],
+    /// JSON text. A string is the exact text, and anything else is compared as JSON.
+    pub body: Option<&'static str>,
 }
 
 /// A test's `reply`.
@@ -33,6 +48,6 @@ impl ToolTest {
 #[allow(missing_docs, reason = "as in HTTP")]
 pub struct CannedReply {
     pub status: u16,
-    pub content_type: &'static str,
+    pub headers: &'static [(&'static str, &'static str)],
     pub body: &'static [u8],
 }

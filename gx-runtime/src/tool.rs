@@ -3,21 +3,21 @@
 use std::fmt;
 
 use gx_core::Format;
-use gx_core::json::Value;
 use gx_core::paging::Paging;
 use gx_core::pick::{Expr, Need};
-use gx_core::rule::Rule;
+use gx_core::template::Template;
 
-use crate::action::{self, Call};
-use crate::error::Error;
-use crate::input::{Field, Fields};
+use crate::action::Call;
+use crate::codec::typed::{Blank, Typed};
 use crate::policy::Policy;
 use crate::test_case::ToolTest;
 
 /// The generated `Input` of a tool, which [`Client::call`](crate::Client::call) takes.
 pub trait ToolInput: Call {
     /// The type that `output.schema` describes, or `()` for a tool without one.
-    type Data: Field + Send;
+    type Data: Blank + Send + 'static;
+    /// The type of one row of a list, of a page or of a stream. It is `serde_json::Value` where no schema shows it.
+    type Row: Blank + Send + 'static;
 
     /// The tool that takes this input.
     fn tool() -> &'static Tool;
@@ -29,6 +29,8 @@ pub trait ToolInput: Call {
 pub struct Tool {
     /// The name, as in `tool.yml`.
     pub name: &'static str,
+    /// The API that the tool belongs to, unless it stands on its own.
+    pub api: Option<&'static Api>,
     /// A display name for clients.
     pub title: Option<&'static str>,
     /// What the tool does and when to use it.
@@ -67,35 +69,69 @@ pub struct Tool {
     pub error: Option<&'static Expr<'static>>,
     #[doc(hidden)]
     pub need: &'static Need<'static>,
+    /// Whether `format` holds only for a result whose rows make a table, and any other is JSON.
     #[doc(hidden)]
-    pub read: fn(&mut Fields<'_, '_>) -> Box<dyn Call>,
+    pub adapts_format: bool,
+    /// An http tool's request.
     #[doc(hidden)]
-    pub check_result: Option<CheckResult>,
+    pub request: Option<&'static Template<'static>>,
+    /// Makes a blank input.
     #[doc(hidden)]
-    pub result_rules: &'static [Rule<'static>],
+    pub input: fn() -> Box<dyn Call>,
+    /// Makes a blank of the result's type.
+    #[doc(hidden)]
+    pub result: Option<fn() -> Box<dyn Typed>>,
     /// Tells a worker which of two tools with one name is meant.
     #[doc(hidden)]
     pub module: &'static str,
 }
 
-type CheckResult = fn(&Value, &[Rule<'_>]) -> Result<(), Error>;
+/// What an `api.yml` says of its API. Each API's generated module has one, named `API`.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Api {
+    /// The name, which starts the name of each of its tools.
+    pub name: &'static str,
+    /// What the API is for. It may be empty.
+    pub description: &'static str,
+    /// Whether it has an OpenAPI description.
+    pub is_imported: bool,
+}
+
+impl Api {
+    #[doc(hidden)]
+    pub const fn new(name: &'static str, description: &'static str, is_imported: bool) -> Self {
+        Self { name, description, is_imported }
+    }
+}
+
+/// A blank of `T`, with its type forgotten.
+pub fn blank<T: Blank + 'static>() -> Box<dyn Typed> {
+    Box::new(T::blank())
+}
 
 impl Tool {
     /// A tool with nothing optional set.
     #[doc(hidden)]
-    pub const fn new<I: Call>() -> Self {
+    pub const fn new<I: Call + Blank>(
+        name: &'static str,
+        description: &'static str,
+        schema: &'static str,
+        policy: Policy,
+    ) -> Self {
         Self {
-            name: "",
+            name,
+            api: None,
             title: None,
-            description: "",
+            description,
             read_only: false,
             destructive: false,
             idempotent: false,
-            schema: "",
+            schema,
             output_schema: None,
             format: Format::Toon,
             table: None,
-            policy: Policy::CLOSED,
+            policy,
             tests: &[],
             calls: &[],
             paging: None,
@@ -104,9 +140,10 @@ impl Tool {
             pick: None,
             error: None,
             need: &Need::All,
-            read: action::read::<I>,
-            check_result: None,
-            result_rules: &[],
+            adapts_format: false,
+            request: None,
+            input: || Box::new(I::blank()),
+            result: None,
             module: "",
         }
     }

@@ -3,8 +3,8 @@
 use gx_core::text::{abridged, counted};
 
 use crate::client::Client;
+use crate::codec::read::Mode;
 use crate::error::Error;
-use crate::input::Mode;
 use crate::output::Output;
 use crate::test_case::ToolTest;
 use crate::tool::Tool;

@@ -1,66 +1,10 @@
-//! Each check's message, mend and place. A case is lines that replace or join a valid file, with `»` where
-//! the one diagnostic must point, and the words that it must have.
+//! Each check's message, help and place, for the reference format.
 
-use gx_codegen::{Diagnostic, Folder};
+use gx_codegen::Folder;
 use serde_json::Value;
 
-use crate::support::{assert_has, root, write};
-
-const BASE: [&str; 7] = [
-    "spec: glxymesh/tool@v1",
-    "name: t",
-    "kind: http",
-    "description: Is valid until a case changes it.",
-    "network: {allow: [a.example]}",
-    "inputs: {}",
-    "request: {method: GET, url: 'https://a.example/'}",
-];
-
-const FUNCTION: &str = "kind: function\n-request\n";
-
-/// `-key` removes a key. `GET path` and `POST more` are short for a request.
-fn file(case: &str) -> String {
-    let expand = |line: &str| match line.split_once(' ') {
-        Some(("GET", url)) => format!("request: {{method: GET, url: 'https://{url}'}}"),
-        Some(("POST", more)) => format!("request: {{method: POST, url: 'https://a.example/', {more}}}"),
-        _ => line.to_owned(),
-    };
-    let lines: Vec<String> = case.lines().map(expand).collect();
-    let key = |line: &str| line.trim_start_matches(['-', '»']).split(':').next().unwrap().to_owned();
-    let kept =
-        BASE.iter().filter(|base| lines.iter().all(|line| key(line) != key(base))).map(|line| (*line).to_owned());
-    kept.chain(lines.iter().filter(|line| !line.starts_with('-')).cloned()).map(|line| line + "\n").collect()
-}
-
-fn diagnose(text: &str, portable: bool) -> Vec<Diagnostic> {
-    let folder = tempfile::tempdir().unwrap();
-    write(folder.path().join("t/tool.yml"), text);
-    write(folder.path().join("t/tool.rs"), "pub use crate::run;");
-    Folder::new(folder.path()).portable(portable).check().diagnostics
-}
-
-fn check(cases: &[(&str, &str)]) {
-    let mut failures = Vec::new();
-    for (case, words) in cases {
-        let marked = file(case);
-        let before = marked.split('»').next().filter(|_| marked.contains('»')).unwrap_or_default();
-        let place = (before.matches('\n').count() + 1, before.rsplit('\n').next().unwrap().chars().count() + 1);
-        let found = diagnose(&marked.replace('»', ""), words.contains("own addition"));
-        let text: String = found.iter().map(|problem| format!("{problem}\n")).collect();
-        let says = |only: &Diagnostic| {
-            words.split(" … ").all(|word| format!("{:?} {} {}", only.severity, only.message, only.help).contains(word))
-        };
-        if !matches!(&found[..], [only] if says(only) && text.contains(&format!("tool.yml:{}:{}", place.0, place.1)) && only.position == Some(place))
-        {
-            failures.push(format!("{case}\nexpected {words:?} at {place:?}, found:\n{text}"));
-        }
-    }
-    assert!(failures.is_empty(), "{}", failures.join("\n"));
-}
-
-fn many(count: usize, item: impl Fn(usize) -> String) -> String {
-    (0..count).map(item).collect::<Vec<_>>().join(", ")
-}
+use crate::support::cases::{FUNCTION, check, diagnose, file, many};
+use crate::support::{assert_has, root};
 
 #[test]
 fn top_level() {
@@ -247,8 +191,8 @@ fn requests() {
         (&with("string, required: false", "GET a.example/»{a}"), "the path cannot do without it … a default"),
         (&with("array", "GET a.example/»{a}"), "`{a:csv}`"),
         (&with("array", "POST body: 'x »{a}'"), "inside other text"),
-        (&with("object", "POST query: {q: '»{a}'}"), "is an object"),
-        (&with("array, items: {type: object}", "POST form: {q: '»{a}'}"), "holds objects or arrays"),
+        (&with("object", "POST headers: {q: '»{a}'}"), "is an object … `{a:json}`"),
+        (&with("array, items: {type: object}", "POST form: {q: 'x »{a}'}"), "holds objects or arrays"),
         (&with("string", "POST query: {q: '»{+a}'}"), "for the path only"),
         (&with("integer", "GET a.example/»{+a}"), "not a string"),
         (&with("string", "GET a.example/»{a:csv}"), "not an array"),
@@ -272,7 +216,7 @@ fn requests() {
         ("GET a.example»/{a.b}", "starts no placeholder"),
         ("GET a.example/?a=1» &b=2", "a space"),
         ("POST body: {}, »form: {}", "both `body` and `form`"),
-        ("request: {method: DELETE, url: 'https://a.example/', »body: {}}", "a DELETE request cannot have a `body`"),
+        ("request: {method: HEAD, url: 'https://a.example/', »body: {}}", "a HEAD request cannot have a `body`"),
         ("POST body: '»{{secret:K}}'", "not under `secrets`"),
         ("POST query: {k: '»{{secret:K}}'}", "only in the path or the body"),
         ("POST headers: {»Content-Length: 1}", "cannot be set"),

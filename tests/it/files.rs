@@ -93,7 +93,7 @@ fn what_cannot_be_read_names_its_cause() {
         (format!("a0: &a0 x\n{aliases}").into(), &["expand"]),
         (format!("a: [{}]", "0,".repeat(100_001)).into(), &["100000 nodes"]),
         (format!("a: &a {}\nb: [{}]", "x".repeat(500_000), "*a,".repeat(50)).into(), &["8 MiB of text"]),
-        ((0..20_000).map(|n| format!("key{n}: 1\n")).collect::<String>().into(), &["mend these to see the rest"]),
+        ((0..20_000).map(|n| format!("key{n}: 1\n")).collect::<String>().into(), &["fix these to see the rest"]),
     ] {
         assert_has(expand_file(content).unwrap_err(), words);
     }

@@ -18,7 +18,9 @@ fn expansions_match_their_golden_files() {
             write(&path, &source);
         }
         assert_eq!(source, std::fs::read_to_string(path).unwrap(), "run with GX_BLESS=1 to accept the change");
-        assert!(compiled.contains(source.split_once("\n\n").unwrap().1));
+        let tool = &source[source.find(&format!("pub mod {}", name.replace('-', "_"))).unwrap()..];
+        let without_layout = |text: &str| String::from_iter(text.split_whitespace());
+        assert!(without_layout(&compiled).contains(without_layout(tool).trim_end_matches('}')));
     }
 }
 

@@ -43,7 +43,7 @@ async fn a_reply_that_does_not_fit_names_the_row_and_the_field() {
     let items = json!({"items": [{"id": i64::MAX - 1, "name": "a"}, {"id": i64::MAX, "name": 5, "state": "merged"}]});
     let error = listed(Canned::json(&items)).await.unwrap_err();
     assert!(matches!(error, Error::BadReply(_)));
-    assert_has(&error, &["`result[1].name` must be a string, got 5", "`result[1].state` must be one of"]);
+    assert_has(&error, &["`result[1].name` must be a string, got 5"]);
 
     let (api, client) = api().await;
     api.reply(Canned::json(items));

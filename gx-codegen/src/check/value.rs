@@ -1,172 +1,251 @@
-//! Values written in a tool file: defaults, enum values and test inputs, held to the rules that a call is held to.
+//! Holds defaults, `enum` values and test inputs to the rules that a call is held to.
 
+use std::collections::BTreeMap;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT as BASE64;
 use gx_core::json::{Number, Value};
-use gx_core::rule::{self, Subject, Type};
+use gx_core::rule::{self, Subject};
 use gx_core::text::{abridged, listed, nearest};
 
-use super::{Checker, Entry, Spot, all};
-use crate::model::{Field, Presence, Shape};
-use crate::yaml::Kind;
+use crate::model::types::{Field, Kind, Member, Presence, TypeId, Types};
+use crate::model::written::{Written, WrittenKind, report_inexact};
+use crate::source::{Sink, Span};
 
 /// A rule that a value breaks.
-pub(super) struct Fault<'a> {
-    spot: Spot<'a>,
+#[derive(Clone)]
+struct Fault {
+    span: Span,
     /// The way from the whole value to the part at fault, such as `.id` or `[2]`.
     path: String,
-    problem: String,
+    /// `None` for a number that JSON cannot hold.
+    problem: Option<String>,
+    /// Whether the value is not of the type at all.
+    is_mismatch: bool,
 }
 
 /// Reads values by their declared types, so that `1.10` stays text where a string is declared.
-pub(super) struct Reader<'r, 'c, 'a> {
-    cx: &'r Checker<'c, 'a>,
-    pub faults: Vec<Fault<'a>>,
+pub(super) struct Values<'r, 'a> {
+    sink: &'r Sink<'a>,
+    types: &'r Types<'a>,
+    faults: Vec<Fault>,
+    /// The types of the fields that were left out and have a default.
+    pub defaulted: Vec<TypeId>,
+    /// Unions inside unions would otherwise read one value over and over.
+    unions: BTreeMap<(Span, TypeId), (Value, Vec<Fault>)>,
 }
 
-/// The value of `entry`, if it keeps the rules of `shape`. `what` names it in messages.
-pub(super) fn checked<'a>(cx: &Checker<'_, 'a>, entry: Entry<'a>, shape: &Shape<'a>, what: &str) -> Option<Value> {
-    let mut reader = Reader::new(cx);
-    let value = reader.value(entry, shape, "");
-    reader.report(what, "change the value or the rule").and(value)
-}
-
-pub(super) fn checked_scalar<'a>(
-    cx: &Checker<'_, 'a>,
-    entry: Entry<'a>,
-    shape: &Shape<'a>,
-    what: &str,
-) -> Option<Subject<'a>> {
-    let mut reader = Reader::new(cx);
-    let subject = reader.scalar(entry, shape, "");
-    reader.report(what, "change the value or the rule").and(subject)
-}
-
-impl<'r, 'c, 'a> Reader<'r, 'c, 'a> {
-    pub fn new(cx: &'r Checker<'c, 'a>) -> Self {
-        Self { cx, faults: Vec::new() }
+impl<'r, 'a> Values<'r, 'a> {
+    pub fn new(sink: &'r Sink<'a>, types: &'r Types<'a>) -> Self {
+        Self { sink, types, faults: Vec::new(), defaulted: Vec::new(), unions: BTreeMap::new() }
     }
 
-    /// Reports the faults, and gives `None` if there were any.
-    pub fn report(self, what: &str, help: &str) -> Option<()> {
+    pub fn has_faults(&self) -> bool {
+        !self.faults.is_empty()
+    }
+
+    /// Forgets the broken rules, for a value that is meant to be refused.
+    pub fn excuse(&mut self) {
+        self.faults.retain(|fault| fault.problem.is_none());
+    }
+
+    /// Reports the faults so far, and gives `None` if there were any. `what` names the value.
+    pub fn report(&mut self, what: &str, help: &str) -> Option<()> {
         let is_sound = self.faults.is_empty();
-        for Fault { spot, path, problem } in self.faults {
+        for Fault { span, path, problem, .. } in self.faults.drain(..) {
             let place = if path.is_empty() { String::new() } else { format!(": `{}`", path.trim_start_matches('.')) };
-            self.cx.report(spot, format!("{what}{place} {problem}"), help);
+            match problem {
+                Some(problem) => self.sink.error(span, format!("{what}{place} {problem}"), help),
+                None => report_inexact(self.sink, span),
+            }
         }
         is_sound.then_some(())
     }
 
-    fn fault(&mut self, spot: impl Into<Spot<'a>>, path: &str, problem: String) {
-        self.faults.push(Fault { spot: spot.into(), path: path.to_owned(), problem });
+    fn fault(&mut self, span: Span, path: &str, problem: String) {
+        self.faults.push(Fault { span, path: path.to_owned(), problem: Some(problem), is_mismatch: false });
     }
 
-    fn mismatch(&mut self, entry: Entry<'a>, ty: Type, path: &str) {
-        let given = match entry.value.kind {
-            Kind::List(_) => "a list".into(),
-            Kind::Map(_) => "a map".into(),
-            Kind::Null => "null".into(),
-            Kind::Text(text) => Subject::Text(text).to_string(),
-            _ => abridged(self.cx.document.text(entry.value).unwrap_or_default(), 40),
+    fn mismatch(&mut self, written: &Written<'a>, word: &str, path: &str) {
+        let given = match written.kind {
+            WrittenKind::List(_) => "a list".into(),
+            WrittenKind::Map(_) => "a map".into(),
+            WrittenKind::Null => "null".into(),
+            WrittenKind::Text(text) => Subject::Text(text).to_string(),
+            _ => abridged(written.text(self.sink).unwrap_or_default(), 40),
         };
-        self.fault(entry, path, ty.complaint(given));
+        let problem = match rule::Type::ALL.iter().find(|ty| ty.name() == word) {
+            Some(ty) => ty.complaint(given),
+            None => format!("must be base64 text, or a map with `text` or `base64`, got {given}"),
+        };
+        self.faults.push(Fault {
+            span: written.span(),
+            path: path.to_owned(),
+            problem: Some(problem),
+            is_mismatch: true,
+        });
     }
 
-    fn apply_rules(&mut self, entry: Entry<'a>, shape: &Shape<'a>, subject: Subject<'_>, path: &str) {
-        for rule in shape.rules().filter(|rule| !rule.holds(subject)) {
-            self.fault(entry, path, rule.complaint(subject));
+    fn apply_rules(&mut self, written: &Written<'a>, id: TypeId, subject: Subject<'_>, path: &str) {
+        for rule in self.types[id].rules().filter(|rule| !rule.holds(subject)) {
+            self.fault(written.span(), path, rule.complaint(subject));
         }
     }
 
-    /// `None` if the value is not of the declared type.
-    fn scalar(&mut self, entry: Entry<'a>, shape: &Shape<'a>, path: &str) -> Option<Subject<'a>> {
-        let subject = match (shape.ty, entry.value.kind) {
-            (Type::String, _) if let Some(text) = self.cx.document.text(entry.value) => Subject::Text(text),
-            (Type::Boolean, Kind::Bool(value)) => Subject::Bool(value),
-            (Type::Number, Kind::Number(Some(number))) => Subject::Number(number),
-            (Type::Integer, Kind::Number(Some(number))) => Subject::Number(Number::Int(
-                rule::integer(number).map_err(|problem| self.fault(entry, path, problem)).ok()?,
-            )),
-            _ => {
-                self.mismatch(entry, shape.ty, path);
+    fn json(&mut self, written: &Written<'a>) -> Value {
+        written
+            .json(&mut |span| self.faults.push(Fault { span, path: String::new(), problem: None, is_mismatch: false }))
+    }
+
+    /// `None` if the value is not of the type `id`, which has no name.
+    pub fn scalar(&mut self, written: &Written<'a>, id: TypeId, path: &str) -> Option<Subject<'a>> {
+        let subject = match (&self.types[id].kind, &written.kind) {
+            (Kind::String, _) if let Some(text) = written.text(self.sink) => Ok(Subject::Text(text)),
+            (Kind::Boolean, WrittenKind::Bool(value)) => Ok(Subject::Bool(*value)),
+            (Kind::Number, WrittenKind::Number(Some(number))) => Ok(Subject::Number(*number)),
+            (Kind::Integer, WrittenKind::Number(Some(number))) => {
+                rule::integer(*number).map(|integer| Subject::Number(Number::Int(integer)))
+            }
+            (Kind::Unsigned, WrittenKind::Number(Some(number))) => match number.as_i128() {
+                Some(integer) if u64::try_from(integer).is_ok() => Ok(Subject::Number(Number::from_i128(integer))),
+                _ => Err(format!("must be an integer from 0 to {}, got {number}", u64::MAX)),
+            },
+            (kind, _) => {
+                self.mismatch(written, kind.word(), path);
                 return None;
             }
         };
-        self.apply_rules(entry, shape, subject, path);
+        let subject = subject.map_err(|problem| self.fault(written.span(), path, problem)).ok()?;
+        self.apply_rules(written, id, subject, path);
         Some(subject)
     }
 
-    /// The value as JSON, even if it has faults. `None` if JSON cannot hold it, which has then been reported.
-    fn value(&mut self, entry: Entry<'a>, shape: &Shape<'a>, path: &str) -> Option<Value> {
-        match (shape.ty, entry.value.kind) {
-            (Type::Array, Kind::List(items)) => {
-                self.apply_rules(entry, shape, Subject::List(items.len()), path);
-                let Some(each) = &shape.items else { return json(self.cx, entry) };
-                let items = items.iter().enumerate();
-                let items = items.map(|(index, item)| self.value(entry.item(*item), each, &format!("{path}[{index}]")));
-                all(items).map(Value::from_iter)
+    /// The value as JSON, even if it has faults.
+    pub fn value(&mut self, written: &Written<'a>, id: TypeId, path: &str) -> Value {
+        let (types, resolved) = (self.types, self.types.resolve(id));
+        match (&types[resolved].kind, &written.kind) {
+            _ if types.is_faulty(id) => Value::Null,
+            (_, WrittenKind::Null) if types.is_nullable(id) => Value::Null,
+            (Kind::Any, _) => self.json(written),
+            (Kind::Bytes, WrittenKind::Text(_) | WrittenKind::Map(_)) => self.bytes(written, path),
+            (Kind::List(each), WrittenKind::List(items)) => {
+                self.apply_rules(written, resolved, Subject::List(items.len()), path);
+                let Some(each) = *each else { return self.json(written) };
+                items
+                    .iter()
+                    .enumerate()
+                    .map(|(index, item)| self.value(item, each, &format!("{path}[{index}]")))
+                    .collect()
             }
-            (Type::Object, Kind::Map(_)) => match &shape.properties {
-                Some(fields) => self.record(entry, &fields.iter().collect::<Vec<_>>(), path),
-                None => json(self.cx, entry),
-            },
-            _ => match self.scalar(entry, shape, path) {
-                Some(Subject::Text(text)) => Some(Value::string(text)),
-                Some(Subject::Number(number)) => Some(Value::Number(number)),
-                _ => json(self.cx, entry),
+            (Kind::Map(None), WrittenKind::Map(_)) => self.json(written),
+            (Kind::Map(rest), WrittenKind::Map(_)) => self.record(written, &[], *rest, path),
+            (Kind::Record { fields, rest }, WrittenKind::Map(_)) => self.record(written, fields, *rest, path),
+            (Kind::Union { members, tag }, _) => {
+                let known = self.unions.get(&(written.value, resolved)).cloned();
+                let (value, faults) = known.unwrap_or_else(|| self.union(written, members, *tag, path));
+                self.unions.insert((written.value, resolved), (value.clone(), faults.clone()));
+                self.faults.extend(faults);
+                value
+            }
+            _ => match self.scalar(written, resolved, path) {
+                Some(Subject::Text(text)) => Value::string(text),
+                Some(Subject::Number(number)) => Value::Number(number),
+                _ => self.json(written),
             },
         }
     }
 
-    fn require(&mut self, entry: Entry<'a>, given: &[Entry<'a>], fields: &[&Field<'a>], path: &str) {
-        let is_given = |name: &str| given.iter().any(|own| own.name == name && !matches!(own.value.kind, Kind::Null));
-        for field in fields.iter().filter(|field| matches!(field.presence, Presence::Required) && !is_given(field.name))
-        {
-            self.fault(entry.key, &format!("{path}.{}", field.name), "is required".into());
+    fn takes_null(&self, id: TypeId) -> bool {
+        let takes = |id: TypeId| self.types.is_nullable(id) || matches!(self.types.kind(id), Kind::Any);
+        takes(id)
+            || matches!(self.types.kind(id), Kind::Union { members, .. } if members.iter().any(|own| takes(own.ty)))
+    }
+
+    pub fn record(&mut self, written: &Written<'a>, fields: &[Field<'a>], rest: Option<TypeId>, path: &str) -> Value {
+        let WrittenKind::Map(given) = &written.kind else { return self.json(written) };
+        for field in fields.iter().filter(|field| !self.types.is_faulty(field.ty)) {
+            let is_given = |(name, value): &(&str, Written<'a>)| {
+                *name == field.name && (!value.is_null() || self.takes_null(field.ty))
+            };
+            match field.presence {
+                _ if given.iter().any(is_given) => {}
+                Presence::Required | Presence::RequiredInRequests => {
+                    self.fault(written.key, &format!("{path}.{}", field.name), "is required".into());
+                }
+                Presence::Default(_) => self.defaulted.push(field.ty),
+                _ => {}
+            }
         }
-    }
-
-    /// The record that `owner` leaves out, which is an empty one.
-    pub fn absent(&mut self, owner: Entry<'a>, fields: &[&Field<'a>]) -> Value {
-        self.require(owner, &[], fields, "");
-        Value::Object(Default::default())
-    }
-
-    pub fn record(&mut self, entry: Entry<'a>, fields: &[&Field<'a>], path: &str) -> Option<Value> {
-        let given = self.cx.map(entry)?;
-        self.require(entry, &given, fields, path);
-        let entries = given.iter().map(|&own| {
-            let path = format!("{path}.{}", own.name);
-            let value = match fields.iter().find(|field| field.name == own.name) {
-                Some(_) if matches!(own.value.kind, Kind::Null) => Some(Value::Null),
-                Some(field) => self.value(own, &field.shape, &path),
-                None => {
+        Value::object(given.iter().map(|(name, own)| {
+            let path = format!("{path}.{name}");
+            let value = match (fields.iter().find(|field| field.name == *name), rest) {
+                (Some(_), _) if own.is_null() => Value::Null,
+                (Some(field), _) => self.value(own, field.ty, &path),
+                (None, Some(rest)) => self.value(own, rest, &path),
+                (None, None) => {
                     let names = || fields.iter().map(|field| field.name);
-                    let hint = nearest(own.name, names()).map_or_else(
+                    let hint = nearest(name, names()).map_or_else(
                         || format!("the inputs are [{}]", listed(names())),
                         |meant| format!("did you mean `{meant}`?"),
                     );
                     self.fault(own.key, &path, format!("is not a known input; {hint}"));
-                    json(self.cx, own)
+                    self.json(own)
                 }
             };
-            Some((own.name.to_owned(), value?))
-        });
-        all(entries).map(Value::object)
+            ((*name).to_owned(), value)
+        }))
     }
-}
 
-/// A value with YAML's own types.
-pub(super) fn json<'a>(cx: &Checker<'_, 'a>, entry: Entry<'a>) -> Option<Value> {
-    match entry.value.kind {
-        Kind::Null => Some(Value::Null),
-        Kind::Bool(value) => Some(Value::Bool(value)),
-        Kind::Number(Some(number)) => Some(Value::Number(number)),
-        Kind::Number(None) => {
-            cx.error(entry, "JSON cannot hold this number exactly", "put it in quotes, to send it as text")
+    /// The value as the member that its tag names reads it, or else the member that fits best.
+    fn union(
+        &mut self,
+        written: &Written<'a>,
+        members: &[Member<'a>],
+        tag: Option<&str>,
+        path: &str,
+    ) -> (Value, Vec<Fault>) {
+        let entries = if let WrittenKind::Map(entries) = &written.kind { &entries[..] } else { &[] };
+        let named = entries.iter().find(|(name, _)| Some(*name) == tag).and_then(|(_, value)| value.text(self.sink));
+        let is_named = |member: &Member<'a>| named.is_some_and(|named| member.tags.contains(&named));
+        let is_one_named = members.iter().filter(|member| is_named(member)).count() == 1;
+        let as_written = written.json(&mut |_| {});
+        let attempt = |member: &Member<'a>| {
+            let before = self.faults.len();
+            (self.value(written, member.ty, path), self.faults.split_off(before))
+        };
+        // A string takes any scalar as it was typed, but only if no member takes the scalar as it is.
+        let distance = |(value, faults): &(Value, Vec<Fault>)| {
+            (faults.iter().any(|fault| fault.is_mismatch && fault.path == path), faults.len(), *value != as_written)
+        };
+        members
+            .iter()
+            .filter(|member| !is_one_named || is_named(member))
+            .map(attempt)
+            .min_by_key(distance)
+            .unwrap_or_default()
+    }
+
+    fn bytes(&mut self, written: &Written<'a>, path: &str) -> Value {
+        let whole = [("base64", written.clone())];
+        let entries = if let WrittenKind::Map(entries) = &written.kind { &entries[..] } else { &whole };
+        if entries.iter().filter(|(name, _)| matches!(*name, "text" | "base64")).count() != 1 {
+            self.fault(written.span(), path, "must have one of `text` and `base64`".into());
         }
-        Kind::Text(text) => Some(Value::string(text)),
-        Kind::List(items) => all(items.iter().map(|item| json(cx, entry.item(*item)))).map(Value::from_iter),
-        Kind::Map(_) => {
-            all(cx.map(entry)?.into_iter().map(|own| Some((own.name.to_owned(), json(cx, own)?)))).map(Value::object)
-        }
+        let value = Value::object(entries.iter().map(|(name, own)| {
+            let text = own.text(self.sink);
+            match (*name, text) {
+                ("base64", Some(text)) if BASE64.decode(text.replace(char::is_whitespace, "")).is_err() => {
+                    self.fault(own.span(), path, "is not base64; for text, write `{text: …}`".into());
+                }
+                ("text" | "base64" | "name" | "content_type", Some(_)) => {}
+                _ => self.fault(
+                    own.key,
+                    path,
+                    "can have only `text` or `base64`, `name` and `content_type`, each as text".into(),
+                ),
+            }
+            ((*name).to_owned(), text.map_or(Value::Null, Value::string))
+        }));
+        if let WrittenKind::Text(text) = written.kind { Value::string(text) } else { value }
     }
 }

@@ -2,14 +2,16 @@
 
 use std::net::IpAddr;
 
+use gx_core::Format;
 use gx_core::host::{Endpoint, Fingerprint, HostRule};
-use gx_core::json::Number;
-use gx_core::pick::{Expr, Literal, Need};
+use gx_core::json::{Number, Value};
+use gx_core::paging::{Paging, Scheme};
+use gx_core::pick::{Comparison, Expr, Function, Literal, Need};
 use gx_core::rule::Subject;
+use gx_core::string_format::StringFormat;
+use gx_core::template::Style;
 use proc_macro2::{Literal as Token, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-
-use crate::model::{Key, KeyUse};
 
 /// A value that can be written as a constant expression.
 pub(super) trait Constant {
@@ -36,11 +38,23 @@ impl<T: Constant> Constant for Option<T> {
     }
 }
 
-impl Constant for &str {
+impl<T: Constant> Constant for Vec<T> {
     fn tokens(&self) -> TokenStream {
-        self.to_token_stream()
+        self[..].tokens()
     }
 }
+
+macro_rules! literals {
+    ($($type:ty),*) => {$(
+        impl Constant for $type {
+            fn tokens(&self) -> TokenStream {
+                self.to_token_stream()
+            }
+        }
+    )*};
+}
+
+literals!(&str, String, char, bool);
 
 macro_rules! integers {
     ($($type:ty),*) => {$(
@@ -78,7 +92,7 @@ macro_rules! variant {
         quote!(rt::$type::$variant)
     };
     ($type:ident :: $variant:ident ($($argument:expr),*)) => {{
-        let arguments = [$($argument.tokens()),*];
+        let arguments = [$(($argument).tokens()),*];
         quote!(rt::$type::$variant(#(#arguments),*))
     }};
 }
@@ -100,11 +114,35 @@ impl Constant for TokenStream {
     }
 }
 
-impl Constant for bool {
-    fn tokens(&self) -> TokenStream {
-        self.to_token_stream()
-    }
+/// `target.name = value;` for each field whose value is `Some`, and so differs from its default.
+macro_rules! assignments {
+    ($target:ident; $($name:ident: $value:expr),* $(,)?) => {{
+        let mut statements = TokenStream::new();
+        $(if let Some(value) = $value.map(|value| value.tokens()) {
+            statements.extend(quote!($target.$name = #value;));
+        })*
+        statements
+    }};
 }
+pub(super) use assignments;
+
+pub(super) fn filled<T>(items: &[T]) -> Option<&[T]> {
+    (!items.is_empty()).then_some(items)
+}
+
+/// Enums without fields, for which `Debug` gives the variant's name.
+macro_rules! plain_enums {
+    ($($type:ident),*) => {$(
+        impl Constant for $type {
+            fn tokens(&self) -> TokenStream {
+                let variant = format_ident!("{}", format!("{self:?}"));
+                quote!(rt::$type::#variant)
+            }
+        }
+    )*};
+}
+
+plain_enums!(Comparison, Format, Function, StringFormat);
 
 impl Constant for Subject<'_> {
     fn tokens(&self) -> TokenStream {
@@ -119,11 +157,6 @@ impl Constant for Subject<'_> {
 
 impl Constant for Expr<'_> {
     fn tokens(&self) -> TokenStream {
-        // These two enums have no fields, so `Debug` gives the variant's name.
-        let named = |ty: TokenStream, variant: &dyn std::fmt::Debug| {
-            let variant = format_ident!("{}", format!("{variant:?}"));
-            quote!(rt::#ty::#variant)
-        };
         match *self {
             Self::Current => variant!(Expr::Current),
             Self::Values => variant!(Expr::Values),
@@ -138,11 +171,11 @@ impl Constant for Expr<'_> {
             Self::And(left, right) => variant!(Expr::And(Borrowed(left), Borrowed(right))),
             Self::Not(inner) => variant!(Expr::Not(Borrowed(inner))),
             Self::Compare(how, left, right) => {
-                variant!(Expr::Compare(named(quote!(Comparison), &how), Borrowed(left), Borrowed(right)))
+                variant!(Expr::Compare(how, Borrowed(left), Borrowed(right)))
             }
             Self::List(items) => variant!(Expr::List(items)),
             Self::Hash(entries) => variant!(Expr::Hash(entries)),
-            Self::Call(function, arguments) => variant!(Expr::Call(named(quote!(Function), &function), arguments)),
+            Self::Call(function, arguments) => variant!(Expr::Call(function, arguments)),
             Self::Literal(literal) => variant!(Expr::Literal(literal)),
         }
     }
@@ -212,15 +245,43 @@ impl Constant for Fingerprint {
     }
 }
 
-impl Constant for Key<'_> {
+/// As a `Literal`.
+impl Constant for Value {
     fn tokens(&self) -> TokenStream {
-        let (name, hosts) = (self.name, self.hosts.tokens());
-        let usage = match self.usage {
-            KeyUse::Header { name, before, after } => variant!(KeyUse::Header(name, before, after)),
-            KeyUse::Query(name) => variant!(KeyUse::Query(name)),
-            KeyUse::Placeholder => variant!(KeyUse::Placeholder),
-            KeyUse::PassIn => variant!(KeyUse::PassIn),
+        match self {
+            Self::Bool(value) => variant!(Literal::Bool(value)),
+            Self::String(text) => variant!(Literal::String(&**text)),
+            Self::Array(items) => variant!(Literal::Array(items)),
+            Self::Object(object) => {
+                variant!(Literal::Object(object.iter().map(|(key, value)| (&**key, value.clone())).collect::<Vec<_>>()))
+            }
+            _ => self.as_number().map_or_else(|| variant!(Literal::Null), |number| variant!(Literal::Number(number))),
+        }
+    }
+}
+
+impl Constant for Style<'_> {
+    fn tokens(&self) -> TokenStream {
+        match self {
+            Self::Joined(between, within) => variant!(Style::Joined(between, within)),
+            plain => {
+                let variant = format_ident!("{}", format!("{plain:?}"));
+                quote!(rt::Style::#variant)
+            }
+        }
+    }
+}
+
+impl Constant for Paging<'_> {
+    fn tokens(&self) -> TokenStream {
+        let scheme = match self.scheme {
+            Scheme::Link => variant!(Scheme::Link),
+            Scheme::Url(url) => variant!(Scheme::Url(url)),
+            Scheme::Cursor(cursor, input) => variant!(Scheme::Cursor(cursor, input)),
+            Scheme::Page(input, first) => variant!(Scheme::Page(input, first)),
+            Scheme::Offset(input) => variant!(Scheme::Offset(input)),
         };
-        quote!(rt::Key::new(#name, #hosts, #usage, false))
+        let (items, more) = (self.items.tokens(), self.more.tokens());
+        quote!(rt::Paging { scheme: #scheme, items: #items, more: #more })
     }
 }

@@ -34,7 +34,7 @@ pub(super) fn module(tool: &str) -> Ident {
 
 /// The names of fields, or of test functions. A name that is a plain identifier already stays as it is.
 pub(super) fn snake_names(wire: &[&str]) -> Vec<String> {
-    let is_plain = |name: &str| crate::check::is_input_name(name) && !PATH_KEYWORDS.contains(&name);
+    let is_plain = |name: &str| crate::names::is_input_name(name) && !PATH_KEYWORDS.contains(&name);
     let preferred = wire.iter().map(|name| match name {
         _ if is_plain(name) => (*name).to_owned(),
         _ => match words(name).to_snake_case() {
@@ -50,10 +50,10 @@ pub(super) fn snake_names(wire: &[&str]) -> Vec<String> {
 
 /// The variants of an enum. Values that would share a name all get a longer one, so that adding a twin
 /// breaks code that names the old variant, and never changes what it sends.
-pub(super) fn variants(values: &[&str]) -> Vec<String> {
+pub(super) fn variants(values: &[&str], is_open: bool) -> Vec<String> {
     let preferred = values.iter().map(|value| match camel(value) {
-        name if ["Self", "ALL", "NAMES"].contains(&&*name) => name + "Value",
-        name => name,
+        name if name == UNLISTED && !is_open => name,
+        _ => variant(value),
     });
     let by_case = distinct_once(values, preferred.collect(), |value, name| match value {
         _ if !value.chars().any(char::is_uppercase) => format!("Lower{name}"),
@@ -61,6 +61,17 @@ pub(super) fn variants(values: &[&str]) -> Vec<String> {
         _ => format!("Mixed{name}"),
     });
     distinct(values, by_case, |value, _| hashed(value, &camel(value)))
+}
+
+/// The variant that an open enum or a union has for other values.
+const UNLISTED: &str = "Unlisted";
+
+/// `text` as the name of one variant.
+pub(super) fn variant(text: &str) -> String {
+    match camel(text) {
+        name if ["Self", "ALL", "LISTED", UNLISTED].contains(&&*name) => name + "Value",
+        name => name,
+    }
 }
 
 pub(super) fn hashed(wire: &str, name: &str) -> String {
@@ -122,7 +133,7 @@ fn distinct_once(wire: &[&str], names: Vec<String>, lengthen: impl Fn(&str, &str
     names
         .iter()
         .zip(wire)
-        .map(|(name, wire)| if twins.contains(&&**name) { lengthen(wire, name) } else { name.clone() })
+        .map(|(name, wire)| if twins.binary_search(&&**name).is_ok() { lengthen(wire, name) } else { name.clone() })
         .collect()
 }
 
@@ -169,14 +180,14 @@ mod tests {
             "A",
         ];
         let expected = "Open InProgress SubmittedDate Plus1 Minus1 Empty LessEqual V1_10 V11_0 CPlusPlus CSharp SelfValue RiBen LowerA UpperA";
-        assert_eq!(variants(&values).join(" "), expected);
+        assert_eq!(variants(&values, false).join(" "), expected);
     }
 
     #[test]
     fn order_renames_nothing() {
         let mut values =
             ["a-b", "a_b", "a b", "AB", "LowerAB", "?", "??", "self", "self_", "Self", "fooBar", "foo_bar"];
-        for namer in [variants, snake_names] {
+        for namer in [|values: &[&str]| variants(values, true), snake_names] {
             let mut forwards = namer(&values);
             assert!(twins(&forwards).is_empty(), "{forwards:?}");
             values.reverse();

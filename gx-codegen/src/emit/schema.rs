@@ -1,75 +1,219 @@
 //! JSON Schema 2020-12 for a tool's arguments and its result.
 
-use gx_core::json::Value;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+
+use gx_core::json::{Text, Value, push_quoted};
 use gx_core::rule::{Rule, Subject};
 
-use crate::model::{Field, Presence, Shape};
+use crate::emit::layout::Layout;
+use crate::emit::scope::Names;
+use crate::model::types::{Field, Kind, Presence, TypeId};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Side {
     /// Objects are closed.
     Arguments,
-    /// Objects may have more fields, and what may be absent may be null, as `pick` makes it.
+    /// It promises only what is checked: objects may have more fields, enums and unions more values, and what may be
+    /// absent may be null, as `pick` makes it.
     Result,
 }
 
 type Keywords = Vec<(&'static str, Value)>;
 
-pub(super) fn arguments(inputs: &[Field<'_>]) -> String {
-    let mut keywords = vec![("type", Value::String("object".into()))];
-    record(inputs, Side::Arguments, &mut keywords);
-    Value::object(keywords).to_json()
+/// The JSON of a named type, and the named types that it refers to.
+type Definition = Rc<(String, Vec<TypeId>)>;
+
+pub(super) struct Schemas<'s, 'a> {
+    layout: &'s Layout<'s, 'a>,
+    names: &'s Names<'s>,
+    /// Hundreds of tools can share one definition.
+    definitions: RefCell<HashMap<(TypeId, Side), Definition>>,
 }
 
-pub(super) fn result(schema: &Field<'_>) -> String {
-    field(schema, Side::Result).to_json()
+impl<'s, 'a> Schemas<'s, 'a> {
+    pub fn new(layout: &'s Layout<'s, 'a>, names: &'s Names<'s>) -> Self {
+        Self { layout, names, definitions: RefCell::default() }
+    }
+
+    pub fn arguments(&self, inputs: &[Field<'a>]) -> String {
+        let mut writer = self.writer(Side::Arguments);
+        let mut keywords = vec![("type", word("object"))];
+        writer.record(inputs, None, &mut keywords);
+        self.with_definitions(keywords, writer)
+    }
+
+    /// The result's own type is written out, so that its `type` shows.
+    pub fn result(&self, id: TypeId) -> String {
+        let mut writer = self.writer(Side::Result);
+        let keywords = writer.written_out(id, self.layout.is_nullable(id));
+        self.with_definitions(keywords, writer)
+    }
+
+    fn writer(&self, side: Side) -> Writer<'s, 'a> {
+        Writer { layout: self.layout, names: self.names, side, referred: Vec::new() }
+    }
+
+    fn with_definitions(&self, keywords: Keywords, Writer { side, mut referred, .. }: Writer<'_, '_>) -> String {
+        let (mut json, mut found) = (Value::object(keywords).to_json(), BTreeMap::new());
+        while let Some(id) = referred.pop() {
+            found.entry(self.names.get(&id).copied().unwrap_or_default()).or_insert_with(|| {
+                let definition = self.definition(id, side);
+                referred.extend(&definition.1);
+                definition
+            });
+        }
+        if found.is_empty() {
+            return json;
+        }
+        json.pop();
+        for (index, (name, definition)) in found.into_iter().enumerate() {
+            json.push_str(if index == 0 { r#","$defs":{"# } else { "," });
+            push_quoted(&mut json, name);
+            json.extend([":", &definition.0]);
+        }
+        json + "}}"
+    }
+
+    fn definition(&self, id: TypeId, side: Side) -> Definition {
+        let write = || {
+            let mut writer = self.writer(side);
+            Rc::new((Value::object(writer.written_out(id, false)).to_json(), writer.referred))
+        };
+        Rc::clone(self.definitions.borrow_mut().entry((id, side)).or_insert_with(write))
+    }
 }
 
-fn record(fields: &[Field<'_>], side: Side, keywords: &mut Keywords) {
-    keywords.push((
-        "properties",
-        Value::object(fields.iter().map(|own| (gx_core::json::Text::copy(own.name), field(own, side)))),
-    ));
-    let required = fields.iter().filter(|field| matches!(field.presence, Presence::Required));
-    if required.clone().next().is_some() {
-        keywords.push(("required", required.map(|field| Value::string(field.name)).collect()));
+struct Writer<'s, 'a> {
+    layout: &'s Layout<'s, 'a>,
+    names: &'s Names<'s>,
+    side: Side,
+    referred: Vec<TypeId>,
+}
+
+impl<'a> Writer<'_, 'a> {
+    fn value(&mut self, id: TypeId) -> Value {
+        Value::object(self.keywords(id, self.layout.is_nullable(id)))
     }
-    if side == Side::Arguments {
-        keywords.push(("additionalProperties", Value::Bool(false)));
+
+    /// A named type that holds other types is a reference, and any other is written out.
+    fn keywords(&mut self, id: TypeId, nullable: bool) -> Keywords {
+        let (types, target) = (self.layout.types, self.layout.types.resolve(id));
+        let Some(name) =
+            self.names.get(&target).filter(|_| types[target].name.is_some() && !types.children(target).is_empty())
+        else {
+            return self.written_out(id, nullable);
+        };
+        self.referred.push(target);
+        let reference = ("$ref", Value::string(&format!("#/$defs/{name}")));
+        let mut keywords = vec![if nullable { any_of([Value::object([reference])], true) } else { reference }];
+        keywords
+            .extend(types[id].description.filter(|_| id != target).map(|text| ("description", Value::string(text))));
+        keywords
+    }
+
+    fn written_out(&mut self, id: TypeId, nullable: bool) -> Keywords {
+        let (types, is_result, target) = (self.layout.types, self.side == Side::Result, self.layout.types.resolve(id));
+        let ty = &types[target];
+        let of_type =
+            |name| Some(("type", if nullable { [word(name), word("null")].into_iter().collect() } else { word(name) }));
+        let mut keywords = Keywords::from_iter(match &ty.kind {
+            Kind::Any | Kind::Named(_) => None,
+            Kind::Bytes if is_result => of_type("string"),
+            Kind::Bytes => Some(any_of(bytes(), nullable)),
+            Kind::String => of_type("string"),
+            Kind::Integer | Kind::Unsigned => of_type("integer"),
+            Kind::Number => of_type("number"),
+            Kind::Boolean => of_type("boolean"),
+            Kind::List(_) => of_type("array"),
+            Kind::Map(_) | Kind::Record { .. } => of_type("object"),
+            Kind::Union { members, .. } => {
+                let kept = members
+                    .iter()
+                    .enumerate()
+                    .filter(|(position, _)| !self.layout.is_circular_member(target, *position));
+                let kept: Vec<TypeId> = kept.map(|(_, member)| member.ty).collect();
+                let members = kept.into_iter().map(|member| Value::object(self.keywords(member, false)));
+                Some(any_of(members.chain(is_result.then(|| Value::Object(Default::default()))), nullable))
+            }
+        });
+        keywords.extend(types.description(id).map(|text| ("description", Value::string(text))));
+        if matches!(ty.kind, Kind::Unsigned) {
+            keywords.push(("minimum", 0.into()));
+        }
+        keywords.extend(ty.rules().filter_map(|rule| keyword(rule, is_result, nullable)));
+        match &ty.kind {
+            Kind::List(Some(items)) => keywords.push(("items", self.value(*items))),
+            Kind::Map(Some(values)) => keywords.push(("additionalProperties", self.value(*values))),
+            Kind::Record { fields, rest } => self.record(fields, *rest, &mut keywords),
+            _ => {}
+        }
+        keywords
+    }
+
+    fn record(&mut self, fields: &[Field<'a>], rest: Option<TypeId>, keywords: &mut Keywords) {
+        let (layout, side) = (self.layout, self.side);
+        let is_required = |field: &&Field<'a>| match (side, &field.presence) {
+            (Side::Arguments, presence) => matches!(presence, Presence::Required | Presence::RequiredInRequests),
+            (Side::Result, presence) => {
+                matches!(presence, Presence::Required | Presence::RequiredInResults) && !layout.is_nullable(field.ty)
+            }
+        };
+        let property = |field: &Field<'a>| {
+            let mut keywords =
+                self.keywords(field.ty, layout.is_nullable(field.ty) || side == Side::Result && !is_required(&field));
+            let default = if let Presence::Default(default) = &field.presence { Some(default) } else { None };
+            keywords.extend(default.or(field.server_default.as_ref()).map(|default| ("default", default.clone())));
+            (Text::copy(field.name), Value::object(keywords))
+        };
+        keywords.push(("properties", Value::object(fields.iter().map(property))));
+        let required: Vec<Value> = fields.iter().filter(is_required).map(|field| Value::string(field.name)).collect();
+        keywords.extend((!required.is_empty()).then(|| ("required", required.into_iter().collect())));
+        let others = rest.map(|rest| self.value(rest)).or((side == Side::Arguments).then_some(Value::Bool(false)));
+        keywords.extend(others.map(|others| ("additionalProperties", others)));
     }
 }
 
-fn field(field: &Field<'_>, side: Side) -> Value {
-    let mut keywords = shape(&field.shape, side, side == Side::Result && !matches!(field.presence, Presence::Required));
-    if let Presence::Default(default) = &field.presence {
-        keywords.push(("default", default.clone()));
-    }
-    Value::object(keywords)
+fn word(word: &'static str) -> Value {
+    Value::String(word.into())
 }
 
-fn shape(shape: &Shape<'_>, side: Side, nullable: bool) -> Keywords {
-    let ty = Value::String(shape.ty.name().into());
-    let mut keywords = vec![("type", if nullable { [ty, Value::string("null")].into_iter().collect() } else { ty })];
-    keywords.extend(shape.description.map(|text| ("description", Value::string(text))));
-    keywords.extend(shape.rules().filter_map(|rule| {
-        Some(match rule {
-            Rule::Min(min) => ("minimum", Value::Number(min)),
-            Rule::Max(max) => ("maximum", Value::Number(max)),
-            Rule::MinLength(min) => ("minLength", min.into()),
-            Rule::MaxLength(max) => ("maxLength", max.into()),
-            Rule::MinItems(min) => ("minItems", min.into()),
-            Rule::MaxItems(max) => ("maxItems", max.into()),
-            Rule::Matches(pattern) => ("pattern", Value::string(pattern.source())),
-            Rule::OneOf(values) => ("enum", values.iter().map(json).chain(nullable.then_some(Value::Null)).collect()),
-            Rule::Format(format) => ("format", Value::string(format.name())),
-            Rule::Each(_) => return None,
-        })
-    }));
-    keywords.extend(shape.items.as_ref().map(|items| ("items", Value::object(self::shape(items, side, false)))));
-    if let Some(fields) = &shape.properties {
-        record(fields, side, &mut keywords);
-    }
-    keywords
+fn any_of(members: impl IntoIterator<Item = Value>, nullable: bool) -> (&'static str, Value) {
+    ("anyOf", members.into_iter().chain(nullable.then(|| Value::object([("type", word("null"))]))).collect())
+}
+
+fn bytes() -> [Value; 2] {
+    let text = |description| Value::object([("type", word("string")), ("description", word(description))]);
+    let properties = [
+        ("text", text("The content as text")),
+        ("base64", text("The content in base64, in place of `text`")),
+        ("name", text("A file name")),
+        ("content_type", text("A media type")),
+    ];
+    let object = [
+        ("type", word("object")),
+        ("properties", Value::object(properties)),
+        ("additionalProperties", Value::Bool(false)),
+    ];
+    [text("The content in base64"), Value::object(object)]
+}
+
+fn keyword(rule: Rule<'_>, is_result: bool, nullable: bool) -> Option<(&'static str, Value)> {
+    Some(match rule {
+        Rule::OneOf(values) if is_result => ("examples", values.iter().map(json).collect()),
+        _ if is_result => return None,
+        Rule::Min(min) => ("minimum", Value::Number(min)),
+        Rule::Max(max) => ("maximum", Value::Number(max)),
+        Rule::MinLength(min) => ("minLength", min.into()),
+        Rule::MaxLength(max) => ("maxLength", max.into()),
+        Rule::MinItems(min) => ("minItems", min.into()),
+        Rule::MaxItems(max) => ("maxItems", max.into()),
+        Rule::Matches(pattern) => ("pattern", Value::string(pattern.source())),
+        Rule::Format(format) => ("format", word(format.name())),
+        Rule::OneOf(values) => ("enum", values.iter().map(json).chain(nullable.then_some(Value::Null)).collect()),
+        Rule::Each(_) => return None,
+    })
 }
 
 fn json(subject: &Subject<'_>) -> Value {

@@ -1,111 +1,84 @@
 //! The module of one tool.
 
 use bumpalo::Bump;
-use gx_core::pick::Need;
-use gx_core::{DEFAULT_TIMEOUT, Format};
+use gx_core::Format;
+use gx_core::paging::Scheme;
+use gx_core::pick::{Expr, Need};
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::quote;
 
-use super::constant::{Borrowed, Constant};
-use super::docs::docs;
-use super::record::Record;
-use super::types::{Side, Types};
-use super::{names, request, schema};
-use crate::model::{Action, Reply, ReplyBody, Test, Tool};
+use crate::emit::constant::{Borrowed, Constant, assignments, filled};
+use crate::emit::declare::{declare, record};
+use crate::emit::docs::docs;
+use crate::emit::item::Item;
+use crate::emit::names::{self, ident};
+use crate::emit::naming::Named;
+use crate::emit::request::template;
+use crate::emit::schema::Schemas;
+use crate::emit::scope::Scope;
+use crate::emit::tests::test_functions;
+use crate::model::api::{Action, Operation};
+use crate::model::types::{Kind, TypeId, Types};
 
-/// Each of these can fire on a name or a value that the tool file is free to choose.
-const ALLOW: &str = "
-    #[allow(dead_code, unreachable_pub, missing_debug_implementations, non_camel_case_types, non_snake_case, rustdoc::bare_urls)]
-    #[cfg_attr(clippy, allow(
-        clippy::approx_constant, clippy::enum_variant_names, clippy::excessive_precision, clippy::module_inception,
-        clippy::needless_update, clippy::new_ret_no_self, clippy::should_implement_trait, clippy::type_complexity,
-        clippy::upper_case_acronyms, clippy::wrong_self_convention, clippy::pedantic, clippy::nursery
-    ))]";
+/// What a tool's module takes from those around it.
+pub(super) struct Surroundings<'s, 'a> {
+    pub arena: &'a Bump,
+    pub schemas: &'s Schemas<'s, 'a>,
+    /// The statement that names the runtime `rt`.
+    pub import: &'s TokenStream,
+    pub policy: TokenStream,
+    /// A reference to the API's own constant.
+    pub api: Option<TokenStream>,
+    /// References to the tools that its function may call.
+    pub calls: Vec<TokenStream>,
+    /// The module of its `tool.rs`.
+    pub code: TokenStream,
+}
 
-const INPUT_METHODS: &str = "
-    /// Reads and checks a model's arguments.
-    #[inline]
-    pub fn from_json(arguments: &rt::Value) -> Result<Self, rt::InvalidInput> {
-        rt::from_json(arguments)
-    }
-
-    /// Checks every rule, and names each one that is broken.
-    #[inline]
-    pub fn validate(&self) -> Result<(), rt::InvalidInput> {
-        rt::validate(self)
-    }";
-
-const REQUEST_METHOD: &str = "
-    /// Validates, and builds the request. It does no I/O and holds no key.
-    #[inline]
-    pub fn request(&self) -> Result<rt::Request, rt::InvalidInput> {
-        self.write().finish(self)
-    }";
-
-pub(crate) fn module<'a>(tool: &Tool<'a>, runtime: &str, arena: &'a Bump) -> TokenStream {
-    let (module, runtime, module_docs) = (names::module(tool.name), format_ident!("{runtime}"), docs(tool.description));
-    let types = Types::of(tool);
-    let input = Record::new("Input", &tool.inputs, &types);
-    let has_schema = tool.output.schema.is_some();
-    let (methods, action, code) = match &tool.action {
-        Action::Request(template) => {
-            (request_methods(&request::statements(template, &input)), quote!(rt::Action::Request(self.write())), None)
-        }
-        Action::Function(path) => {
-            let path = path.to_string_lossy();
-            let home = format_ident!("_tool_{}", tool.name.replace('-', "_"));
-            let run = quote!(super::#home::code::run(&ctx, input).await);
-            let run = if has_schema { quote!(rt::returning::<Output>(#run)) } else { run };
-            let action = quote! {
-                let input = self.clone();
-                rt::function(move |ctx| async move { #run })
-            };
-            // Beside the tool's module and not in it, so that the user's code keeps the user's lints.
-            let code = quote! {
-                #[allow(non_snake_case)]
-                pub(crate) mod #home {
-                    #[allow(unused_imports, clippy::wildcard_imports)]
-                    use super::#module::*;
-
-                    #[path = #path]
-                    pub(crate) mod code;
-                }
-            };
-            (TokenStream::new(), action, Some(code))
+pub(super) fn module<'a>(
+    tool: &Operation<'a>,
+    scope: Scope<'_, 'a>,
+    named: &[Named],
+    around: &Surroundings<'_, 'a>,
+) -> Item {
+    let types = scope.layout.types;
+    let input = record(&scope, &ident("Input"), None, &tool.inputs, None);
+    let declarations: TokenStream = named.iter().map(|named| declare(&scope, named)).collect();
+    let row = row(tool, types).map(|id| scope.of_items(id));
+    let aliases = [
+        ("Output", " The result.", tool.output.schema.map(|id| scope.of(id))),
+        ("Row", " One row of the result.", row.clone()),
+        ("ErrorBody", " The body of a failed reply.", tool.errors.schema.map(|id| scope.of(id))),
+    ];
+    let aliases = aliases.into_iter().filter(|(name, ..)| named.iter().all(|named| named.name != *name));
+    let aliases = aliases.filter_map(|(name, docs, ty)| Some((ident(name), docs, ty?)));
+    let aliases: TokenStream = aliases.map(|(name, docs, ty)| quote!(#[doc = #docs] pub type #name = #ty;)).collect();
+    let data = tool.output.schema.map_or_else(|| quote!(()), |_| quote!(Output));
+    let is_one_row = tool.output.schema.is_some() && tool.paging.is_none();
+    let row = row.unwrap_or_else(|| if is_one_row { data.clone() } else { quote!(rt::Value) });
+    let action = match &tool.action {
+        Action::Request(_) => quote!(request),
+        Action::Function { .. } => {
+            let code = &around.code;
+            let run = quote!(#code::run(&ctx, input).await);
+            let run = if tool.output.schema.is_some() { quote!(rt::returning::<Output>(#run)) } else { run };
+            quote!(|ctx, input| #run)
         }
     };
-    let methods: TokenStream = [fixed(INPUT_METHODS), methods].into_iter().collect();
-    let input = input.definition_with(&quote!(#[doc = " The arguments."]), Side::Input, &methods);
-    let output =
-        tool.output.schema.as_ref().map(|schema| types.of_field(schema)).filter(|ty| ty.to_string() != "Output");
-    let output = output.map(|ty| quote!(#[doc = " The result."] pub type Output = #ty;));
-    let data = if has_schema { quote!(Output) } else { quote!(()) };
-    let (definitions, constant, tests) = (types.definitions(), constant(tool, &types, arena), tests(&tool.tests));
-    let (schema, allow) = (schema::arguments(&tool.inputs), fixed(ALLOW));
-    quote! {
-        #module_docs
-        #allow
+    let (schema, constant, tests) =
+        (around.schemas.arguments(&tool.inputs), constant(tool, types, around), test_functions(&tool.tests));
+    let (module, docs, import, rest) =
+        (names::module(tool.short_name), docs(tool.description), around.import, scope.finish());
+    Item::Code(quote! {
+        #docs
         pub mod #module {
-            use ::#runtime::__private as rt;
+            #import
 
+            /// The arguments.
             #input
-            #output
-            #definitions
-
-            impl rt::Call for Input {
-                fn action(&self) -> rt::Action {
-                    #action
-                }
-            }
-
-            impl rt::ToolInput for Input {
-                type Data = #data;
-
-                #[inline]
-                fn tool() -> &'static rt::Tool {
-                    &TOOL
-                }
-            }
+            rt::input!(Input, TOOL, #data, #row, #action);
+            #aliases
+            #declarations
 
             /// The JSON Schema of the arguments.
             pub const SCHEMA: &str = #schema;
@@ -113,131 +86,88 @@ pub(crate) fn module<'a>(tool: &Tool<'a>, runtime: &str, arena: &'a Bump) -> Tok
             /// The tool's description, policy and plan.
             pub static TOOL: rt::Tool = #constant;
 
+            #rest
             #tests
         }
-
-        #code
-    }
-}
-
-/// Code that is the same for every tool. One string is quicker to hand to the compiler than its tokens.
-fn fixed(code: &str) -> TokenStream {
-    code.parse().unwrap_or_default()
-}
-
-fn request_methods(statements: &TokenStream) -> TokenStream {
-    let request = fixed(REQUEST_METHOD);
-    quote!(#request fn write(&self) -> rt::Writer { #statements })
-}
-
-/// `owner.name = value;` for each field that differs from its default.
-macro_rules! fields {
-    ($owner:expr; $($name:ident: $value:expr),* $(,)?) => {{
-        let (owner, mut fields) = ($owner, TokenStream::new());
-        $(if let Some(value) = $value.map(|value| value.tokens()) {
-            fields.extend(quote!(#owner.$name = #value;));
-        })*
-        fields
-    }};
-}
-
-fn filled<T>(items: &[T]) -> Option<&[T]> {
-    (!items.is_empty()).then_some(items)
-}
-
-fn constant<'a>(tool: &Tool<'a>, types: &Types<'_, 'a>, arena: &'a Bump) -> TokenStream {
-    let (network, output, response) = (&tool.network, &tool.output, &tool.response);
-    let (vault_hosts, milliseconds) = (network.vault_hosts(), (tool.limits.timeout.as_millis() as u64).tokens());
-    let policy = fields! {
-        quote!(tool.policy);
-        allow: filled(&network.allow),
-        connect: filled(&network.connect),
-        trust: filled(&network.trust),
-        keys: filled(&tool.keys),
-        vault_hosts: filled(&vault_hosts),
-        timeout: (tool.limits.timeout != DEFAULT_TIMEOUT).then(|| quote!(rt::Duration::from_millis(#milliseconds))),
-        memory: tool.limits.memory.map(Some),
-    };
-    let need = response
-        .pick
-        .map(|pick| crate::pick::need(&[pick].into_iter().chain(response.error).collect::<Vec<_>>(), arena));
-    let output_schema = output.schema.as_ref().map(schema::result);
-    let result_rules = output.schema.as_ref().map(|schema| types.rules(&schema.shape)).unwrap_or_default();
-    let fields = fields! {
-        quote!(tool);
-        title: tool.title.map(Some),
-        read_only: tool.read_only.then_some(true),
-        format: match output.format {
-            Format::Toon => None,
-            Format::Json => Some(quote!(rt::Format::Json)),
-            Format::Text => Some(quote!(rt::Format::Text)),
-        },
-        table: output.table.map(Some),
-        output_schema: output_schema.as_deref().map(Some),
-        check_result: output_schema.as_ref().map(|_| quote!(Some(rt::check_result::<Output>))),
-        result_rules: filled(&result_rules),
-        pick: response.pick.as_ref().map(|pick| Some(Borrowed(pick))),
-        error: response.error.as_ref().map(|error| Some(Borrowed(error))),
-        need: need.as_ref().filter(|need| !matches!(need, Need::All)).map(Borrowed),
-        tests: filled(&tool.tests),
-        module: matches!(tool.action, Action::Function(_)).then(|| quote!(::core::module_path!())),
-    };
-    let (name, description) = (tool.name, tool.description);
-    quote!({
-        let mut tool = rt::Tool::new::<Input>();
-        tool.name = #name;
-        tool.description = #description;
-        tool.schema = SCHEMA;
-        #policy
-        #fields
-        tool
     })
 }
 
-impl Constant for Test<'_> {
-    fn tokens(&self) -> TokenStream {
-        let (name, input) = (&self.name, self.input.to_json());
-        let fields = fields! {
-            quote!(test);
-            live: self.live.then_some(true),
-            rows: self.rows.map(Some),
-            contains: self.contains.map(Some),
-            error: self.error.then_some(true),
-            reply: self.reply.as_ref().map(Reply::tokens).map(|reply| quote!(Some(const { &#reply }))),
-        };
-        if fields.is_empty() {
-            return quote!(rt::ToolTest::new(#name, #input));
+/// The type of the items of the result's list, if it is known to have one.
+fn row(tool: &Operation<'_>, types: &Types<'_>) -> Option<Option<TypeId>> {
+    let items = |id: TypeId| if let Kind::List(items) = types[types.resolve(id)].kind { Some(items) } else { None };
+    let field = |id: TypeId, step: &Expr<'_>| match (&types[types.resolve(id)].kind, step) {
+        (Kind::Record { fields, .. }, Expr::Field(name)) => {
+            fields.iter().find(|own| own.name == *name).map(|own| own.ty)
         }
-        quote!(const { let mut test = rt::ToolTest::new(#name, #input); #fields test })
+        _ => None,
+    };
+    tool.output.row.map(Some).or_else(|| items(tool.output.schema?)).or_else(|| {
+        // The schema describes what `pick` gives, and `items` is of the reply before that.
+        let path = tool.paging.as_ref().filter(|_| tool.response.pick.is_none())?.items.as_ref()?;
+        let steps = if let Expr::Chain(steps) = path { steps } else { std::slice::from_ref(path) };
+        items(steps.iter().try_fold(tool.output.schema?, field)?)
+    })
+}
+
+/// Whether a result of this type can be a body that is not JSON.
+fn takes_any_body(types: &Types<'_>, id: TypeId) -> bool {
+    match &types[types.resolve(id)].kind {
+        Kind::Union { members, .. } => {
+            members.iter().any(|member| matches!(types[types.resolve(member.ty)].kind, Kind::Bytes))
+        }
+        kind => matches!(kind, Kind::String | Kind::Bytes),
     }
 }
 
-impl Constant for Reply {
-    fn tokens(&self) -> TokenStream {
-        let (status, content_type) = (self.status.tokens(), self.content_type);
-        let body = match &self.body {
-            ReplyBody::Text(text) => quote!(#text.as_bytes()),
-            ReplyBody::File(path) => {
-                let path = path.to_string_lossy();
-                quote!(::core::include_bytes!(#path))
-            }
-        };
-        quote!(rt::CannedReply { status: #status, content_type: #content_type, body: #body })
-    }
-}
-
-fn tests(tests: &[Test<'_>]) -> Option<TokenStream> {
-    let titles: Vec<&str> = filled(tests)?.iter().map(|test| &*test.name).collect();
-    let functions = tests.iter().zip(names::snake_names(&titles)).enumerate().map(|(index, (test, name))| {
-        let (name, index) = (names::ident(&name), index.tokens());
-        let ignore = test.live.then(|| quote!(#[ignore = "needs the network or keys"]));
-        quote! {
-            #[test]
-            #ignore
-            fn #name() {
-                super::rt::cargo_test(&super::TOOL, #index);
-            }
-        }
+/// The part of a reply that the tool's expressions can read.
+fn need<'a>(tool: &Operation<'a>, arena: &'a Bump) -> Option<Need<'a>> {
+    let paging = tool.paging.iter().flat_map(|paging| {
+        let next = if let Scheme::Url(next) | Scheme::Cursor(next, _) = paging.scheme { Some(next) } else { None };
+        [Some(paging.items.unwrap_or(Expr::Current)), paging.more, next]
     });
-    Some(quote!(#[cfg(test)] mod tests { #(#functions)* }))
+    let all: Vec<Expr<'a>> =
+        [Some(tool.response.pick?), tool.response.error].into_iter().chain(paging).flatten().collect();
+    Some(crate::pick::need(&all, arena)).filter(|need| *need != Need::All)
+}
+
+fn constant<'a>(tool: &Operation<'a>, types: &Types<'a>, around: &Surroundings<'_, 'a>) -> TokenStream {
+    let Operation { name, description, output, response, .. } = tool;
+    let reads_json = response.pick.or(response.error).is_some()
+        || tool.paging.is_some()
+        || output.schema.is_some_and(|id| !takes_any_body(types, id));
+    let request = match &tool.action {
+        Action::Request(request) => Some(template(request, &tool.inputs, types, reads_json)),
+        Action::Function { .. } => None,
+    };
+    let is_promised = |id: &TypeId| !tool.is_imported && !matches!(types[types.resolve(*id)].kind, Kind::Bytes);
+    let need = need(tool, around.arena);
+    let fields = assignments! {
+        tool;
+        api: around.api.clone().map(Some),
+        title: tool.title.map(Some),
+        read_only: tool.read_only.then_some(true),
+        destructive: tool.destructive.then_some(true),
+        idempotent: tool.idempotent.then_some(true),
+        request: request.as_ref().map(|request| Some(Borrowed(request))),
+        module: request.is_none().then(|| quote!(::core::module_path!())),
+        calls: filled(&around.calls),
+        reads_json: reads_json.then_some(true),
+        need: need.as_ref().map(Borrowed),
+        pick: response.pick.as_ref().map(|pick| Some(Borrowed(pick))),
+        error: response.error.as_ref().map(|error| Some(Borrowed(error))),
+        error_message: tool.errors.message.as_ref().map(|message| Some(Borrowed(message))),
+        paging: tool.paging.as_ref().map(|paging| Some(Borrowed(paging))),
+        result: output.schema.map(|_| quote!(Some(rt::blank::<Output>))),
+        output_schema: output.schema.filter(is_promised).map(|id| Some(around.schemas.result(id))),
+        format: output.format.filter(|format| *format != Format::Toon),
+        adapts_format: output.format.is_none().then_some(true),
+        table: output.table.map(Some),
+        tests: filled(&tool.tests),
+    };
+    let policy = &around.policy;
+    quote!({
+        let mut tool = rt::Tool::new::<Input>(#name, #description, SCHEMA, #policy);
+        #fields
+        tool
+    })
 }

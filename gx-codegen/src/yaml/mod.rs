@@ -16,7 +16,7 @@ pub(crate) use syntax::SyntaxError;
 #[derive(Clone, Copy)]
 pub(crate) struct Node<'a> {
     /// The position in a depth-first walk.
-    id: usize,
+    pub id: usize,
     pub kind: Kind<'a>,
 }
 

@@ -10,7 +10,7 @@ mod scrub;
 mod serialize;
 mod surrogates;
 mod text;
-mod value;
+pub(crate) mod value;
 mod write;
 
 pub use budget::{Budget, OverBudget};

@@ -49,11 +49,16 @@ impl Hop {
         let in_body = |place| matches!(place, Place::Body(_));
         let before = carried.len();
         carried.extend(slots.iter().filter(|slot| in_body(slot.place)).map(|slot| (slot.name, None)));
-        let body = match request.body {
-            Some(body) if carried.len() > before => Some(fill::bytes(&body, &slots, in_body, guard)?.into_owned()),
+        if request.body.as_ref().is_some_and(|body| !body.files.is_empty()) {
+            return Err(Error::Refused("a file given by its path cannot be sent".into()));
+        }
+        let body = match request.body.map(|body| body.inline) {
+            Some(body) if carried.len() > before => {
+                Some(fill::bytes(&body, &slots, in_body, guard)?.into_owned().into())
+            }
             body => body,
         };
-        Ok(Self { method: request.method, origin, url, headers, body: body.map(Into::into), carried })
+        Ok(Self { method: request.method, origin, url, headers, body, carried })
     }
 
     pub fn body_size(&self) -> u64 {

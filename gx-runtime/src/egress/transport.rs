@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 
 use gx_core::host::{Fingerprint, Host};
-use http::header::CONTENT_TYPE;
+use http::HeaderName;
 
 use super::deadline::Deadline;
 use super::failure::Failure;
@@ -43,7 +43,8 @@ impl Transport for &'static CannedReply {
     fn send<'a>(&'a self, _: Outgoing<'a>) -> BoxFuture<'a, Result<reqwest::Response, Failure>> {
         let mut response = http::Response::new(self.body);
         *response.status_mut() = http::StatusCode::from_u16(self.status).unwrap_or_default();
-        response.headers_mut().extend(self.content_type.parse().ok().map(|value| (CONTENT_TYPE, value)));
+        let header = |(name, value): &(&str, &str)| Some((name.parse::<HeaderName>().ok()?, value.parse().ok()?));
+        response.headers_mut().extend(self.headers.iter().filter_map(header));
         Box::pin(std::future::ready(Ok(response.into())))
     }
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::ctx::Ctx;
 use super::error::ToolError;
-use crate::action::{Action, Function};
+use crate::action::Function;
 use crate::error::Error;
 
 /// The future stays on one thread, so it need not be `Send`.
@@ -15,12 +15,12 @@ type Start = Box<dyn FnOnce(Ctx) -> Pin<Box<dyn Future<Output = Result<String, T
 /// Wraps a call of `run` in a `tool.rs`.
 pub fn function<T: Serialize, F: Future<Output = Result<T, ToolError>> + 'static>(
     run: impl FnOnce(Ctx) -> F + Send + 'static,
-) -> Action {
+) -> Function {
     let start: Start = Box::new(|ctx| {
         let running = run(ctx);
         Box::pin(async move { Ok(serde_json::to_string(&running.await?)?) })
     });
-    Action::Function(Function(Box::new(start)))
+    Function(Box::new(start))
 }
 
 /// Runs what [`function`] wrapped, and gives the JSON of its result.

@@ -18,7 +18,7 @@ pub use error::RegistryError;
 pub use spec::{PendingCall, Spec, ToolResult};
 
 use crate::client::Client;
-use crate::input::Mode;
+use crate::codec::read::Mode;
 use crate::sync::BoxFuture;
 use crate::tool::Tool;
 

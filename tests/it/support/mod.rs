@@ -1,4 +1,5 @@
 mod api;
+pub mod cases;
 mod programs;
 
 pub use api::*;

@@ -12,4 +12,4 @@ request:
   url: https://api.example.com/one/{text}/pre-{text}.json/{tags:csv}/end/{+file}?fixed=a,b%2Fc&flag&own={text}
   query: {q: "{text}", mixed: "is: {text}", "tag[]": "{tags}", joined: "{tags:csv}", list: [1.10, "{text}"]}
   headers: {X-Text: "<{text}>", X-Tags: "{tags}"}
-  body: {text: "{text}", inner: ["\"{text}\" {{text}} { brace } {userId}", {n: 1.10, on: NO}], tags: "{tags}"}
+  body: {text: "{text}", inner: ["\"{text:raw}\" {LBRACE}text} { brace } {userId}", {n: 1.10, on: NO}], tags: "{tags}"}

@@ -10,11 +10,11 @@ use tokio::sync::mpsc;
 
 use super::parent::{Line, Parent};
 use super::protocol::{self, ToWorker};
+use crate::codec::read::Mode;
 use crate::error::Error;
 use crate::function::ctx::Ctx;
 use crate::function::grant::Grant;
 use crate::function::thread;
-use crate::input::Mode;
 use crate::prepared::Prepared;
 use crate::tool::Tool;
 
@@ -79,7 +79,7 @@ async fn run(tools: &Served, module: &str, grant: Grant, input: Vec<u8>, parent:
     let unknown = || Error::Unavailable(format!("{module} is not in the registry that was given to `enable_workers`"));
     let (tool, state) = tools.iter().find(|(tool, _)| tool.module == module).ok_or_else(unknown)?;
     let arguments = serde_json::from_slice(&input).map_err(|error| Error::Crashed { detail: error.to_string() })?;
-    let prepared = Prepared::from_arguments(tool, &arguments, Mode::Exact)?;
+    let prepared = Prepared::from_arguments(tool, &arguments, Mode::Checked)?;
     drop((input, arguments));
     let Prepared::Function(function, _) = prepared else { return Err(unknown()) };
     let ctx = Ctx::new(tool, grant, Box::new(parent), Arc::clone(state));

@@ -48,7 +48,7 @@ impl Link for Parent {
     fn send(&self, Request { method, url, headers, body, .. }: Request) -> BoxFuture<'_, Result<Reply, Error>> {
         Box::pin(async move {
             let question = Question::Send { method: method.to_string(), url, headers, has_body: body.is_some() };
-            let (Answer::Reply(head), body) = self.ask(question, &body.unwrap_or_default()).await? else {
+            let (Answer::Reply(head), body) = self.ask(question, &body.unwrap_or_default().inline).await? else {
                 return Err(unanswered());
             };
             let (status, headers) = head.into_parts();

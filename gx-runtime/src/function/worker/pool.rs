@@ -114,7 +114,7 @@ async fn answer(link: &Direct, question: Question, body: Vec<u8>) -> Result<(Ans
         Question::Addresses { host, port } => Ok((Answer::Addresses(link.addresses(&host, port).await?), Vec::new())),
         Question::Send { method, url, headers, has_body } => {
             let method = method.parse().map_err(|_| Error::Refused("the method cannot be read".into()))?;
-            let request = Request { headers, body: has_body.then_some(body), ..Request::new(method, url) };
+            let request = Request { headers, body: has_body.then(|| body.into()), ..Request::new(method, url) };
             let reply = link.send(request).await?;
             Ok((Answer::Reply(Head::new(reply.status, &reply.headers)), reply.body.into()))
         }

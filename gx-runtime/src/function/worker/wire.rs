@@ -5,8 +5,8 @@ use std::time::Duration;
 use http::{HeaderMap, HeaderValue, StatusCode};
 use serde::{Deserialize, Serialize};
 
+use crate::codec::violation::InvalidInput;
 use crate::error::{Error, StatusError};
-use crate::input::InvalidInput;
 
 /// A reply's status and headers.
 #[derive(Serialize, Deserialize)]

@@ -1,0 +1,195 @@
+//! How an API's types are laid out in Rust: which are open, which hold `null`, and where a `Box` is needed.
+
+use std::collections::HashSet;
+
+use crate::emit::graph;
+use crate::model::api::Api;
+use crate::model::types::{Field, Kind, Presence, TypeId, Types};
+
+/// A larger member of a union is boxed, or every value of the union would be as large.
+const LARGEST_MEMBER: usize = 256;
+/// A larger optional field is boxed, or a type of nested ones could outgrow a thread's stack.
+const LARGEST_OPTION: usize = 4096;
+
+/// A field or a member, by its owner and its position there.
+type Edge = (usize, usize);
+
+pub(super) struct Layout<'t, 'a> {
+    pub types: &'t Types<'a>,
+    pub is_imported: bool,
+    /// The named types, by name, so that nothing depends on the order of a file.
+    pub named: Vec<TypeId>,
+    in_input: Vec<bool>,
+    in_result: Vec<bool>,
+    in_named: Vec<bool>,
+    nullable: Vec<bool>,
+    newtypes: HashSet<usize>,
+    circular_members: HashSet<Edge>,
+    boxed: HashSet<Edge>,
+}
+
+/// The Rust type around a field's own.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wrapper {
+    None,
+    Option,
+    Nullable,
+}
+
+impl<'t, 'a> Layout<'t, 'a> {
+    pub fn new(api: &'t Api<'a>) -> Self {
+        let types = &api.types;
+        let mut named: Vec<TypeId> = types.ids().filter(|id| types[*id].name.is_some()).collect();
+        named.sort_by_key(|id| types[*id].name);
+        let all = edges(types, |_| true);
+        let inputs = api.operations.iter().flat_map(|operation| operation.inputs.iter().map(|input| input.ty));
+        let results = api.operations.iter().flat_map(|own| [own.output.schema, own.output.row, own.errors.schema]);
+        let is_alternative = |kind: &Kind<'_>| matches!(kind, Kind::Union { .. } | Kind::Named(_));
+        let alternatives = edges(types, is_alternative);
+        let takes_null = types.ids().filter(|id| types[*id].nullable || matches!(types[*id].kind, Kind::Any));
+        let mut layout = Self {
+            types,
+            is_imported: api.is_imported,
+            in_input: graph::reachable(&all, inputs.map(TypeId::index)),
+            in_result: graph::reachable(&all, results.flatten().map(TypeId::index)),
+            in_named: graph::reachable(&all, named.iter().map(|id| id.index())),
+            nullable: graph::reachable(&graph::reversed(&alternatives), takes_null.map(TypeId::index)),
+            newtypes: HashSet::new(),
+            circular_members: HashSet::new(),
+            boxed: HashSet::new(),
+            named,
+        };
+        layout.break_alias_cycles();
+        layout.drop_circular_members();
+        layout.box_cycles();
+        layout
+    }
+
+    fn roots(&self) -> impl Iterator<Item = usize> {
+        self.named.iter().map(|id| id.index()).chain(self.types.ids().map(TypeId::index))
+    }
+
+    /// The edges of the types that `keep` accepts, each leading straight to what its target stands for.
+    fn resolved_edges(&self, keep: impl Fn(&Kind<'_>) -> bool) -> Vec<Vec<usize>> {
+        let targets = |id| self.types.children(id).into_iter().map(|child| self.types.resolve(child).index()).collect();
+        self.types.ids().map(|id| if keep(&self.types[id].kind) { targets(id) } else { Vec::new() }).collect()
+    }
+
+    /// An alias cannot name itself, so a list or a map that holds itself becomes a struct.
+    fn break_alias_cycles(&mut self) {
+        let edges = self.resolved_edges(|kind| matches!(kind, Kind::List(_) | Kind::Map(_)));
+        let back_edges = graph::walk(&edges, self.roots()).back_edges;
+        self.newtypes = back_edges.into_iter().map(|(node, position)| edges[node][position]).collect();
+    }
+
+    /// A union that is its own member gains no value by that, and reading it would never end.
+    fn drop_circular_members(&mut self) {
+        let edges = self.resolved_edges(|kind| matches!(kind, Kind::Union { .. }));
+        self.circular_members = graph::walk(&edges, self.roots()).back_edges.into_iter().collect();
+    }
+
+    /// Boxes each member of a union that is on a cycle, then one field of each cycle that is left, then what is large.
+    fn box_cycles(&mut self) {
+        let mut edges = self.resolved_edges(|kind| matches!(kind, Kind::Record { .. } | Kind::Union { .. }));
+        // A node with no edges, for those that no longer hold their value in place.
+        let nowhere = edges.len();
+        edges.push(Vec::new());
+        let ids: Vec<TypeId> = self.types.ids().collect();
+        for id in &ids {
+            if let Kind::Record { fields, .. } = &self.types[*id].kind {
+                edges[id.index()].truncate(fields.len());
+            }
+        }
+        let (components, is_union) =
+            (graph::components(&edges), |node: usize| matches!(self.types[ids[node]].kind, Kind::Union { .. }));
+        for node in (0..nowhere).filter(|node| is_union(*node)) {
+            for (position, target) in edges[node].iter_mut().enumerate() {
+                if components[*target] == components[node] {
+                    self.boxed.insert((node, position));
+                    *target = nowhere;
+                }
+            }
+        }
+        let walk = graph::walk(&edges, self.roots());
+        self.boxed.extend(walk.back_edges);
+        let mut sizes = vec![0; edges.len()];
+        for node in walk.finished.into_iter().filter(|node| *node != nowhere) {
+            let kind = &self.types[ids[node]].kind;
+            let inner = edges[node].iter().enumerate().map(|(position, target)| {
+                let largest = match kind {
+                    Kind::Record { fields, .. } if matches!(fields[position].presence, Presence::Optional) => {
+                        LARGEST_OPTION
+                    }
+                    Kind::Record { .. } => usize::MAX,
+                    _ => LARGEST_MEMBER,
+                };
+                self.boxed.extend((sizes[*target] > largest).then_some((node, position)));
+                if self.boxed.contains(&(node, position)) { size_of::<u64>() } else { sizes[*target] }
+            });
+            sizes[node] = match kind {
+                Kind::Record { .. } => inner.fold(0, usize::saturating_add),
+                Kind::Union { .. } => inner.max().unwrap_or(0).max(32),
+                Kind::Boolean | Kind::Integer | Kind::Unsigned | Kind::Number => 8,
+                _ => 24,
+            };
+        }
+    }
+
+    /// Whether the type takes what the file does not list. Only those of one tool's input do not.
+    pub fn is_open(&self, id: TypeId) -> bool {
+        self.in_result[id.index()] || self.in_named[id.index()]
+    }
+
+    pub fn is_in_input(&self, id: TypeId) -> bool {
+        self.in_input[id.index()]
+    }
+
+    /// Whether users make values of the type. Of a description's thousands of result types, they make none.
+    pub fn is_made(&self, id: TypeId) -> bool {
+        self.is_in_input(id) || !self.is_imported && self.in_named[id.index()]
+    }
+
+    /// Whether the type needs an `Option` to hold `null`. A union holds that of any member.
+    pub fn is_nullable(&self, id: TypeId) -> bool {
+        self.nullable[id.index()] && !matches!(self.types[self.types.resolve(id)].kind, Kind::Any)
+    }
+
+    pub fn is_newtype(&self, id: TypeId) -> bool {
+        self.newtypes.contains(&id.index())
+    }
+
+    pub fn is_boxed(&self, owner: TypeId, position: usize) -> bool {
+        self.boxed.contains(&(owner.index(), position))
+    }
+
+    pub fn is_circular_member(&self, union: TypeId, position: usize) -> bool {
+        self.circular_members.contains(&(union.index(), position))
+    }
+
+    /// When `field` must be there, given the sides on which its owner is used. An `Input` has no id.
+    pub fn presence<'f>(&self, owner: Option<(TypeId, usize)>, field: &'f Field<'a>) -> &'f Presence {
+        let sides = owner.map_or((true, false), |(id, _)| (self.in_input[id.index()], self.in_result[id.index()]));
+        let is_boxed = owner.is_some_and(|(id, position)| self.is_boxed(id, position));
+        match (&field.presence, sides) {
+            (Presence::RequiredInResults, (false, _)) | (Presence::RequiredInRequests, (_, false)) if !is_boxed => {
+                &Presence::Required
+            }
+            (presence, _) => presence,
+        }
+    }
+
+    /// Only a request can tell `null` from absent, so a field that is only ever read needs no third state.
+    pub fn wrapper(&self, owner: Option<(TypeId, usize)>, field: &Field<'a>) -> Wrapper {
+        let is_always_there = matches!(self.presence(owner, field), Presence::Required | Presence::Default(_));
+        match (is_always_there, self.is_nullable(field.ty)) {
+            (true, false) => Wrapper::None,
+            (false, true) if owner.is_none_or(|(id, _)| self.is_made(id)) => Wrapper::Nullable,
+            _ => Wrapper::Option,
+        }
+    }
+}
+
+fn edges(types: &Types<'_>, keep: impl Fn(&Kind<'_>) -> bool) -> Vec<Vec<usize>> {
+    let targets = |id| types.children(id).into_iter().map(TypeId::index).collect();
+    types.ids().map(|id| if keep(&types[id].kind) { targets(id) } else { Vec::new() }).collect()
+}

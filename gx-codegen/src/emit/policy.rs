@@ -1,0 +1,92 @@
+//! A tool's policy as a constant.
+
+use gx_core::DEFAULT_TIMEOUT;
+use gx_core::policy::{Key, KeyUse, OAuth2, Piece, UrlSetting};
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use crate::emit::constant::{Borrowed, Constant, assignments, filled, variant};
+use crate::model::api::{Action, Operation};
+use crate::model::request::{Origin, Request};
+
+fn server<'a>(operation: &Operation<'a>) -> Option<UrlSetting<'a>> {
+    if let Action::Request(Request { origin: Origin::Server(server), .. }) = operation.action {
+        Some(server)
+    } else {
+        None
+    }
+}
+
+/// Whether two tools of one API have the same policy.
+pub(super) fn is_same<'a>(left: &Operation<'a>, right: &Operation<'a>) -> bool {
+    let [left, right] = [left, right].map(|own| {
+        let network = (&own.network.allow, &own.network.connect, &own.network.trust);
+        (network, &own.keys, &own.alternatives, own.limits.timeout, own.limits.memory, server(own))
+    });
+    left == right
+}
+
+pub(super) fn policy(operation: &Operation<'_>, base_url: Option<UrlSetting<'_>>) -> TokenStream {
+    let Operation { network, limits, .. } = operation;
+    let (vault_hosts, milliseconds) = (network.vault_hosts(), (limits.timeout.as_millis() as u64).tokens());
+    let fields = assignments! {
+        policy;
+        base_url: base_url.map(Some),
+        server: server(operation).map(Some),
+        allow: filled(&network.allow),
+        connect: filled(&network.connect),
+        trust: filled(&network.trust),
+        keys: filled(&operation.keys),
+        alternatives: filled(&operation.alternatives),
+        vault_hosts: filled(&vault_hosts),
+        timeout: (limits.timeout != DEFAULT_TIMEOUT).then(|| quote!(rt::Duration::from_millis(#milliseconds))),
+        memory: limits.memory.map(Some),
+    };
+    if fields.is_empty() {
+        quote!(rt::Policy::CLOSED)
+    } else {
+        quote!({ let mut policy = rt::Policy::CLOSED; #fields policy })
+    }
+}
+
+impl Constant for Key<'_> {
+    fn tokens(&self) -> TokenStream {
+        let (name, hosts, optional) = (self.name, self.hosts.tokens(), self.optional);
+        let usage = match self.usage {
+            KeyUse::Header(name, before, after) => variant!(KeyUse::Header(name, before, after)),
+            KeyUse::Query(name) => variant!(KeyUse::Query(name)),
+            KeyUse::Basic(pieces) => variant!(KeyUse::Basic(pieces)),
+            KeyUse::OAuth2(grant) => variant!(KeyUse::OAuth2(Borrowed(grant))),
+            KeyUse::PassIn => variant!(KeyUse::PassIn),
+            _ => variant!(KeyUse::Placeholder),
+        };
+        quote!(const { rt::Key::new(#name, #hosts, #usage, #optional) })
+    }
+}
+
+impl Constant for Piece<'_> {
+    fn tokens(&self) -> TokenStream {
+        match self {
+            Self::Text(text) => variant!(Piece::Text(text)),
+            Self::Value => variant!(Piece::Value),
+            Self::Lookup(name) => variant!(Piece::Lookup(name)),
+        }
+    }
+}
+
+impl Constant for OAuth2<'_> {
+    fn tokens(&self) -> TokenStream {
+        let (token_url, client_id, scopes) = (self.token_url.tokens(), self.client_id.tokens(), self.scopes.tokens());
+        let (in_body, refresh_token) = (self.credentials_in_body, self.refresh_token.tokens());
+        quote! {
+            rt::OAuth2 { token_url: #token_url, client_id: #client_id, scopes: #scopes, credentials_in_body: #in_body, refresh_token: #refresh_token }
+        }
+    }
+}
+
+impl Constant for UrlSetting<'_> {
+    fn tokens(&self) -> TokenStream {
+        let (from, default) = (self.from.tokens(), self.default.tokens());
+        quote!(rt::UrlSetting { from: #from, default: #default })
+    }
+}

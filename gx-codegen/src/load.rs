@@ -1,0 +1,166 @@
+//! The pipeline that the macro, build.rs and `gx` share: discover, read, check.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use bumpalo::Bump;
+
+use crate::context::Context;
+use crate::diagnostic::Diagnostic;
+use crate::discover::{self, API_FILE, Found, LOCK_FILE, Place, TOOL_FILE};
+use crate::lock::{Lock, Needs};
+use crate::model::api::{Api, Operation};
+use crate::read::api::ApiFile;
+use crate::read::reader::Reader;
+use crate::read::settings::{Defaults, settings};
+use crate::read::shared::Shared;
+use crate::{check, read};
+
+/// What the pipeline found.
+pub(crate) struct Loaded<'a> {
+    /// Sorted by the names of their folders, and with only the operations that have no errors.
+    pub apis: Vec<Api<'a>>,
+    /// The folders of the others, sorted: `tool`, `api/tool`, or `api` for an API that is left out as a whole.
+    pub faulty: Vec<String>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// The YAML files that were read.
+    pub files: Vec<PathBuf>,
+    pub has_settings: bool,
+    pub lock: Option<Lock<'a>>,
+    pub needs: Needs<'a>,
+}
+
+impl<'a> Loaded<'a> {
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    /// Every operation with its API, sorted by its name in a registry.
+    pub fn operations(&self) -> Vec<(&Api<'a>, &Operation<'a>)> {
+        let mut all: Vec<_> =
+            self.apis.iter().flat_map(|api| api.operations.iter().map(move |own| (api, own))).collect();
+        all.sort_unstable_by_key(|(_, operation)| operation.name);
+        all
+    }
+}
+
+/// With `portable`, each use of gx's additions to the format is an error.
+pub(crate) fn load<'a>(arena: &'a Bump, folder: &Place, portable: bool, enforce_lock: bool) -> Loaded<'a> {
+    let cx = Context::new(arena, &folder.shown);
+    let listing = discover::list(folder, &cx.sink);
+    let lock_file = Some(folder.join(LOCK_FILE)).filter(Place::is_taken);
+    let lock = lock_file.and_then(|file| read::lock::lock(&Reader::open(&cx, &file)?));
+    let defaults = listing.settings.as_ref().and_then(|file| settings(&Reader::open(&cx, file)?)).unwrap_or_default();
+
+    let mut loader =
+        Loader { cx: &cx, portable, defaults, apis: Vec::new(), faulty: Vec::new(), needs: Needs::default() };
+    for (name, place, found) in &listing.folders {
+        match found {
+            Found::Tool => loader.tool_on_its_own(cx.keep(name), place),
+            Found::Api(tools) => loader.api(cx.keep(name), place, tools),
+        }
+    }
+    let mut refused = check::calls::check_names(&cx.sink, &loader.apis);
+    refused.extend(check::calls::check_calls(&cx.sink, &mut loader.apis, &loader.faulty));
+    refused.extend(lock.iter().filter(|_| enforce_lock).flat_map(|lock| lock.enforce(&cx.sink, &loader.needs)));
+    loader.leave_out(&refused);
+
+    let Loader { apis, mut faulty, needs, .. } = loader;
+    faulty.sort_unstable();
+    let (diagnostics, files) = (cx.sink.finish(), cx.files.take());
+    Loaded { apis, faulty, diagnostics, files, has_settings: listing.settings.is_some(), lock, needs }
+}
+
+struct Loader<'c, 'a> {
+    cx: &'c Context<'a>,
+    portable: bool,
+    defaults: Defaults,
+    apis: Vec<Api<'a>>,
+    faulty: Vec<String>,
+    needs: Needs<'a>,
+}
+
+impl<'a> Loader<'_, 'a> {
+    fn tool_on_its_own(&mut self, name: &'a str, folder: &Place) {
+        let (mut api, shared) = (Api::default(), Shared { defaults: self.defaults, ..Shared::default() });
+        if self.tool(name, folder, &mut api, &shared) { self.apis.push(api) } else { self.faulty.push(name.into()) }
+    }
+
+    fn api(&mut self, name: &'a str, folder: &Place, tools: &[(String, Place)]) {
+        let (cx, before) = (self.cx, self.cx.sink.errors());
+        let reader = Reader::open(cx, &folder.join(API_FILE));
+        let file = reader.as_ref().and_then(|reader| Some((reader, read::api::file(reader)?)));
+        let ApiFile { mut api, mut shared } = match &file {
+            Some((reader, file)) => read::api::api(reader, file, name, self.defaults),
+            None => ApiFile::unread(name, self.defaults),
+        };
+        check::types::check(cx, &mut api.types, 0, &mut shared.inputs);
+        if !shared.unread.network {
+            check::policy::check_hosts(&cx.sink, api.base_url, &shared.network, &shared.keys, &shared.spans);
+        }
+        if let Some(reader) = &reader {
+            reader.addition(reader.root, API_FILE);
+        }
+        self.end_file(name, true);
+        let is_sound = cx.sink.errors() == before;
+
+        let mut faulty = Vec::new();
+        for (tool, folder) in tools {
+            if !self.tool(cx.keep(tool), folder, &mut api, &shared) {
+                faulty.push(format!("{name}/{tool}"));
+            }
+        }
+        api.operations.sort_unstable_by_key(|operation| operation.name);
+        if is_sound {
+            self.apis.push(api);
+            self.faulty.append(&mut faulty);
+        } else {
+            self.faulty.push(name.into());
+        }
+    }
+
+    /// Adds the tool in `folder` to `api` if it has no errors, and tells whether it did.
+    fn tool(&mut self, name: &'a str, folder: &Place, api: &mut Api<'a>, shared: &Shared<'a>) -> bool {
+        let (cx, before, checked) = (self.cx, self.cx.sink.errors(), api.types.ids().len());
+        let reader = Reader::open(cx, &folder.join(TOOL_FILE));
+        let mut operation = reader.and_then(|reader| read::tool::tool(&reader, name, shared, &mut api.types));
+        if let Some(operation) = &mut operation {
+            check::operation::check(cx, api, checked, operation);
+        }
+        if api.name.is_some() {
+            cx.additions.take();
+        }
+        self.end_file(operation.as_ref().map_or(name, |operation| operation.name), false);
+        let Some(operation) = operation.filter(|_| cx.sink.errors() == before) else {
+            api.types.truncate(checked);
+            return false;
+        };
+        api.operations.push(operation);
+        true
+    }
+
+    /// Takes what was noted while the file of `owner` was read. Of an API's additions, the file itself says enough.
+    fn end_file(&mut self, owner: &'a str, is_api: bool) {
+        self.needs.add(owner, self.cx.grants.take());
+        let additions =
+            self.cx.additions.take().into_iter().filter(|(_, what)| self.portable && (!is_api || *what == API_FILE));
+        for (span, what) in additions {
+            let message = format!("`{what}` is gx's own addition to the format");
+            self.cx.sink.error(span, message, "remove it to keep the file portable");
+        }
+    }
+
+    /// Moves the APIs and tools with these names among the faulty.
+    fn leave_out(&mut self, names: &BTreeSet<&str>) {
+        self.apis.retain_mut(|api| {
+            if let Some(name) = api.name.filter(|name| names.contains(name)) {
+                self.faulty.retain(|folder| folder.split('/').next() != Some(name));
+                self.faulty.push(name.into());
+                return false;
+            }
+            let left_out: Vec<_> = api.operations.extract_if(.., |operation| names.contains(operation.name)).collect();
+            self.faulty.extend(left_out.iter().map(|operation| api.path_of(operation)));
+            api.name.is_some() || left_out.is_empty()
+        });
+    }
+}

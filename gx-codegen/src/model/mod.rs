@@ -1,0 +1,11 @@
+//! What the front ends read, the checks hold to the rules, and the emitter writes.
+//!
+//! The model holds meaning, and where each part came from. Rust names and percent-encoding belong to `emit`.
+
+pub(crate) mod api;
+pub(crate) mod keys;
+pub(crate) mod request;
+pub(crate) mod spans;
+pub(crate) mod test;
+pub(crate) mod types;
+pub(crate) mod written;

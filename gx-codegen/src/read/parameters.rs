@@ -1,0 +1,95 @@
+//! `query`, `form`, `multipart` and `headers`
+
+use std::collections::BTreeSet;
+
+use gx_core::text::abridged;
+use gx_core::wire::{fits_header, is_managed_header};
+
+use crate::model::request::{Location, Name, Parameter};
+use crate::read::reader::{Entry, Reader, all};
+use crate::read::template::{Syntax, Templates};
+use crate::yaml::{Kind, Node};
+
+/// The entries of `query`, `form` or `multipart`. A list of scalars repeats its key, and a map is written in brackets.
+pub(crate) fn parameters<'a>(
+    templates: &Templates<'_, '_, 'a>,
+    entry: Entry<'a>,
+    location: Location,
+) -> Option<Vec<Parameter<'a>>> {
+    let cx = templates.cx;
+    let is_scalar = |node: &Node<'a>| {
+        cx.unquoted_placeholder(*node).is_some() || !matches!(node.kind, Kind::Map(_) | Kind::List(_))
+    };
+    let each = |own: Entry<'a>| {
+        let is_fixed = templates.fixed_name(cx.span(own.key), own.name);
+        let values = match own.value.kind {
+            Kind::List(items) if items.iter().all(is_scalar) => items.iter().map(|item| own.item(*item)).collect(),
+            _ => vec![own],
+        };
+        is_fixed.and(all(values.into_iter().map(|value| flatten(templates, own.name, value, location))))
+    };
+    Some(all(cx.map(entry)?.into_iter().map(each))?.concat().concat())
+}
+
+fn flatten<'a>(
+    templates: &Templates<'_, '_, 'a>,
+    name: &'a str,
+    entry: Entry<'a>,
+    location: Location,
+) -> Option<Vec<Parameter<'a>>> {
+    let cx = templates.cx;
+    let inner = |key: &str, entry| flatten(templates, cx.context.keep(&format!("{name}[{key}]")), entry, location);
+    let nested = match entry.value.kind {
+        Kind::Map(_) if let Some(placeholder) = cx.unquoted_placeholder(entry.value) => {
+            return cx.unquoted(entry, placeholder);
+        }
+        Kind::Map(_) | Kind::List(_) if location == Location::Multipart => {
+            return cx.mismatch(entry, "text", "for a JSON part, write \"{name}\" of an `object` input");
+        }
+        Kind::Map(_) => {
+            let fixed = |own: Entry<'a>| templates.fixed_name(cx.span(own.key), own.name).and(inner(own.name, own));
+            all(cx.map(entry)?.into_iter().map(fixed))
+        }
+        Kind::List(items) => all(items.iter().enumerate().map(|(at, item)| inner(&at.to_string(), entry.item(*item)))),
+        _ => {
+            let value = templates.template(cx.span(entry.value), cx.text(entry)?, location, Syntax::Plain)?;
+            return Some(vec![Parameter { name: Name::Text(name), value, span: cx.span(entry.key) }]);
+        }
+    };
+    cx.addition(entry.key, "a map in a query or form");
+    Some(nested?.concat())
+}
+
+pub(crate) fn headers<'a>(templates: &Templates<'_, '_, 'a>, entry: Entry<'a>) -> Option<Vec<Parameter<'a>>> {
+    let (cx, mut seen) = (templates.cx, BTreeSet::new());
+    all(cx.map(entry)?.into_iter().map(|header| {
+        let name = header.name;
+        check_settable(cx, header.key, name)?;
+        if !seen.insert(name.to_ascii_lowercase()) {
+            return cx.error(header.key, format!("`{name}` is given twice"), "remove one; header names ignore case");
+        }
+        let value =
+            templates.template(cx.span(header.value), header_value(cx, header)?, Location::Header, Syntax::Plain)?;
+        Some(Parameter { name: Name::Text(name), value, span: cx.span(header.key) })
+    }))
+}
+
+pub(crate) fn header_value<'a>(cx: &Reader<'_, 'a>, header: Entry<'a>) -> Option<&'a str> {
+    let message = "a header cannot hold a line break or another control character";
+    let text = cx.text(header)?.trim_end();
+    if fits_header(text) { Some(text) } else { cx.error(header, message, "write it on one line") }
+}
+
+pub(crate) fn check_header_name<'a>(cx: &Reader<'_, 'a>, node: Node<'a>, name: &str) -> Option<()> {
+    let message = || format!("`{}` cannot be a header's name", abridged(name, 60));
+    let is_valid = http::HeaderName::from_bytes(name.as_bytes()).is_ok();
+    if is_valid { Some(()) } else { cx.error(node, message(), "use letters, digits and `-`") }
+}
+
+/// Checks the name of a header that a request sets.
+pub(crate) fn check_settable<'a>(cx: &Reader<'_, 'a>, node: Node<'a>, name: &str) -> Option<()> {
+    if is_managed_header(name) {
+        return cx.error(node, format!("the header `{name}` cannot be set"), "remove it; the HTTP client writes it");
+    }
+    check_header_name(cx, node, name)
+}

@@ -1,0 +1,149 @@
+//! Strings with placeholders.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use gx_core::host::is_key_name;
+use gx_core::template::Style;
+use gx_core::text::nearest;
+
+use crate::model::request::{Location, Part, Placeholder, Template};
+use crate::read::quotes::mark_quoted;
+use crate::read::reader::{Reader, all};
+use crate::read::scan::{Token, scan};
+use crate::read::slips::slips;
+use crate::source::Span;
+
+/// The language of the text around placeholders.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Syntax {
+    Plain,
+    /// A URL or a form, whose percent-encoding is the author's.
+    Url,
+    Xml,
+}
+
+/// Reads the templates of one request.
+pub(crate) struct Templates<'t, 'c, 'a> {
+    pub cx: &'t Reader<'c, 'a>,
+    /// The names of the inputs that the request may use.
+    pub inputs: &'t [&'a str],
+    /// The inputs that a slip seems to mean.
+    pub mistyped: RefCell<Vec<&'a str>>,
+}
+
+impl<'t, 'c, 'a> Templates<'t, 'c, 'a> {
+    pub fn new(cx: &'t Reader<'c, 'a>, inputs: &'t [&'a str]) -> Self {
+        Self { cx, inputs, mistyped: RefCell::default() }
+    }
+
+    /// Reads `text`, which stands at `span`.
+    pub fn template(&self, span: Span, text: &'a str, location: Location, syntax: Syntax) -> Option<Template<'a>> {
+        let (cx, tokens) = (self.cx, scan(text, self.inputs));
+        self.report_slips(span, text, &tokens, location)?;
+        let literal = |text| if syntax == Syntax::Url { Part::Url(text) } else { Part::Text(text) };
+        let parts = all(tokens.into_iter().map(|(token, range)| {
+            let span = span.within(range.clone());
+            match token {
+                Token::Text(text) if location == Location::Path && text.contains(['{', '}']) => cx.error(
+                    span,
+                    "a brace in the path starts no placeholder",
+                    "write `{name}` for an input, or `%7B` and `%7D` for braces",
+                ),
+                Token::Escape(brace @ ("{" | "}")) => {
+                    cx.addition(span, &text[range]);
+                    Some(literal(brace))
+                }
+                Token::Text(text) | Token::Escape(text) => Some(literal(text)),
+                Token::Input(input, style) => Some(self.input(span, &text[range], input, style, location)),
+                Token::Key(name) => {
+                    cx.addition(span, "{{secret:NAME}}");
+                    Some(Part::Key(name, span))
+                }
+                Token::Other(name) => self.other(span, name, location).map(|()| literal(&text[range])),
+            }
+        }))?;
+        let is_text = |part: &Part<'a>| matches!(part, Part::Text(_) | Part::Url(_));
+        let text_of = |part: &Part<'a>| if let Part::Text(text) | Part::Url(text) = *part { text } else { "" };
+        let join = |run: &[Part<'a>]| match run {
+            [only] => only.clone(),
+            texts => literal(cx.context.keep(&texts.iter().map(text_of).collect::<String>())),
+        };
+        let mut parts: Template<'a> = parts.chunk_by(|left, right| is_text(left) && is_text(right)).map(join).collect();
+        if location != Location::Path {
+            mark_quoted(&mut parts, syntax == Syntax::Xml);
+        }
+        Some(parts)
+    }
+
+    /// Refuses an input in a parameter's, header's or body key's name, where it would be sent as text.
+    pub fn fixed_name(&self, span: Span, name: &str) -> Option<()> {
+        let Some(range) = self.first_input(name) else { return Some(()) };
+        let help = "inputs fill values only; for a whole map, use an `object` input";
+        self.cx.error(span.within(range), "an input cannot stand in a name", help)
+    }
+
+    /// Where the first placeholder of a declared input stands in `text`.
+    pub fn first_input(&self, text: &str) -> Option<Range<usize>> {
+        let is_input = |token: &Token<'_>| matches!(token, Token::Input(name, _) if self.inputs.contains(name));
+        let tokens = text.contains('{').then(|| scan(text, self.inputs))?;
+        tokens.into_iter().find(|(token, _)| is_input(token)).map(|(_, range)| range)
+    }
+
+    /// A slip is a warning, since other languages use braces too. A path has no use for them, so there it is an error.
+    fn report_slips(
+        &self,
+        span: Span,
+        text: &'a str,
+        tokens: &[(Token<'a>, Range<usize>)],
+        location: Location,
+    ) -> Option<()> {
+        let is_stray = |(token, _): &(Token<'_>, _)| match token {
+            Token::Text(text) => text.contains(['{', '}']),
+            other => matches!(other, Token::Other(_)),
+        };
+        let is_error = location == Location::Path && tokens.iter().any(is_stray);
+        let is_vault_host = |range: &Range<usize>| is_key_name(text[range.clone()].trim_matches(['{', '}']));
+        let mut found = slips(text, tokens, self.inputs);
+        found.retain(|slip| !is_vault_host(&slip.range));
+        let is_sound = !is_error || found.is_empty();
+        for slip in found {
+            self.mistyped.borrow_mut().push(slip.input);
+            if is_error {
+                let message = format!("`{}` is no placeholder", &text[slip.range.clone()]);
+                self.cx.report(span.within(slip.range), message, slip.help);
+            } else {
+                self.cx.warn(span.within(slip.range), slip.message, slip.help);
+            }
+        }
+        is_sound.then_some(())
+    }
+
+    fn input(&self, span: Span, written: &'a str, input: &'a str, style: Style<'a>, location: Location) -> Part<'a> {
+        if style != Style::Plain {
+            self.cx.addition(span, written);
+        }
+        // A path has no literals, so there `raw` only says that what stands beside it is meant.
+        let style = if style == Style::Raw && location == Location::Path { Style::Plain } else { style };
+        Part::Input(Placeholder { input, style, quote: None, span })
+    }
+
+    fn other(&self, span: Span, name: &str, location: Location) -> Option<()> {
+        if is_key_name(name) {
+            let message = format!("`{{{name}}}` is a vault host, which can stand only as the URL's host");
+            let help = format!("a key goes under `secrets`; `{{{{{name}}}}}` writes `{{{name}}}` itself");
+            return self.cx.error(span, message, help);
+        }
+        // Elsewhere braces may be GraphQL or PromQL.
+        if location == Location::Path {
+            let help = nearest(name, self.inputs.iter().copied())
+                .map_or("input names are a-z, 0-9 and `_`".into(), |meant| format!("did you mean `{meant}`?"));
+            return self.cx.error(span, format!("`{name}` is not an input"), help);
+        }
+        if let Some(key) = name.strip_prefix("secret:") {
+            let help = format!("did you mean `{{{{secret:{key}}}}}`? If the text is meant, write `{{LBRACE}}{name}}}`");
+            self.cx.warn(span, format!("`{{{name}}}` is no placeholder, so it is sent as it stands"), help);
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,124 @@
+//! Binary data.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use bytes::Bytes;
+
+/// A value of `type: bytes`: binary data, with an optional file name and content type.
+///
+/// It is made from bytes, from text, or from a path. A file is not read until it is sent, and is then streamed.
+///
+/// ```
+/// use gx_runtime::Blob;
+///
+/// let report = Blob::from("a,b\n").with_name("report.csv").with_content_type("text/csv");
+/// assert_eq!(report.bytes(), Some(&b"a,b\n"[..]));
+/// assert_eq!(Blob::from_path("build/app.tar").name(), Some("app.tar"));
+/// ```
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Blob {
+    pub(crate) data: Data,
+    name: Option<Box<str>>,
+    content_type: Option<Box<str>>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Data {
+    Memory(Bytes),
+    File(PathBuf),
+}
+
+impl Blob {
+    pub(crate) const EMPTY: Self = Self::new(Data::Memory(Bytes::new()));
+
+    const fn new(data: Data) -> Self {
+        Self { data, name: None, content_type: None }
+    }
+
+    /// The file at `path`, under its own name.
+    pub fn from_path(path: impl Into<PathBuf>) -> Self {
+        let path = path.into();
+        Self { name: path.file_name().map(|name| name.to_string_lossy().into()), ..Self::new(Data::File(path)) }
+    }
+
+    /// Sets the file name that a multipart request gives.
+    #[must_use]
+    pub fn with_name(self, name: impl Into<String>) -> Self {
+        Self { name: Some(name.into().into()), ..self }
+    }
+
+    /// Sets the content type.
+    #[must_use]
+    pub fn with_content_type(self, content_type: impl Into<String>) -> Self {
+        Self { content_type: Some(content_type.into().into()), ..self }
+    }
+
+    /// The file name, if it has one.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// The content type, if it has one.
+    pub fn content_type(&self) -> Option<&str> {
+        self.content_type.as_deref()
+    }
+
+    /// The data, unless it was given by a path. A result always has it.
+    pub fn bytes(&self) -> Option<&[u8]> {
+        if let Data::Memory(bytes) = &self.data { Some(bytes) } else { None }
+    }
+
+    /// The path, if it was given by one.
+    pub fn path(&self) -> Option<&Path> {
+        if let Data::File(path) = &self.data { Some(path) } else { None }
+    }
+
+    /// The data. If it was given by a path, this reads the whole file, and blocks meanwhile.
+    ///
+    /// # Errors
+    /// If the file cannot be read.
+    pub fn read(&self) -> io::Result<Bytes> {
+        match &self.data {
+            Data::Memory(bytes) => Ok(bytes.clone()),
+            Data::File(path) => std::fs::read(path).map(Bytes::from),
+        }
+    }
+}
+
+macro_rules! from {
+    ($($type:ty: |$value:ident| $blob:expr;)*) => {$(
+        impl From<$type> for Blob {
+            fn from($value: $type) -> Self {
+                $blob
+            }
+        }
+    )*};
+}
+
+from! {
+    Bytes: |bytes| Self::new(Data::Memory(bytes));
+    Vec<u8>: |bytes| Bytes::from(bytes).into();
+    &[u8]: |bytes| bytes.to_vec().into();
+    String: |text| text.into_bytes().into();
+    &str: |text| text.as_bytes().into();
+    PathBuf: |path| Self::from_path(path);
+    &Path: |path| Self::from_path(path);
+}
+
+impl<const N: usize> From<&[u8; N]> for Blob {
+    fn from(bytes: &[u8; N]) -> Self {
+        bytes.as_slice().into()
+    }
+}
+
+impl fmt::Debug for Blob {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Blob");
+        match &self.data {
+            Data::Memory(bytes) => fields.field("length", &bytes.len()),
+            Data::File(path) => fields.field("path", path),
+        };
+        fields.field("name", &self.name).field("content_type", &self.content_type).finish()
+    }
+}

@@ -1,0 +1,210 @@
+//! What `derive` would write for each generated type, written once. Derives were most of the build time.
+
+use std::fmt::{self, Debug};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use crate::codec::blob::Blob;
+use crate::codec::containers::Nullable;
+use crate::codec::convert::read_and_check;
+use crate::codec::formatted::{Date, DateTime, Uuid};
+use crate::codec::read::{Mode, read_default};
+use crate::codec::source::Source;
+use crate::codec::table::{Fields, Presence};
+use crate::codec::typed::{Blank, Place, Record, Typed, View};
+
+/// What a builder starts from.
+pub fn with_defaults<T: Blank + Record>() -> T {
+    let mut value = T::blank();
+    set_defaults(&mut value);
+    value
+}
+
+fn set_defaults(record: &mut dyn Record) {
+    for (position, field) in record.fields().1.iter().enumerate() {
+        if let Presence::Or(default) = field.1 {
+            read_default(record.field_mut(position), &default.to_value());
+        }
+    }
+}
+
+/// What a builder's setter does for a list.
+pub fn collect<T>(items: impl IntoIterator<Item = impl Into<T>>) -> Vec<T> {
+    items.into_iter().map(Into::into).collect()
+}
+
+/// Marks a required input that a builder has been given.
+#[diagnostic::on_unimplemented(
+    message = "the required input `{Self}` is not set",
+    label = "set it before calling `build`"
+)]
+pub trait Given {}
+
+impl Given for () {}
+
+/// The position of `text` among an enum's values.
+pub fn position(listed: &[&str], text: &str) -> Option<usize> {
+    listed.iter().position(|own| *own == text)
+}
+
+/// `Clone`
+pub fn clone<T: Blank>(value: &T) -> T {
+    let mut clone = T::blank();
+    copy(value.view(), &mut clone);
+    clone
+}
+
+/// Copies `view` into `target`, which is a blank of the same type.
+pub(crate) fn copy(view: View<'_>, target: &mut dyn Typed) {
+    match (view, target.place()) {
+        (View::Absent, _) => {}
+        (View::Null, Place::Optional(optional)) => optional.set_null(),
+        (_, Place::Optional(optional)) => copy(view, optional.fill()),
+        (View::Bool(value), Place::Bool(place)) => *place = value,
+        (View::Number(number), Place::Integer(place)) => *place = number.as_i128().unwrap_or_default() as i64,
+        (View::Number(number), Place::Unsigned(place)) => *place = number.as_i128().unwrap_or_default() as u64,
+        (View::Number(number), Place::Float(place)) => *place = number.as_f64(),
+        (View::Text(text), Place::Text(place)) => *place = text.to_owned(),
+        (View::Text(text), Place::Choice(choice)) => _ = choice.set(text),
+        (View::Bytes(blob), Place::Bytes(place)) => *place = blob.clone(),
+        (View::Object(object), Place::Object(place)) => *place = object.clone(),
+        (View::Json(json), Place::Json(place)) => *place = json.clone(),
+        (View::Map(from), Place::Map(map)) => from.for_each(&mut |key, value| copy(value.view(), map.entry(key))),
+        (View::Union(_, position, value), Place::Union(union)) => {
+            union.select(position).into_iter().for_each(|member| copy(value.view(), member));
+        }
+        (View::List(from), Place::List(list)) => {
+            list.reset(from.measure().0);
+            for (index, item) in from.items().enumerate() {
+                list.item_mut(index).into_iter().for_each(|target| copy(item.view(), target));
+            }
+        }
+        (View::Record(from), Place::Record(record)) => {
+            positions(from).for_each(|position| copy(from.field(position).view(), record.field_mut(position)));
+        }
+        _ => {}
+    }
+}
+
+fn positions(record: &dyn Record) -> std::ops::Range<usize> {
+    let Fields(_, fields, rest) = record.fields();
+    0..fields.len() + usize::from(rest.is_some())
+}
+
+/// `PartialEq`, for two values of one type.
+pub fn equal(left: &dyn Typed, right: &dyn Typed) -> bool {
+    match (left.view(), right.view()) {
+        (View::Absent, View::Absent) | (View::Null, View::Null) => true,
+        (View::Bool(left), View::Bool(right)) => left == right,
+        (View::Number(left), View::Number(right)) => left == right,
+        (View::Text(left), View::Text(right)) => left == right,
+        (View::Bytes(left), View::Bytes(right)) => left == right,
+        (View::Object(left), View::Object(right)) => left == right,
+        (View::Json(left), View::Json(right)) => left == right,
+        (View::Union(_, position, left), View::Union(_, other, right)) => position == other && equal(left, right),
+        (View::List(left), View::List(right)) => {
+            left.measure() == right.measure() && left.items().zip(right.items()).all(|(left, right)| equal(left, right))
+        }
+        (View::Record(left), View::Record(right)) => {
+            positions(left).all(|position| equal(left.field(position), right.field(position)))
+        }
+        (View::Map(left), View::Map(right)) => {
+            let [left, right] = [left, right].map(|map| {
+                let mut entries = Vec::new();
+                map.for_each(&mut |key, value| entries.push((key, value)));
+                entries
+            });
+            left.len() == right.len()
+                && left.iter().zip(right).all(|(left, right)| left.0 == right.0 && equal(left.1, right.1))
+        }
+        _ => false,
+    }
+}
+
+/// `Debug`
+pub fn debug(value: &dyn Typed, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    value.view().fmt(f)
+}
+
+/// With each field under its name on the wire, and a union as its member.
+impl Debug for View<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Absent => f.write_str("None"),
+            Self::Null => f.write_str("Null"),
+            Self::Bool(value) => value.fmt(f),
+            Self::Number(number) => fmt::Display::fmt(&number, f),
+            Self::Text(text) => text.fmt(f),
+            Self::Bytes(blob) => blob.fmt(f),
+            Self::Object(object) => object.fmt(f),
+            Self::Json(json) => json.fmt(f),
+            Self::Union(.., member) => member.view().fmt(f),
+            Self::List(list) => f.debug_list().entries(list.items().map(Typed::view)).finish(),
+            Self::Map(map) => {
+                let mut entries = f.debug_map();
+                map.for_each(&mut |key, value| _ = entries.entry(&key, &value.view()));
+                entries.finish()
+            }
+            Self::Record(record) => {
+                let mut fields = f.debug_struct(record.fields().0);
+                record.views().for_each(|(field, view)| _ = fields.field(field.0, &view));
+                record.rest().into_iter().for_each(|rest| _ = fields.field("..", &rest));
+                fields.finish()
+            }
+        }
+    }
+}
+
+/// `Serialize`
+pub fn serialize<S: Serializer>(value: &dyn Typed, serializer: S) -> Result<S::Ok, S::Error> {
+    value.view().serialize(serializer)
+}
+
+/// How `Deserialize` reads a type.
+pub enum Reading {
+    /// As a model's arguments, for a type that only one tool's input has.
+    Closed,
+    /// As a result.
+    Open,
+}
+
+/// `Deserialize`
+pub fn deserialize<'de, T: Blank, D: Deserializer<'de>>(deserializer: D, reading: Reading) -> Result<T, D::Error> {
+    let (json, mut value) = (serde_json::Value::deserialize(deserializer)?, T::blank());
+    let (source, mode) = match reading {
+        Reading::Closed => (Source::arguments(&json), Mode::Repair),
+        Reading::Open => (Source::Serde(&json), Mode::Open),
+    };
+    read_and_check(&mut value, source, mode).map(|()| value).map_err(de::Error::custom)
+}
+
+macro_rules! serde_traits {
+    ($($name:ty),*) => {$(
+        impl Serialize for $name {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                self.view().serialize(serializer)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                deserialize(deserializer, Reading::Open)
+            }
+        }
+    )*};
+}
+
+serde_traits!(Blob, Date, DateTime, Uuid);
+
+/// As an `Option`. Only a generated struct knows to leave an absent field out.
+impl<T: Serialize> Serialize for Nullable<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.value().serialize(serializer)
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Nullable<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Option::deserialize(deserializer).map(Self::or_null)
+    }
+}

@@ -1,0 +1,19 @@
+//! Reads, checks and writes generated types: inputs and results alike.
+//!
+//! A generated type is its declaration and a table. It shows itself through [`typed::Typed`], and the code here, which
+//! is compiled once, does the rest.
+
+pub(crate) mod blob;
+pub(crate) mod check;
+pub(crate) mod containers;
+pub(crate) mod convert;
+pub(crate) mod derive;
+pub(crate) mod formatted;
+mod macros;
+pub(crate) mod read;
+mod scalar;
+pub(crate) mod source;
+pub(crate) mod table;
+pub(crate) mod typed;
+pub(crate) mod violation;
+pub(crate) mod write;

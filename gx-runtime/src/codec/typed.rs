@@ -1,0 +1,192 @@
+//! The traits that let one shared function serve every generated type.
+
+use gx_core::json::Number;
+use serde_json::Value as Json;
+
+use crate::codec::blob::Blob;
+use crate::codec::table::{Field, Fields, Members, Presence};
+
+/// An `object` without `properties` or `values`.
+pub type Object = serde_json::Map<String, Json>;
+
+/// A type that an input or a result can have.
+pub trait Typed {
+    /// The value, whatever its type.
+    fn view(&self) -> View<'_>;
+    /// The value, to be filled in.
+    fn place(&mut self) -> Place<'_>;
+}
+
+/// A type with a value to start from, which reading or a builder then fills in.
+pub trait Blank: Typed + Sized {
+    /// That value, without any defaults.
+    fn blank() -> Self;
+    /// The value that stands for `null`, if the type has one of its own.
+    const NULL: Option<Self> = None;
+}
+
+/// A typed value seen without its type.
+#[derive(Clone, Copy)]
+#[allow(missing_docs, reason = "one variant for each kind of type")]
+pub enum View<'a> {
+    /// `None`, which is left out or is `null`, as its field says.
+    Absent,
+    Null,
+    Bool(bool),
+    Number(Number),
+    Text(&'a str),
+    Bytes(&'a Blob),
+    List(&'a dyn List),
+    Map(&'a dyn Map),
+    Record(&'a dyn Record),
+    /// The union, the position of its variant, and what that holds.
+    Union(&'static Members, usize, &'a dyn Typed),
+    Object(&'a Object),
+    Json(&'a Json),
+}
+
+/// Where a value is put.
+#[allow(missing_docs, reason = "one variant for each kind of type")]
+pub enum Place<'a> {
+    Nothing,
+    Bool(&'a mut bool),
+    Integer(&'a mut i64),
+    Unsigned(&'a mut u64),
+    Float(&'a mut f64),
+    Text(&'a mut String),
+    Choice(&'a mut dyn Choice),
+    Bytes(&'a mut Blob),
+    Optional(&'a mut dyn Optional),
+    List(&'a mut dyn List),
+    Map(&'a mut dyn Map),
+    Record(&'a mut dyn Record),
+    Union(&'a mut dyn Union),
+    Object(&'a mut Object),
+    Json(&'a mut Json),
+}
+
+/// A generated struct. The position past its fields is the map of its other keys.
+pub trait Record {
+    /// Its table.
+    fn fields(&self) -> &'static Fields;
+    /// The field at `position`.
+    fn field(&self, position: usize) -> &dyn Typed;
+    /// The field at `position`, to be filled in.
+    fn field_mut(&mut self, position: usize) -> &mut dyn Typed;
+}
+
+/// A generated enum of strings.
+pub trait Choice {
+    /// The values that the file lists.
+    fn listed(&self) -> &'static [&'static str];
+    /// Becomes `text`, unless that is not listed and the enum has no variant for other values.
+    fn set(&mut self, text: &str) -> bool;
+}
+
+/// A generated union.
+pub trait Union {
+    /// Its table.
+    fn members(&self) -> &'static Members;
+    /// Becomes a blank of the variant at `position`, if it has one, and gives what that holds.
+    fn select(&mut self, position: usize) -> Option<&mut dyn Typed>;
+}
+
+/// A type that may hold no value.
+pub trait Optional {
+    /// Becomes what `null` reads as.
+    fn set_null(&mut self);
+    /// Gives its value, which is a blank if it had none.
+    fn fill(&mut self) -> &mut dyn Typed;
+}
+
+/// A `Vec`.
+pub trait List {
+    /// The item at `index`.
+    fn item(&self, index: usize) -> Option<&dyn Typed>;
+    /// The number of items, and the size of one.
+    fn measure(&self) -> (usize, usize);
+    /// Becomes `count` blanks.
+    fn reset(&mut self, count: usize);
+    /// The item at `index`, to be filled in.
+    fn item_mut(&mut self, index: usize) -> Option<&mut dyn Typed>;
+}
+
+/// A map with text for keys.
+pub trait Map {
+    /// Presents each entry.
+    fn for_each<'a>(&'a self, visit: &mut dyn FnMut(&'a str, &'a dyn Typed));
+    /// Gives the value under `key`, which is a blank if there was none.
+    fn entry(&mut self, key: &str) -> &mut dyn Typed;
+}
+
+impl<'a> dyn List + 'a {
+    pub(crate) fn items(&self) -> impl Iterator<Item = &dyn Typed> {
+        (0..).map_while(|index| self.item(index))
+    }
+}
+
+impl<'a> dyn Record + 'a {
+    /// Each field, and its value.
+    #[inline]
+    pub(crate) fn views(&self) -> impl Iterator<Item = (&'static Field, View<'_>)> {
+        self.fields().1.iter().enumerate().map(|(position, field)| (field, self.view_of(position, field)))
+    }
+
+    /// The value of `field`, which stands at `position`. Where the field is always there, `None` is `null`.
+    #[inline]
+    pub(crate) fn view_of(&self, position: usize, field: &Field) -> View<'_> {
+        match (self.field(position).view(), field.1) {
+            (View::Absent, Presence::Required | Presence::Or(_)) => View::Null,
+            (view, _) => view,
+        }
+    }
+
+    pub(crate) fn position(&self, name: &str) -> Option<usize> {
+        self.fields().1.iter().position(|field| field.0 == name)
+    }
+
+    /// The map of its other keys, if it keeps them.
+    pub(crate) fn rest(&self) -> Option<View<'_>> {
+        let Fields(_, fields, rest) = self.fields();
+        rest.map(|_| self.field(fields.len()).view())
+    }
+}
+
+impl<'a> View<'a> {
+    /// The value as JSON would have it: a union is its member, and only a number with a fraction is still `Json`.
+    #[inline]
+    pub(crate) fn plain(self) -> Self {
+        match self {
+            Self::Union(.., member) => member.view().plain(),
+            Self::Json(Json::Null) => Self::Null,
+            Self::Json(Json::Bool(value)) => Self::Bool(*value),
+            Self::Json(Json::Number(number)) if number.is_i64() || number.is_u64() => {
+                Number::from_serde(number).map_or(self, Self::Number)
+            }
+            Self::Json(Json::String(text)) => Self::Text(text),
+            Self::Json(Json::Array(items)) => Self::List(items),
+            Self::Json(Json::Object(object)) => Self::Object(object),
+            _ => self,
+        }
+    }
+
+    /// Whether this plain view is an object.
+    #[inline]
+    pub(crate) fn is_object(self) -> bool {
+        matches!(self, Self::Record(_) | Self::Map(_) | Self::Object(_))
+    }
+
+    /// Presents each entry of an object that is not left out, as a plain view.
+    pub(crate) fn entries(self, visit: &mut dyn FnMut(&'a str, View<'a>)) {
+        match self {
+            Self::Record(record) => {
+                let present = record.views().filter(|(_, view)| !matches!(view, View::Absent));
+                present.for_each(|(field, view)| visit(field.0, view.plain()));
+                record.rest().into_iter().for_each(|rest| rest.entries(visit));
+            }
+            Self::Map(map) => map.for_each(&mut |key, value| visit(key, value.view().plain())),
+            Self::Object(object) => object.iter().for_each(|(key, json)| visit(key, View::Json(json).plain())),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! What is wrong with an input, and where.
+
+use std::fmt;
+
+use gx_core::text::abridged;
+use serde::{Deserialize, Serialize};
+
+/// Every rule that an input breaks.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct InvalidInput {
+    violations: Vec<Violation>,
+    incomplete: bool,
+}
+
+impl InvalidInput {
+    /// The broken rules. Of one long list, only the first few bad items are given.
+    pub fn violations(&self) -> &[Violation] {
+        &self.violations
+    }
+
+    pub(crate) fn problems_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        self.violations.iter_mut().map(|violation| &mut violation.problem)
+    }
+}
+
+impl fmt::Display for InvalidInput {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("invalid input:")?;
+        if let [only] = &self.violations[..] {
+            return write!(f, " {only}");
+        }
+        for violation in &self.violations {
+            write!(f, "\n- {violation}")?;
+        }
+        if self.incomplete { f.write_str("\n- and more of the same") } else { Ok(()) }
+    }
+}
+
+impl std::error::Error for InvalidInput {}
+
+/// One broken rule.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Violation {
+    /// The input, such as `limit`, `owner.id` or `labels[2]`. Empty for the arguments as a whole.
+    pub path: String,
+    /// The rule and what was given, such as "must be at most 100, got 500".
+    pub problem: String,
+}
+
+impl fmt::Display for Violation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.path.as_str() {
+            "" => write!(f, "the arguments {}", self.problem),
+            path => write!(f, "`{path}` {}", self.problem),
+        }
+    }
+}
+
+/// A place in a value. It lives on the stack, and becomes text only for a violation.
+pub(crate) enum Path<'a> {
+    Root,
+    Result,
+    Field(&'a Path<'a>, &'a str),
+    Item(&'a Path<'a>, usize),
+}
+
+impl fmt::Display for Path<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Root => Ok(()),
+            Self::Result => f.write_str("result"),
+            Self::Field(Path::Root, name) => f.write_str(&abridged(name, 80)),
+            Self::Field(parent, name) => write!(f, "{parent}.{}", abridged(name, 80)),
+            Self::Item(parent, index) => write!(f, "{parent}[{index}]"),
+        }
+    }
+}
+
+/// Collects violations, at most a few for each input, so that one bad list cannot crowd out the rest.
+#[derive(Default)]
+pub(crate) struct Violations {
+    found: Vec<Found>,
+    incomplete: bool,
+    muted: bool,
+}
+
+struct Found {
+    violation: Violation,
+    input: String,
+    /// The typed value holds a blank here, so anything more said of it would be false.
+    unread: bool,
+}
+
+impl Violations {
+    const EACH_INPUT: usize = 10;
+
+    pub fn muted() -> Self {
+        Self { muted: true, ..Self::default() }
+    }
+
+    /// Records a value that could not be read.
+    #[cold]
+    pub fn unread(&mut self, path: &Path<'_>, problem: &dyn Fn() -> String) {
+        self.record(path, problem, true);
+    }
+
+    /// Records a value that breaks a rule.
+    #[cold]
+    pub fn broken(&mut self, path: &Path<'_>, problem: &dyn Fn() -> String) {
+        self.record(path, problem, false);
+    }
+
+    /// Records a field that the tool does not have. All such fields share one allowance.
+    #[cold]
+    pub fn unknown(&mut self, path: &Path<'_>, problem: &dyn Fn() -> String) {
+        if self.has_room("?") {
+            let violation = Violation { path: path.to_string(), problem: problem() };
+            self.found.push(Found { violation, input: "?".into(), unread: false });
+        }
+    }
+
+    fn has_room(&mut self, input: &str) -> bool {
+        let has_room = self.found.iter().filter(|found| found.input == input).count() < Self::EACH_INPUT;
+        self.incomplete |= !has_room;
+        has_room && !self.muted
+    }
+
+    fn record(&mut self, path: &Path<'_>, problem: &dyn Fn() -> String, unread: bool) {
+        let mut top = path;
+        while let Path::Field(parent, _) | Path::Item(parent, _) = top
+            && !matches!(parent, Path::Root)
+        {
+            top = parent;
+        }
+        let input = if let Path::Field(_, name) = top { name } else { "" };
+        if !self.has_room(input) {
+            return;
+        }
+        let path = path.to_string();
+        let within = |outer: &str| {
+            outer.is_empty()
+                || path.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+        };
+        if self.found.iter().any(|found| found.unread && within(&found.violation.path)) {
+            return;
+        }
+        let violation = Violation { path, problem: problem() };
+        if self.found.iter().all(|found| found.violation != violation) {
+            self.found.push(Found { violation, input: input.to_owned(), unread });
+        }
+    }
+
+    #[inline]
+    pub fn into_result(self) -> Result<(), InvalidInput> {
+        if self.found.is_empty() {
+            return Ok(());
+        }
+        let violations = self.found.into_iter().map(|found| found.violation).collect();
+        Err(InvalidInput { violations, incomplete: self.incomplete })
+    }
+}

@@ -1,0 +1,133 @@
+//! Fills a tool's template from an input.
+
+use gx_core::policy::KeyUse;
+use gx_core::rule::Subject;
+use gx_core::template::{Origin, Parameter, Part, Style, Template};
+use gx_core::wire::fits_header;
+use http::Method;
+
+use crate::codec::typed::{Record, View};
+use crate::codec::violation::{Path, Violations};
+use crate::policy::Policy;
+use crate::request::body;
+use crate::request::fields::{Fields, Target};
+use crate::request::message::{LONGEST_URL, Request, segment_problem};
+use crate::request::slot::{Escape, Place, Slot};
+use crate::request::text::Filler;
+
+/// The request for `input`. It is of use only if nothing was added to `violations`.
+pub(crate) fn fill(
+    template: &Template<'static>,
+    policy: &Policy,
+    input: &dyn Record,
+    violations: &mut Violations,
+) -> Request {
+    let (mut filler, mut url) = (Filler { input, violations, slots: Vec::new() }, String::with_capacity(160));
+    origin(&mut filler, &mut url, template.origin, policy);
+    path(&mut filler, &mut url, template.path);
+    let carries_key = |name: &str| {
+        policy.keys.iter().any(|key| matches!(key.usage, KeyUse::Query(own) if own.eq_ignore_ascii_case(name)))
+    };
+    Fields::new(&mut filler, Target::Query(&mut url, "?"), &carries_key).parameters(template.query);
+    if url.len() > LONGEST_URL {
+        filler.violations.broken(&Path::Root, &|| format!("make a URL longer than {LONGEST_URL} bytes; shorten them"));
+    }
+    let mut request = Request::new(Method::from_bytes(template.method.as_bytes()).unwrap_or_default(), url);
+    request.headers.reserve_exact(template.headers.len() + usize::from(template.payload.is_some()));
+    template.headers.iter().for_each(|parameter| header(&mut filler, &mut request, *parameter));
+    template.payload.into_iter().for_each(|payload| body::write(&mut filler, &mut request, payload));
+    // Parts of a multipart body have put their slots in the request itself.
+    filler.slots.append(&mut request.slots);
+    request.slots = filler.slots;
+    request
+}
+
+#[inline]
+fn origin(filler: &mut Filler<'_>, url: &mut String, origin: Origin<'static>, policy: &Policy) {
+    match origin {
+        Origin::Fixed(origin) => url.push_str(origin),
+        Origin::Vault(name, port) => {
+            url.extend(["https://{", name, "}"]);
+            filler.slots.push(Slot { name, place: Place::Host, range: "https://".len()..url.len() });
+            url.push_str(port);
+        }
+        Origin::Base => {
+            let (from, fixed) =
+                policy.server.or(policy.base_url).map_or((None, None), |base| (base.from, base.default));
+            match from {
+                Some(name) => url.extend(["{", name, "}"]),
+                None => url.push_str(fixed.unwrap_or_default().trim_end_matches('/')),
+            }
+            filler.slots.push(Slot { name: from.unwrap_or_default(), place: Place::Base, range: 0..url.len() });
+        }
+    }
+}
+
+#[inline]
+fn path(filler: &mut Filler<'_>, url: &mut String, parts: &[Part<'static>]) {
+    // The input in the segment that is being written, if there is one.
+    let mut open = None;
+    for part in parts {
+        match *part {
+            Part::Verbatim(text) => {
+                let end = open.and_then(|_| text.bytes().position(|byte| byte == b'/'));
+                let (own, rest) = text.split_at(end.unwrap_or(text.len()));
+                url.push_str(own);
+                if end.is_some() {
+                    close_segment(filler, url, open.take());
+                    url.push_str(rest);
+                }
+            }
+            Part::Styled(position, Style::Slashed, _) if let View::Text(text) = filler.value(position) => {
+                open = Some(position);
+                for (index, segment) in text.split('/').enumerate() {
+                    if index > 0 {
+                        close_segment(filler, url, open);
+                        url.push('/');
+                    }
+                    Escape::Percent.push(url, segment);
+                }
+            }
+            _ => {
+                open = part.input().map(|(position, ..)| position).or(open);
+                filler.push_parts(url, &[*part], Escape::Percent, Escape::Percent, Place::Url);
+            }
+        }
+    }
+    close_segment(filler, url, open);
+}
+
+#[inline]
+fn close_segment(filler: &mut Filler<'_>, url: &str, input: Option<usize>) {
+    // Only a short segment can be at fault, so a long one is not searched to its start.
+    if let Some(position) = input
+        && let Some(length) = url.bytes().rev().take("/%2e%2e".len()).position(|byte| byte == b'/')
+        && let Some(problem) = segment_problem(&url[url.len() - length..])
+    {
+        filler.refuse(position, &|| problem.clone());
+    }
+}
+
+#[inline]
+fn header(filler: &mut Filler<'_>, request: &mut Request, parameter: Parameter<'static>) {
+    let parts = match parameter {
+        Parameter::Parts(name, &[Part::Verbatim(text)]) => return request.headers.push((name.into(), text.into())),
+        Parameter::Parts(_, parts) => parts,
+        Parameter::Input(_, position) => &[Part::Input(position)],
+        Parameter::Flag(_) => &[],
+    };
+    if filler.is_dropped(parts) {
+        return;
+    }
+    let mut text = String::new();
+    for part in parts {
+        let start = text.len();
+        filler.push_parts(&mut text, &[*part], Escape::None, Escape::None, Place::Header(request.headers.len()));
+        if let Some((position, ..)) = part.input().filter(|_| !fits_header(&text[start..])) {
+            let given = Subject::Text(&text[start..]);
+            filler
+                .refuse(position, &|| format!("goes in a header, so it cannot hold a control character, got {given}"));
+        }
+    }
+    request.headers.push((parameter.name().into(), text.into()));
+}
