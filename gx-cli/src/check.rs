@@ -20,10 +20,13 @@ pub struct Args {
     /// Also report each use of gx's additions to the format
     #[arg(long)]
     portable: bool,
+    /// Also report each schema of a description that became `any`
+    #[arg(long)]
+    untyped: bool,
 }
 
 pub fn check(args: &Args) -> Result<(), Failure> {
-    let report = Folder::new(&args.folder).portable(args.portable).check();
+    let report = Folder::new(&args.folder).portable(args.portable).untyped(args.untyped).check();
     if args.json {
         let diagnostics: Vec<_> = report.diagnostics.iter().map(as_json).collect();
         print(json!({"ok": !report.has_errors(), "tools": report.tools, "diagnostics": diagnostics}))?;
@@ -31,6 +34,10 @@ pub fn check(args: &Args) -> Result<(), Failure> {
     }
     show(&report)?;
     status("Checked", format_args!("{} in {}", counted(report.tools.len(), "tool"), args.folder.display()));
+    if args.untyped || report.untyped > 0 {
+        let hint = if args.untyped { "" } else { "; --untyped lists them" };
+        status("Untyped", format_args!("{} of {}{hint}", report.untyped, counted(report.schemas, "schema")));
+    }
     Ok(())
 }
 
@@ -46,9 +53,13 @@ fn as_json(diagnostic: &Diagnostic) -> serde_json::Value {
     })
 }
 
+pub fn show_problems(diagnostics: &[Diagnostic]) {
+    diagnostics.iter().for_each(|diagnostic| say(format_args!("{}\n", diagnostic.coloured())));
+}
+
 /// Shows the diagnostics, and fails if any is an error.
 pub fn show(report: &Report) -> Result<(), Failure> {
-    report.diagnostics.iter().for_each(|diagnostic| say(format_args!("{}\n", diagnostic.coloured())));
+    show_problems(&report.diagnostics);
     match report.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count() {
         0 => Ok(()),
         errors => Err(Failure::Error(format!("the tools folder has {}", counted(errors, "error")))),
@@ -64,10 +75,15 @@ pub fn expand(name: Option<String>, folder: Option<PathBuf>) -> Result<(), Failu
     };
     let (source, report) = Folder::new(&folder).source(name.as_deref());
     show(&report)?;
-    print(source.as_deref().map(str::trim_end).ok_or_else(|| {
-        let name = name.unwrap_or_default();
-        let hint =
-            nearest(&name, report.tools.iter().map(String::as_str)).map(|meant| format!("; did you mean `{meant}`?"));
-        Failure::Usage(format!("{} has no tool named `{name}`{}", folder.display(), hint.unwrap_or_default()))
-    })?)
+    print(
+        source
+            .as_deref()
+            .map(str::trim_end)
+            .ok_or_else(|| no_such_tool(&name.unwrap_or_default(), &folder, &report))?,
+    )
+}
+
+pub fn no_such_tool(name: &str, folder: &Path, report: &Report) -> Failure {
+    let hint = nearest(name, report.tools.iter().map(String::as_str)).map(|meant| format!("; did you mean `{meant}`?"));
+    Failure::Usage(format!("{} has no tool named `{name}`{}", folder.display(), hint.unwrap_or_default()))
 }

@@ -11,31 +11,40 @@ pub const DEFAULT_FOLDER: &str = "tools";
 
 /// Creates a file, and leaves one that is there as it is.
 pub fn create(path: &Path, text: &str) -> Result<(), Failure> {
-    path.parent().map_or(Ok(()), fs::create_dir_all).map_err(|why| Failure::at(path, why))?;
-    match fs::File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes())) {
-        Ok(()) => status("Created", shown(path)),
-        Err(why) if why.kind() == io::ErrorKind::AlreadyExists => status("Kept", shown(path)),
-        Err(why) => return Err(Failure::at(path, why)),
-    }
+    status(if create_quietly(path, text.as_bytes())? { "Created" } else { "Kept" }, shown(path));
     Ok(())
+}
+
+/// As [`create`], and tells whether the file is new.
+pub fn create_quietly(path: &Path, content: &[u8]) -> Result<bool, Failure> {
+    path.parent().map_or(Ok(()), fs::create_dir_all).map_err(|why| Failure::at(path, why))?;
+    match fs::File::create_new(path).and_then(|mut file| file.write_all(content)) {
+        Ok(()) => Ok(true),
+        Err(why) if why.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+        Err(why) => Err(Failure::at(path, why)),
+    }
 }
 
 /// Replaces a file in one step, so that a crash leaves the old one or the new one.
 pub fn replace(path: &Path, text: &str) -> Result<(), Failure> {
+    replace_quietly(path, text.as_bytes())?;
+    status("Wrote", shown(path));
+    Ok(())
+}
+
+pub fn replace_quietly(path: &Path, content: &[u8]) -> Result<(), Failure> {
     let write = || {
         // A link is followed, so that it stays a link.
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         // A temporary file's own permissions would hide it from other users.
         let create = |temporary: &Path| fs::File::create_new(temporary);
         let mut file = tempfile::Builder::new().prefix(".gx").make_in(path.parent().unwrap_or(&path), create)?;
-        file.write_all(text.as_bytes())?;
+        file.write_all(content)?;
         fs::metadata(&path).map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
         file.as_file().sync_all()?;
         io::Result::Ok(file.persist(&path)?)
     };
-    write().map_err(|why| Failure::at(path, why))?;
-    status("Wrote", shown(path));
-    Ok(())
+    write().map(drop).map_err(|why| Failure::at(path, why))
 }
 
 fn shown(path: &Path) -> std::path::Display<'_> {

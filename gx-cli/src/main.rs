@@ -2,7 +2,9 @@
 
 mod approve;
 mod check;
+mod eject;
 mod files;
+mod import;
 mod init;
 mod manifest;
 mod new;
@@ -35,6 +37,10 @@ enum Command {
     Init(init::Args),
     /// Add a tool that is valid and has a passing offline test
     New(new::Args),
+    /// Add an API from its OpenAPI description, or replace that with a new version
+    Import(import::Args),
+    /// Write one operation of a description as a tool.yml, which then takes its place
+    Eject(eject::Args),
     /// Report every problem in a tools folder
     Check(check::Args),
     /// Print the Rust that gx generates
@@ -59,6 +65,8 @@ fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Init(args) => init::init(&args),
         Command::New(args) => new::new(&args),
+        Command::Import(args) => import::import(&args),
+        Command::Eject(args) => eject::eject(&args),
         Command::Check(args) => check::check(&args),
         Command::Expand { name, folder } => check::expand(name, folder),
         Command::Schema => print(gx_codegen::TOOL_SCHEMA.trim_end()),

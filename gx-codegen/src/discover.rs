@@ -40,6 +40,10 @@ impl Place {
     }
 
     pub fn bytes(&self) -> Result<Vec<u8>, Diagnostic> {
+        self.bytes_up_to(LARGEST_FILE)
+    }
+
+    fn bytes_up_to(&self, limit: u64) -> Result<Vec<u8>, Diagnostic> {
         let mut bytes = Vec::new();
         let read = fs::metadata(&self.real).and_then(|metadata| {
             // Opening a pipe would wait for ever.
@@ -48,19 +52,28 @@ impl Place {
             } else {
                 Err(io::Error::other("it is not a file"))?
             };
-            bytes.reserve(metadata.len().min(LARGEST_FILE) as usize + 1);
-            file.take(LARGEST_FILE + 1).read_to_end(&mut bytes)
+            bytes.reserve(metadata.len().min(limit) as usize + 1);
+            file.take(limit + 1).read_to_end(&mut bytes)
         });
         match read {
-            Ok(length) if length as u64 <= LARGEST_FILE => Ok(bytes),
-            Ok(_) => Err(Diagnostic::new(&self.shown, "the file is larger than 1 MiB", "make it smaller")),
+            Ok(length) if length as u64 <= limit => Ok(bytes),
+            Ok(_) => Err(Diagnostic::new(
+                &self.shown,
+                format!("the file is larger than {} MiB", limit >> 20),
+                "make it smaller",
+            )),
             Err(error) => Err(self.unreadable(&error)),
         }
     }
 
     /// The text, with `\n` for every line break.
     pub fn text(&self) -> Result<String, Diagnostic> {
-        let bytes = self.bytes()?;
+        self.text_up_to(LARGEST_FILE)
+    }
+
+    /// As [`Self::text`], for a file that may have `limit` bytes.
+    pub fn text_up_to(&self, limit: u64) -> Result<String, Diagnostic> {
+        let bytes = self.bytes_up_to(limit)?;
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
         let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() };
         if malformed {

@@ -8,14 +8,14 @@ use crate::diagnostic::Diagnostic;
 use crate::discover::{LOCK_FILE, Place};
 use crate::grant::Grant;
 use crate::list::{Listed, listed};
-use crate::load::{Loaded, load};
+use crate::load::{Extras, Loaded, load};
 use crate::lock::Lock;
 
 /// A folder of tools.
 #[derive(Debug, Clone)]
 pub struct Folder {
     pub(crate) place: Place,
-    portable: bool,
+    extras: Extras,
 }
 
 /// What checking a folder found.
@@ -26,6 +26,10 @@ pub struct Report {
     pub tools: Vec<String>,
     /// Every error and warning, by file and line.
     pub diagnostics: Vec<Diagnostic>,
+    /// How many schemas of OpenAPI descriptions the tools reach.
+    pub schemas: usize,
+    /// How many of those have a shape that gx has no type for, and became `any`.
+    pub untyped: usize,
 }
 
 impl Report {
@@ -56,13 +60,19 @@ impl Folder {
     }
 
     pub(crate) fn within(base: &Path, path: &Path) -> Self {
-        Self { place: Place { real: base.join(path), shown: path.components().collect() }, portable: false }
+        Self { place: Place { real: base.join(path), shown: path.components().collect() }, extras: Extras::default() }
     }
 
     /// Whether each use of gx's additions to the format is an error.
     #[must_use]
     pub fn portable(self, portable: bool) -> Self {
-        Self { portable, ..self }
+        Self { extras: Extras { portable, ..self.extras }, ..self }
+    }
+
+    /// Whether each schema of a description that became `any` is a warning.
+    #[must_use]
+    pub fn untyped(self, untyped: bool) -> Self {
+        Self { extras: Extras { untyped, ..self.extras }, ..self }
     }
 
     /// Checks every file, and compiles nothing.
@@ -100,13 +110,16 @@ impl Folder {
     }
 
     pub(crate) fn load<'a>(&self, arena: &'a Bump, enforce_lock: bool) -> Loaded<'a> {
-        load(arena, &self.place, self.portable, enforce_lock)
+        load(arena, &self.place, self.extras, enforce_lock)
     }
 }
 
 impl Loaded<'_> {
     pub fn into_report(self) -> Report {
         let tools = self.operations().into_iter().map(|(_, operation)| operation.name.to_owned()).collect();
-        Report { tools, diagnostics: self.diagnostics }
+        let imported = || self.apis.iter().flat_map(|api| &api.imported);
+        let (schemas, untyped) =
+            (imported().map(|own| own.schemas).sum(), imported().map(|own| own.untyped.len()).sum());
+        Report { tools, diagnostics: self.diagnostics, schemas, untyped }
     }
 }

@@ -24,6 +24,7 @@ mod load;
 mod lock;
 mod model;
 mod names;
+mod openapi;
 #[doc(hidden)]
 pub mod pick;
 #[cfg(feature = "pretty")]
@@ -42,4 +43,10 @@ pub use expand::include_tools;
 pub use folder::{Approval, Folder, Report};
 pub use list::{Listed, ListedParameter};
 pub use names::{check_tool_name, registry_name};
+#[cfg(feature = "cli")]
+pub use openapi::commands::{
+    changes::{Change, Outline},
+    folder::Ejected,
+    import::Import,
+};
 pub use schema::{TOOL_SCHEMA, api_schema};

@@ -3,6 +3,7 @@
 use gx_core::template::Style;
 
 use crate::model::api::{Action, Operation};
+use crate::model::imported::{Source, SourceParameter};
 use crate::model::request::{Body, Location, Origin, Part, Payload, Request};
 
 /// One tool.
@@ -25,7 +26,7 @@ pub struct Listed {
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct ListedParameter {
-    /// `path`, `query`, `header`, `form`, `multipart` or `body`.
+    /// `path`, `query`, `header`, `cookie`, `form`, `multipart` or `body`.
     pub location: &'static str,
     /// The name that the server knows.
     pub name: String,
@@ -39,9 +40,18 @@ pub(crate) fn listed(operation: &Operation<'_>) -> Listed {
         name: operation.name.into(),
         description: operation.description.into(),
         method: request.map(|request| request.method.into()),
-        path: request.map(path),
-        parameters: request.map(parameters).unwrap_or_default(),
+        path: operation.source.as_ref().map(|source| source.path.into()).or(request.map(path)),
+        parameters: operation.source.as_ref().map(described).or_else(|| request.map(parameters)).unwrap_or_default(),
     }
+}
+
+fn described(source: &Source<'_>) -> Vec<ListedParameter> {
+    let listed = |own: &SourceParameter<'_>| ListedParameter {
+        location: own.location,
+        name: own.name.into(),
+        input: own.input.into(),
+    };
+    source.parameters.iter().map(listed).collect()
 }
 
 fn path(request: &Request<'_>) -> String {

@@ -10,6 +10,10 @@ use crate::diagnostic::Diagnostic;
 use crate::discover::{self, API_FILE, Found, LOCK_FILE, Place, TOOL_FILE};
 use crate::lock::{Lock, Needs};
 use crate::model::api::{Api, Operation};
+use crate::model::types::Types;
+use crate::openapi::api::Described;
+use crate::openapi::files::Files;
+use crate::openapi::settings::Settings;
 use crate::read::api::ApiFile;
 use crate::read::reader::Reader;
 use crate::read::settings::{Defaults, settings};
@@ -22,6 +26,9 @@ pub(crate) struct Loaded<'a> {
     pub apis: Vec<Api<'a>>,
     /// The folders of the others, sorted: `tool`, `api/tool`, or `api` for an API that is left out as a whole.
     pub faulty: Vec<String>,
+    /// The APIs that are left out for errors in `api.yml`.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `gx import --update` looks at them"))]
+    pub unsound: Vec<Api<'a>>,
     pub diagnostics: Vec<Diagnostic>,
     /// The YAML files that were read.
     pub files: Vec<PathBuf>,
@@ -44,16 +51,32 @@ impl<'a> Loaded<'a> {
     }
 }
 
-/// With `portable`, each use of gx's additions to the format is an error.
-pub(crate) fn load<'a>(arena: &'a Bump, folder: &Place, portable: bool, enforce_lock: bool) -> Loaded<'a> {
+/// What is reported beyond the usual.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Extras {
+    /// Each use of gx's additions to the format, as an error.
+    pub portable: bool,
+    /// Each schema of a description that became `any`, as a warning.
+    pub untyped: bool,
+}
+
+pub(crate) fn load<'a>(arena: &'a Bump, folder: &Place, extras: Extras, enforce_lock: bool) -> Loaded<'a> {
+    let Extras { portable, untyped } = extras;
     let cx = Context::new(arena, &folder.shown);
     let listing = discover::list(folder, &cx.sink);
     let lock_file = Some(folder.join(LOCK_FILE)).filter(Place::is_taken);
     let lock = lock_file.and_then(|file| read::lock::lock(&Reader::open(&cx, &file)?));
     let defaults = listing.settings.as_ref().and_then(|file| settings(&Reader::open(&cx, file)?)).unwrap_or_default();
 
-    let mut loader =
-        Loader { cx: &cx, portable, defaults, apis: Vec::new(), faulty: Vec::new(), needs: Needs::default() };
+    let mut loader = Loader {
+        cx: &cx,
+        portable,
+        defaults,
+        apis: Vec::new(),
+        faulty: Vec::new(),
+        unsound: Vec::new(),
+        needs: Needs::default(),
+    };
     for (name, place, found) in &listing.folders {
         match found {
             Found::Tool => loader.tool_on_its_own(cx.keep(name), place),
@@ -65,10 +88,13 @@ pub(crate) fn load<'a>(arena: &'a Bump, folder: &Place, portable: bool, enforce_
     refused.extend(lock.iter().filter(|_| enforce_lock).flat_map(|lock| lock.enforce(&cx.sink, &loader.needs)));
     loader.leave_out(&refused);
 
-    let Loader { apis, mut faulty, needs, .. } = loader;
+    let Loader { apis, mut faulty, unsound, needs, .. } = loader;
     faulty.sort_unstable();
+    for (span, why) in apis.iter().filter(|_| untyped).flat_map(|api| &api.imported).flat_map(|own| &own.untyped) {
+        cx.sink.warn(*span, format!("{why}, so the schema is `any`"), "an overlay can give it a type");
+    }
     let (diagnostics, files) = (cx.sink.finish(), cx.files.take());
-    Loaded { apis, faulty, diagnostics, files, has_settings: listing.settings.is_some(), lock, needs }
+    Loaded { apis, faulty, unsound, diagnostics, files, has_settings: listing.settings.is_some(), lock, needs }
 }
 
 struct Loader<'c, 'a> {
@@ -77,27 +103,56 @@ struct Loader<'c, 'a> {
     defaults: Defaults,
     apis: Vec<Api<'a>>,
     faulty: Vec<String>,
+    unsound: Vec<Api<'a>>,
     needs: Needs<'a>,
 }
 
 impl<'a> Loader<'_, 'a> {
     fn tool_on_its_own(&mut self, name: &'a str, folder: &Place) {
-        let (mut api, shared) = (Api::default(), Shared { defaults: self.defaults, ..Shared::default() });
-        if self.tool(name, folder, &mut api, &shared) { self.apis.push(api) } else { self.faulty.push(name.into()) }
+        let (mut api, mut shared) = (Api::default(), Shared { defaults: self.defaults, ..Shared::default() });
+        if self.tool(name, folder, &mut api, &mut shared, None) {
+            self.apis.push(api)
+        } else {
+            self.faulty.push(name.into())
+        }
     }
 
     fn api(&mut self, name: &'a str, folder: &Place, tools: &[(String, Place)]) {
         let (cx, before) = (self.cx, self.cx.sink.errors());
         let reader = Reader::open(cx, &folder.join(API_FILE));
         let file = reader.as_ref().and_then(|reader| Some((reader, read::api::file(reader)?)));
+        let (settings, files) =
+            (file.as_ref().and_then(|(cx, file)| Settings::read(cx, file)), Files::new(folder, cx.arena, &cx.sink));
+        let mut described = file
+            .as_ref()
+            .zip(settings.as_ref())
+            .and_then(|((cx, file), settings)| Described::open((cx, file), settings, &files, name));
         let ApiFile { mut api, mut shared } = match &file {
-            Some((reader, file)) => read::api::api(reader, file, name, self.defaults),
+            Some((reader, file)) => {
+                let (mut types, mut shared) =
+                    (Types::default(), Shared { name: Some(name), defaults: self.defaults, ..Shared::default() });
+                shared
+                    .servers
+                    .extend(settings.iter().flat_map(|settings| &settings.servers).map(|(_, server)| *server));
+                shared.type_names.is_unread = described.is_none() && !file.lacks("openapi");
+                described.iter_mut().for_each(|own| own.provide(reader, &mut types, &mut shared.type_names));
+                read::api::api(reader, file, shared, types)
+            }
             None => ApiFile::unread(name, self.defaults),
         };
         check::types::check(cx, &mut api.types, 0, &mut shared.inputs);
         if !shared.unread.network {
             check::policy::check_hosts(&cx.sink, api.base_url, &shared.network, &shared.keys, &shared.spans);
         }
+        if let Some(described) = &mut described {
+            let (mut checked, folders) = (api.types.ids().len(), tools.iter().map(|(name, _)| &**name).collect());
+            for mut operation in described.operations(&shared, &mut api.types, &folders) {
+                check::operation::check(cx, &mut api, checked, &mut operation);
+                checked = api.types.ids().len();
+                api.operations.push(operation);
+            }
+        }
+        cx.files.borrow_mut().extend(files.opened().iter().map(|path| folder.real.join(path)));
         if let Some(reader) = &reader {
             reader.addition(reader.root, API_FILE);
         }
@@ -106,25 +161,39 @@ impl<'a> Loader<'_, 'a> {
 
         let mut faulty = Vec::new();
         for (tool, folder) in tools {
-            if !self.tool(cx.keep(tool), folder, &mut api, &shared) {
+            if !self.tool(cx.keep(tool), folder, &mut api, &mut shared, described.as_mut()) {
                 faulty.push(format!("{name}/{tool}"));
             }
         }
         api.operations.sort_unstable_by_key(|operation| operation.name);
+        described.into_iter().for_each(|described| described.finish(&mut api));
         if is_sound {
             self.apis.push(api);
             self.faulty.append(&mut faulty);
         } else {
             self.faulty.push(name.into());
+            self.unsound.push(api);
         }
     }
 
     /// Adds the tool in `folder` to `api` if it has no errors, and tells whether it did.
-    fn tool(&mut self, name: &'a str, folder: &Place, api: &mut Api<'a>, shared: &Shared<'a>) -> bool {
-        let (cx, before, checked) = (self.cx, self.cx.sink.errors(), api.types.ids().len());
+    fn tool(
+        &mut self,
+        name: &'a str,
+        folder: &Place,
+        api: &mut Api<'a>,
+        shared: &mut Shared<'a>,
+        mut described: Option<&mut Described<'_, 'a>>,
+    ) -> bool {
+        let (cx, before) = (self.cx, self.cx.sink.errors());
         let reader = Reader::open(cx, &folder.join(TOOL_FILE));
+        if let Some((reader, described)) = reader.as_ref().zip(described.as_mut()) {
+            described.provide(reader, &mut api.types, &mut shared.type_names);
+        }
+        let checked = api.types.ids().len();
         let mut operation = reader.and_then(|reader| read::tool::tool(&reader, name, shared, &mut api.types));
         if let Some(operation) = &mut operation {
+            described.into_iter().for_each(|described| described.secure(operation, shared));
             check::operation::check(cx, api, checked, operation);
         }
         if api.name.is_some() {

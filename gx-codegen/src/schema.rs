@@ -5,8 +5,10 @@ use serde_json::Value;
 /// The JSON Schema of `tool.yml`, for editors.
 pub const TOOL_SCHEMA: &str = include_str!("tool.schema.json");
 
+const OPERATION: &str = "/properties/operations/additionalProperties/properties";
+
 /// What `api.yml` has as `tool.yml` does: an object of its schema, and the entry of the tool's schema that joins it.
-const BORROWED: [(&str, &str); 9] = [
+const BORROWED: [(&str, &str); 19] = [
     ("", "/definitions"),
     ("/properties", "/properties/name"),
     ("/properties", "/properties/network"),
@@ -16,6 +18,16 @@ const BORROWED: [(&str, &str); 9] = [
     ("/properties", "/properties/request/properties/query"),
     ("/properties/output/properties", "/properties/output/properties/format"),
     ("/properties/response/properties", "/properties/response/properties/error"),
+    (OPERATION, "/properties/name"),
+    (OPERATION, "/properties/title"),
+    (OPERATION, "/properties/read_only"),
+    (OPERATION, "/properties/destructive"),
+    (OPERATION, "/properties/idempotent"),
+    (OPERATION, "/properties/paging"),
+    (OPERATION, "/properties/response"),
+    (OPERATION, "/properties/output"),
+    (OPERATION, "/properties/limits"),
+    (OPERATION, "/properties/tests"),
 ];
 
 /// The JSON Schema of `api.yml`, for editors.
@@ -76,6 +88,7 @@ mod tests {
             &api_schema(),
             &[
                 ("", read::api::KEYS),
+                ("/properties/operations/additionalProperties", crate::openapi::settings::OPERATION_KEYS),
                 ("/properties/errors", read::output::ERRORS_KEYS),
                 ("/properties/output", read::api::OUTPUT_KEYS),
                 ("/properties/response", read::api::RESPONSE_KEYS),

@@ -34,6 +34,10 @@ impl Span {
         Self { file, node: Some(node.id as u32), range: None }
     }
 
+    pub fn file(self) -> FileId {
+        self.file
+    }
+
     /// A stretch of the text that this span covers.
     #[must_use]
     pub fn within(self, range: Range<usize>) -> Self {

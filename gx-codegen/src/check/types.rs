@@ -16,7 +16,7 @@ const HELP: &str = "change the value or the rule";
 
 /// Checks and completes the types that were added after the first `checked`, and the defaults of `inputs`.
 pub(crate) fn check<'a>(cx: &Context<'a>, types: &mut Types<'a>, checked: usize, inputs: &mut [Field<'a>]) {
-    let ids: Vec<TypeId> = types.ids().skip(checked).filter(|id| types[*id].written.is_some()).collect();
+    let ids: Vec<TypeId> = types.ids_from(checked).filter(|id| types[*id].written.is_some()).collect();
     cycles::check(&cx.sink, types, &ids);
     for &id in &ids {
         let is_sound = check_order(&cx.sink, &types[id]).and_then(|()| read_choices(cx, types, id)).is_some();

@@ -9,6 +9,7 @@ use gx_core::paging::{InputPath, Paging, Scheme};
 use gx_core::pick::Expr;
 use gx_core::policy::{Key, UrlSetting};
 
+use crate::model::imported::{Imported, Source};
 use crate::model::request::Request;
 use crate::model::spans::{Spans, Unread};
 use crate::model::test::Test;
@@ -22,6 +23,7 @@ pub(crate) struct Api<'a> {
     pub description: &'a str,
     /// Whether it has an OpenAPI description.
     pub is_imported: bool,
+    pub imported: Option<Imported>,
     pub base_url: Option<UrlSetting<'a>>,
     pub types: Types<'a>,
     /// Sorted by name.
@@ -41,6 +43,7 @@ pub(crate) struct Operation<'a> {
     pub idempotent: bool,
     /// Whether it comes from a description, so that a model's call does not hold the reply to its type.
     pub is_imported: bool,
+    pub source: Option<Source<'a>>,
     pub inputs: Vec<Field<'a>>,
     pub output: Output<'a>,
     pub errors: Errors<'a>,

@@ -3,6 +3,7 @@
 //! The model holds meaning, and where each part came from. Rust names and percent-encoding belong to `emit`.
 
 pub(crate) mod api;
+pub(crate) mod imported;
 pub(crate) mod keys;
 pub(crate) mod request;
 pub(crate) mod spans;

@@ -185,7 +185,12 @@ impl<'a> Types<'a> {
     }
 
     pub fn ids(&self) -> impl ExactSizeIterator<Item = TypeId> + use<> {
-        (0..self.0.len() as u32).map(TypeId)
+        self.ids_from(0)
+    }
+
+    /// The ids of all types but the first `count`.
+    pub fn ids_from(&self, count: usize) -> impl ExactSizeIterator<Item = TypeId> + use<> {
+        (count as u32..self.0.len() as u32).map(TypeId)
     }
 
     /// `id`, and then each named type that it stands for. It ends even if the names go in a circle.

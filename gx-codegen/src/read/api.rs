@@ -39,6 +39,12 @@ pub(crate) const KEYS: &[&str] = &[
     "limits",
     "output",
     "response",
+    "openapi",
+    "include",
+    "exclude",
+    "overlay",
+    "operations",
+    "servers",
 ];
 pub(crate) const OUTPUT_KEYS: &[&str] = &["format"];
 pub(crate) const RESPONSE_KEYS: &[&str] = &["error"];
@@ -66,16 +72,22 @@ pub(crate) fn file<'a>(cx: &Reader<'_, 'a>) -> Option<Section<'a>> {
     top_level(cx, KEYS, SPEC)
 }
 
-/// `name` is that of the API's folder.
-pub(crate) fn api<'a>(cx: &Reader<'_, 'a>, file: &Section<'a>, name: &'a str, defaults: Defaults) -> ApiFile<'a> {
+/// Completes `shared`, which has the name of the API's folder, the defaults, and like `types` what a description gives.
+pub(crate) fn api<'a>(
+    cx: &Reader<'_, 'a>,
+    file: &Section<'a>,
+    mut shared: Shared<'a>,
+    mut types: Types<'a>,
+) -> ApiFile<'a> {
+    let name = shared.name.unwrap_or_default();
     cx.require(file, "spec", SPEC).and_then(|spec| cx.keyword(spec, &[(SPEC, ())]));
     cx.require(file, "name", name).and_then(|entry| check_name(cx, entry, name, "API"));
     let description = file.get("description").and_then(|entry| cx.prose(entry, 0..=2000)).unwrap_or_default();
 
-    let (mut types, mut shared) = (Types::default(), Shared { name: Some(name), defaults, ..Shared::default() });
+    shared.is_described = !file.lacks("openapi");
     shared.base_url = file.get("base_url").and_then(|entry| base_url(cx, entry));
     shared.missing_base_url = file.lacks("base_url").then(|| cx.span(cx.root.key));
-    shared.type_names = named_types(cx, file, &mut types);
+    named_types(cx, file, &mut types, &mut shared.type_names);
     policy(cx, file, &mut shared);
     request_parts(cx, file, &mut types, &mut shared);
     results(cx, file, &mut types, &mut shared);
@@ -85,12 +97,13 @@ pub(crate) fn api<'a>(cx: &Reader<'_, 'a>, file: &Section<'a>, name: &'a str, de
 }
 
 /// Every name is known before any type is read, so types can refer to each other in any order.
-fn named_types<'a>(cx: &Reader<'_, 'a>, file: &Section<'a>, types: &mut Types<'a>) -> TypeNames<'a> {
+fn named_types<'a>(cx: &Reader<'_, 'a>, file: &Section<'a>, types: &mut Types<'a>, names: &mut TypeNames<'a>) {
     let Some(entries) = file.get("types").and_then(|entry| cx.map(entry)) else {
-        return TypeNames { is_unread: !file.lacks("types"), ..TypeNames::default() };
+        names.is_unread |= !file.lacks("types");
+        return;
     };
     let reserve = |entry: &Entry<'a>| (entry.name, types.add(Type::new(Kind::Any, cx.span(entry.key))));
-    let names = TypeNames { ids: entries.iter().map(reserve).collect(), is_unread: false };
+    names.ids.extend(entries.iter().map(reserve));
     for entry in entries {
         if !is_type_name(entry.name) {
             let help = match entry.name.to_upper_camel_case() {
@@ -99,10 +112,9 @@ fn named_types<'a>(cx: &Reader<'_, 'a>, file: &Section<'a>, types: &mut Types<'a
             };
             cx.report(entry.key, format!("`{}` cannot be a type's name", abridged(entry.name, 60)), help);
         }
-        let ty = TypeReader { cx, types, names: &names }.bare(entry, "types");
+        let ty = TypeReader { cx, types, names }.bare(entry, "types");
         types[names.ids[entry.name]] = Type { name: Some(entry.name), ..ty };
     }
-    names
 }
 
 fn policy<'a>(cx: &Reader<'_, 'a>, file: &Section<'a>, shared: &mut Shared<'a>) {

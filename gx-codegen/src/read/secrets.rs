@@ -4,6 +4,7 @@ use gx_core::host::{HostRule, is_key_name};
 use gx_core::policy::{Key, KeyUse, Piece};
 use gx_core::text::abridged;
 
+use crate::discover::API_FILE;
 use crate::grant::Grant;
 use crate::model::spans::KeySpans;
 use crate::read::authentication::usage;
@@ -13,7 +14,8 @@ use crate::read::reader::{Entry, Reader, all, optional};
 use crate::read::section::Section;
 use crate::read::shared::Shared;
 
-pub(crate) const KEYS: &[&str] = &["hosts", "header", "query", "mode", "basic", "oauth2", "optional"];
+pub(crate) const KEYS: &[&str] =
+    &["hosts", "header", "query", "mode", "basic", "oauth2", "optional", "scheme", "replaces"];
 const WAYS: [&str; 5] = ["header", "query", "mode", "basic", "oauth2"];
 
 /// Reads the keys of one file.
@@ -39,6 +41,10 @@ impl<'a> KeyReader<'_, '_, 'a> {
             cx.report(entry.key, format!("`{}` cannot be a key's name", abridged(name, 60)), name_help(name));
         }
         let section = cx.section(entry, KEYS)?;
+        let is_bindable = self.shared.is_described && cx.root.name == API_FILE;
+        for entry in ["scheme", "replaces"].into_iter().filter_map(|name| section.get(name)).filter(|_| !is_bindable) {
+            cx.report(entry.key, format!("`{}` is for a key in an api.yml with `openapi`", entry.name), "remove it");
+        }
         let usage = self.usage(&section);
         let is_optional = optional(section.get("optional"), |entry| {
             cx.addition(entry.key, "optional");

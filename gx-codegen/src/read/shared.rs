@@ -20,6 +20,8 @@ pub(crate) struct Shared<'a> {
     pub base_url: Option<UrlSetting<'a>>,
     /// Where `api.yml` would have its `base_url`, if it has none.
     pub missing_base_url: Option<Span>,
+    /// Whether `api.yml` has `openapi`.
+    pub is_described: bool,
     /// The API's other servers.
     pub servers: Vec<UrlSetting<'a>>,
     /// Those of `gx.yml`, with the API's own over them. A front end starts each operation from these.

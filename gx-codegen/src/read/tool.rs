@@ -84,6 +84,7 @@ pub(crate) fn tool<'a>(
         destructive: false,
         idempotent: false,
         is_imported: false,
+        source: None,
         inputs: inputs.own,
         output: output(&mut type_reader, file.get("output")),
         errors: Errors::default(),

@@ -1,4 +1,4 @@
-//! YAML as a tree. Only this module touches serde_yaml.
+//! YAML as a tree. Descriptions, which are larger and sloppier, have one of their own in `openapi`.
 
 mod anchors;
 mod read;
@@ -10,6 +10,7 @@ use std::cell::OnceCell;
 use bumpalo::Bump;
 use gx_core::json::Number;
 
+pub(crate) use read::{cut_at, deep_starts};
 pub(crate) use syntax::SyntaxError;
 
 /// A value in a YAML file, with aliases expanded.

@@ -31,13 +31,15 @@ pub(super) fn read<'a>(source: &'a str, arena: &'a Bump) -> Result<(usize, Node<
 }
 
 /// The parser reads a whole file before it hands over a node, in time that grows with the square of its
-/// bracket depth. So where brackets pile up, the start of the file is tried alone first.
-fn refuse_deep_brackets(source: &str) -> Result<(), SyntaxError> {
-    let (mut open, mut suspicious) = (0_usize, 4 * MOST_LEVELS);
+/// bracket depth. So where brackets pile up, the start of the file is tried alone first, up to each of these.
+pub(crate) fn deep_starts(source: &str) -> Vec<usize> {
+    let (mut open, mut suspicious, mut starts) = (0_usize, 4 * MOST_LEVELS, Vec::new());
     if source.len() < 16 * suspicious {
-        return Ok(());
+        return starts;
     }
-    for (offset, byte) in source.bytes().enumerate() {
+    let mut rest = source.as_bytes();
+    while let [byte, after @ ..] = rest {
+        rest = after;
         match byte {
             b'[' | b'{' => open += 1,
             b']' | b'}' => open = open.saturating_sub(1),
@@ -45,15 +47,26 @@ fn refuse_deep_brackets(source: &str) -> Result<(), SyntaxError> {
         }
         if open == suspicious {
             suspicious *= 2;
-            let (arena, start) = (Bump::new(), &source[..offset]);
-            let mut tree = Tree::new(&arena);
-            // The line break settles which brackets are keys, which the parser would otherwise wait for.
-            let start = arena.alloc_str(&format!("{start}\n0,"));
-            if let Err(error) = tree.deserialize(serde_yaml::Deserializer::from_str(start))
-                && tree.refusal.is_some()
-            {
-                return Err(tree.explain(source, &error));
-            }
+            starts.push(source.len() - rest.len() - 1);
+        }
+    }
+    starts
+}
+
+/// The start of `source` up to one of its [`deep_starts`], for the parser. The line break settles which brackets are
+/// keys, which the parser would otherwise wait for.
+pub(crate) fn cut_at<'a>(source: &str, offset: usize, arena: &'a Bump) -> &'a str {
+    arena.alloc_str(&format!("{}\n0,", &source[..offset]))
+}
+
+fn refuse_deep_brackets(source: &str) -> Result<(), SyntaxError> {
+    for offset in deep_starts(source) {
+        let arena = Bump::new();
+        let mut tree = Tree::new(&arena);
+        if let Err(error) = tree.deserialize(serde_yaml::Deserializer::from_str(cut_at(source, offset, &arena)))
+            && tree.refusal.is_some()
+        {
+            return Err(tree.explain(source, &error));
         }
     }
     Ok(())

@@ -8,11 +8,11 @@ pub(crate) struct SyntaxError {
 }
 
 impl SyntaxError {
-    pub(super) fn new(offset: usize, message: impl Into<String>, help: &'static str) -> Self {
+    pub(crate) fn new(offset: usize, message: impl Into<String>, help: &'static str) -> Self {
         Self { offset, message: message.into(), help }
     }
 
-    pub(super) fn from_parser(source: &str, offset: usize, said: &str) -> Self {
+    pub(crate) fn from_parser(source: &str, offset: usize, said: &str) -> Self {
         let cause =
             said.split(" at line ").next().and_then(|cause| cause.split(" at position ").next()).unwrap_or(said);
         if cause.contains("control characters") {

@@ -147,7 +147,10 @@ impl<'f, 'a> Fields<'f, 'a> {
                     .filler
                     .refuse(position, &|| format!("is written in brackets, so its keys cannot hold any, got {key}"));
             }
-            self.brackets(Name { plain: &format!("{}[{key}]", name.plain), ..name }, position, item);
+            // Under an empty name, an object's fields are parameters of their own.
+            let is_outermost = name.encoded.is_empty() && name.plain.is_empty();
+            let plain = if is_outermost { key.to_owned() } else { format!("{}[{key}]", name.plain) };
+            self.brackets(Name { plain: &plain, ..name }, position, item);
         };
         match value {
             View::List(list) => {

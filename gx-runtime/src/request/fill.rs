@@ -119,7 +119,7 @@ fn header(filler: &mut Filler<'_>, request: &mut Request, parameter: Parameter<'
     if filler.is_dropped(parts) {
         return;
     }
-    let mut text = String::new();
+    let (mut text, is_cookie) = (String::new(), parameter.name().eq_ignore_ascii_case("cookie"));
     for part in parts {
         let start = text.len();
         filler.push_parts(&mut text, &[*part], Escape::None, Escape::None, Place::Header(request.headers.len()));
@@ -128,6 +128,15 @@ fn header(filler: &mut Filler<'_>, request: &mut Request, parameter: Parameter<'
             filler
                 .refuse(position, &|| format!("goes in a header, so it cannot hold a control character, got {given}"));
         }
+        if let Some((position, ..)) =
+            part.input().filter(|_| is_cookie && parts.len() > 1 && text[start..].contains(';'))
+        {
+            filler.refuse(position, &|| "goes in a cookie, so it cannot hold a semicolon".into());
+        }
     }
-    request.headers.push((parameter.name().into(), text.into()));
+    // A request has one `Cookie` header, however many cookies it has.
+    match request.headers.iter_mut().find(|(name, _)| is_cookie && name.eq_ignore_ascii_case("cookie")) {
+        Some((_, cookies)) => cookies.to_mut().extend(["; ", &text]),
+        None => request.headers.push((parameter.name().into(), text.into())),
+    }
 }

@@ -107,10 +107,14 @@ impl<'a> Filler<'a> {
 
     fn push_compound(&mut self, out: &mut String, position: usize, value: View<'_>, style: Style<'_>, escape: Escape) {
         let (between, within) = if let Style::Joined(between, within) = style { (between, within) } else { (",", "") };
-        let mut separator = "";
+        // In a path's matrix parameters, a server tells these from data by their not being encoded.
+        let (mut separator, punctuation) = ("", if between.starts_with(';') { Escape::None } else { escape });
         let mut push_item = |key: Option<&str>, item: View<'_>| {
-            escape.push(out, std::mem::replace(&mut separator, between));
-            key.into_iter().flat_map(|key| [key, within]).for_each(|text| escape.push(out, text));
+            punctuation.push(out, std::mem::replace(&mut separator, between));
+            if let Some(key) = key {
+                escape.push(out, key);
+                punctuation.push(out, within);
+            }
             let style = if matches!(item, View::List(_)) { Style::Json } else { Style::Plain };
             self.push(out, position, item, style, escape);
         };

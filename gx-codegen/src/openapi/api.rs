@@ -1,0 +1,243 @@
+//! Joins a description with its `api.yml`.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use gx_core::text::abridged;
+
+use crate::model::api::{Action, Api, Operation};
+use crate::model::imported::Imported;
+use crate::model::request::Origin;
+use crate::model::types::Types;
+use crate::names::{check_tool_name, is_type_name, registry_name};
+use crate::openapi::description::{Description, Endpoint};
+use crate::openapi::files::{Fault, Files};
+use crate::openapi::operation::{self, Options};
+use crate::openapi::parameters;
+use crate::openapi::schema::build::Schemas;
+use crate::openapi::schema::finish::drop_idle_rules;
+use crate::openapi::security::Bindings;
+use crate::openapi::settings::{Changes, Settings};
+use crate::read::reader::Reader;
+use crate::read::section::Section;
+use crate::read::shared::Shared;
+use crate::read::types::{TypeNames, TypeReader};
+use crate::read::value::written;
+use crate::yaml;
+
+/// The keys of `operations` that an ejected tool takes along as they are.
+const COPIED: [&str; 5] = ["paging", "response", "output", "limits", "tests"];
+
+/// An API's description, while the API is loaded.
+pub(crate) struct Described<'s, 'a> {
+    /// `api.yml`
+    cx: &'s Reader<'s, 'a>,
+    settings: &'s Settings<'a>,
+    description: Description<'s, 'a>,
+    bindings: Bindings<'a>,
+    /// It holds the API's types only while it builds some.
+    schemas: Schemas<'s, 'a>,
+    /// The sets of keys of each operation that a folder replaces.
+    replaced: HashMap<&'a str, Vec<Vec<&'a str>>>,
+}
+
+impl<'s, 'a> Described<'s, 'a> {
+    /// Reads the description of the API `name`, or reports why it cannot be.
+    pub fn open(
+        (cx, file): (&'s Reader<'s, 'a>, &Section<'a>),
+        settings: &'s Settings<'a>,
+        files: &'s Files<'s, 'a>,
+        name: &str,
+    ) -> Option<Self> {
+        let path = |(path, span): (&'a str, _)| (Path::new(path), span);
+        let description = Description::read(files, name, path(settings.file), settings.overlay.map(path));
+        let description = description.map_err(|fault| cx.report(fault.span, fault.message, fault.help)).ok()?;
+        let (bindings, schemas) = (Bindings::read(cx, file), Schemas::new(files, description.root));
+        Some(Self { cx, settings, description, bindings, schemas, replaced: HashMap::new() })
+    }
+
+    fn building<T>(&mut self, types: &mut Types<'a>, build: impl FnOnce(&mut Self) -> T) -> T {
+        let before = self.schemas.built;
+        std::mem::swap(types, &mut self.schemas.types);
+        let built = build(self);
+        if self.schemas.built > before {
+            self.schemas.cut_circles();
+        }
+        std::mem::swap(types, &mut self.schemas.types);
+        built
+    }
+
+    /// Builds the description's types that the file of `reader` names, before that is read.
+    pub fn provide(&mut self, reader: &Reader<'_, 'a>, types: &mut Types<'a>, names: &mut TypeNames<'a>) {
+        let (mut pending, mut wanted) = (vec![reader.root.value], Vec::new());
+        while let Some(node) = pending.pop() {
+            match node.kind {
+                yaml::Kind::List(items) => pending.extend(items),
+                yaml::Kind::Map(pairs) => pairs.iter().for_each(|(key, value)| match (key.kind, value.kind) {
+                    (yaml::Kind::Text("type"), yaml::Kind::Text(name)) if is_type_name(name) => wanted.push(name),
+                    _ => pending.push(*value),
+                }),
+                _ => {}
+            }
+        }
+        wanted.retain(|name| !names.ids.contains_key(name));
+        self.building(types, |own| {
+            names.ids.extend(wanted.into_iter().filter_map(|name| Some((name, own.schemas.by_name(name)?))))
+        });
+    }
+
+    /// The chosen operations, still to be checked, but for those that one of `folders` replaces.
+    pub fn operations(
+        &mut self,
+        shared: &Shared<'a>,
+        types: &mut Types<'a>,
+        folders: &HashSet<&str>,
+    ) -> Vec<Operation<'a>> {
+        shared.require_base_url(self.cx);
+        self.check_settings();
+        self.building(types, |own| {
+            let endpoints = std::mem::take(&mut own.description.endpoints);
+            let (cx, settings, mut names) = (own.cx, own.settings, HashMap::new());
+            let read = |endpoint: &Endpoint<'a>| {
+                let changes = settings.changes(endpoint);
+                let name = own.name(endpoint, &changes, shared, &mut names)?;
+                if folders.contains(name) {
+                    own.replaced.insert(name, own.alternatives(endpoint, shared));
+                    return None;
+                }
+                let read = own.operation(endpoint, name, &changes, shared);
+                let warn = |fault: Fault| {
+                    own.cx.warn(fault.span, format!("`{name}` is left out: {}", fault.message), fault.help)
+                };
+                read.map_err(warn).ok()
+            };
+            settings.choose(cx, &endpoints).into_iter().filter_map(read).collect()
+        })
+    }
+
+    /// What `api.yml` names must be in the description.
+    fn check_settings(&self) {
+        let (description, endpoints) = (&self.description, &self.description.endpoints);
+        let required = endpoints.iter().flat_map(|own| description.security(own)).flat_map(|own| own.entries());
+        let schemes: std::collections::BTreeSet<_> =
+            description.schemes().iter().chain(required).map(|own| own.key).collect();
+        self.bindings.check(self.cx, &Vec::from_iter(schemes));
+        let servers: Vec<_> = endpoints.iter().flat_map(|own| description.other_servers(own)).collect();
+        for ((url, span), _) in
+            self.settings.servers.iter().filter(|((url, _), _)| !servers.iter().any(|own| own.is_at(url)))
+        {
+            let message = format!("no operation is at `{}` and not at the base URL", abridged(url, 80));
+            self.cx.warn(*span, message, "write the URL as the description has it, or remove it");
+        }
+        if endpoints.is_empty() {
+            self.cx.warn(description.root.span, "the description has no operations", "name the file that has `paths`");
+        }
+    }
+
+    /// The name within the API. `taken` holds those given so far, each with the entry that set it.
+    fn name(
+        &self,
+        endpoint: &Endpoint<'a>,
+        changes: &Changes<'_, 'a>,
+        shared: &Shared<'a>,
+        taken: &mut HashMap<&'a str, Option<crate::source::Span>>,
+    ) -> Option<&'a str> {
+        let (cx, entry) = (self.cx, changes.get("name"));
+        let name = entry.map_or(Some(endpoint.name), |entry| cx.text(entry))?;
+        let span = entry.map(|entry| cx.span(entry));
+        if let Err(rule) = check_tool_name(name).and_then(|()| registry_name(shared.name.unwrap_or_default(), name)) {
+            let message = format!("`{}` cannot be a tool's name", abridged(name, 70));
+            return cx.error(span.unwrap_or(self.settings.file.1), message, rule);
+        }
+        match taken.insert(name, span) {
+            None => Some(name),
+            Some(other) => {
+                let span = span.or(other).unwrap_or(endpoint.node.span);
+                cx.error(
+                    span,
+                    format!("two operations are named `{name}`"),
+                    "give one another `name` under `operations`",
+                )
+            }
+        }
+    }
+
+    fn alternatives(&self, endpoint: &Endpoint<'a>, shared: &Shared<'a>) -> Vec<Vec<&'a str>> {
+        let stated = self.bindings.alternatives(self.description.security(endpoint));
+        if !stated.is_empty() {
+            return stated;
+        }
+        let declared = || parameters::declared(&self.description, endpoint).unwrap_or_default();
+        self.bindings.standing_in(&shared.keys, declared)
+    }
+
+    fn origin(&self, endpoint: &Endpoint<'a>) -> Result<Origin<'a>, Fault> {
+        let others = self.description.other_servers(endpoint);
+        let Some(first) = others.first() else { return Ok(Origin::Base) };
+        let listed = self.settings.servers.iter().find(|((url, _), _)| others.iter().any(|own| own.is_at(url)));
+        listed.map(|(_, setting)| Origin::Server(*setting)).ok_or_else(|| {
+            let url = abridged(first.url, 100);
+            let help = format!("add `servers: {{\"{url}\": URL}}` to api.yml, or list the tool under `exclude`");
+            Fault::new(endpoint.node.span, format!("it is at another server, {url}"), help)
+        })
+    }
+
+    fn operation(
+        &mut self,
+        endpoint: &Endpoint<'a>,
+        name: &'a str,
+        changes: &Changes<'_, 'a>,
+        shared: &Shared<'a>,
+    ) -> Result<Operation<'a>, Fault> {
+        let (cx, origin) = (self.cx, self.origin(endpoint)?);
+        let mut filled = self.bindings.filled(&shared.keys);
+        for (location, parameters) in [("header", &shared.headers), ("query", &shared.query)] {
+            filled.extend(parameters.iter().map(|own| (Some(location), cx.context.keep(&own.name.decoded()))));
+        }
+        let options = Options {
+            filled,
+            media_type: changes.get("media_type").and_then(|entry| Some((cx.text(entry)?, cx.span(entry)))),
+            replaces_result: changes.sets(cx, "response", "pick") || changes.sets(cx, "output", "schema"),
+            replaces_error: shared.errors.schema.is_some(),
+        };
+        let mut tool =
+            operation::read(&self.description, endpoint, &options, shared.defaults.limits, &mut self.schemas)?;
+        (tool.short_name, tool.name) = (name, cx.context.keep(&format!("{}-{name}", shared.name.unwrap_or_default())));
+        tool.output.format = shared.defaults.format;
+        if let Action::Request(request) = &mut tool.action {
+            request.origin = origin;
+        }
+        changes.apply(&mut TypeReader { cx, types: &mut self.schemas.types, names: &shared.type_names }, &mut tool);
+        if let Some(source) = &mut tool.source {
+            source.changes =
+                changes.entries(&COPIED).filter_map(|entry| Some((entry.name, written(cx, entry)?))).collect();
+        }
+        shared.apply(&mut tool, &mut self.schemas.types, &[]);
+        self.bindings.apply(self.alternatives(endpoint, shared), &mut tool, &shared.keys);
+        Ok(tool)
+    }
+
+    /// Gives a tool from a folder the keys of the operation that it replaces, or else those that most would need.
+    pub fn secure(&self, tool: &mut Operation<'a>, shared: &Shared<'a>) {
+        let general = || {
+            Some(self.bindings.alternatives(self.description.root.items_of("security"))).filter(|sets| !sets.is_empty())
+        };
+        let alternatives = self.replaced.get(tool.short_name).cloned().or_else(general);
+        self.bindings.apply(alternatives.unwrap_or_else(|| self.bindings.any_one()), tool, &shared.keys);
+    }
+
+    /// Completes `api`, once it has all its tools.
+    pub fn finish(self, api: &mut Api<'a>) {
+        let inputs = api.operations.iter().flat_map(|tool| &tool.inputs).map(|input| input.ty).collect();
+        drop_idle_rules(&mut api.types, inputs);
+        let mut seen = HashSet::new();
+        let untyped = self.schemas.untyped.iter().filter(|fault| seen.insert(fault.span));
+        api.is_imported = true;
+        api.imported = Some(Imported {
+            file: self.cx.span(self.cx.root).file(),
+            schemas: self.schemas.built,
+            untyped: untyped.map(|fault| (fault.span, fault.message.clone())).collect(),
+            known_by_name: self.schemas.known_by_name(),
+        });
+    }
+}

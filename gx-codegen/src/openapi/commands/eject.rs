@@ -1,0 +1,283 @@
+//! Writes an imported operation as a `tool.yml` that sends the same request.
+
+use std::collections::HashSet;
+
+use gx_core::json::Value;
+use gx_core::media::Media;
+use gx_core::rule::{Rule, Subject};
+use gx_core::template::Style;
+use gx_core::text::abridged;
+use heck::ToUpperCamelCase;
+
+use crate::model::api::{Action, Api, Operation};
+use crate::model::imported::{Imported, Source};
+use crate::model::request::{Encoding, Name, Origin, Parameter, Part, Payload, Request, content_type};
+use crate::model::types::{Field, Kind, Presence, TypeId, Types};
+use crate::names::is_type_name;
+use crate::openapi::commands::yaml_text::{map, push_entry};
+
+/// The limits of `tool.yml` past which a word or a rule is left out, since the request stays the same.
+const LONGEST_DESCRIPTION: usize = 2000;
+const LONGEST_FIELD_DESCRIPTION: usize = 500;
+const MOST_CHOICES: usize = 100;
+const MOST_LEVELS: usize = 16;
+
+type Entries<'a> = Vec<(&'a str, Value)>;
+
+struct Ejector<'e, 'a> {
+    types: &'e Types<'a>,
+    imported: &'e Imported,
+    inputs: &'e [Field<'a>],
+}
+
+/// The text of the file, or what the format cannot say.
+pub(crate) fn eject<'a>(api: &Api<'a>, tool: &Operation<'a>) -> Result<String, String> {
+    let (Action::Request(request), Some(source), Some(imported)) = (&tool.action, &tool.source, &api.imported) else {
+        return Err("it has a tool.yml already".into());
+    };
+    let ejector = Ejector { types: &api.types, imported, inputs: &tool.inputs };
+    let description = match tool.description.chars().count() {
+        ..10 => format!("{} ({} {})", tool.description, request.method, source.path),
+        _ => tool.description.into(),
+    };
+    let mut file: Entries<'_> = tool.title.map(|title| ("title", Value::string(title))).into_iter().collect();
+    file.push(("description", Value::string(&abridged(&description, LONGEST_DESCRIPTION - 1))));
+    file.extend(tool.read_only.then_some(("read_only", Value::Bool(true))));
+    file.extend(
+        (tool.destructive || request.method == "DELETE").then_some(("destructive", Value::Bool(tool.destructive))),
+    );
+    file.extend(tool.idempotent.then_some(("idempotent", Value::Bool(true))));
+    let own_inputs = tool.inputs.iter().filter(|input| input.span.file() != imported.file);
+    let inputs: Entries<'_> = own_inputs.map(|input| (input.name, ejector.field(input, true, 0))).collect();
+    file.extend((!inputs.is_empty()).then(|| ("inputs", map(inputs))));
+    file.push(("request", ejector.request(request)?));
+    file.extend(
+        tool.output.schema.map(|schema| ("output", map([("schema", map(ejector.describe(schema, false, 0)))]))),
+    );
+    add_changes(&mut file, source);
+    let mut text = String::new();
+    file.iter().for_each(|(key, value)| push_entry(&mut text, 0, key, value));
+    Ok(text)
+}
+
+/// Adds what `operations` sets, as that joins it: lists grow, and a later key or paging wins.
+fn add_changes<'a>(file: &mut Entries<'a>, source: &Source<'a>) {
+    for (key, written) in &source.changes {
+        let new = written.json(&mut |_| ());
+        let Some((_, old)) = file.iter_mut().find(|(own, _)| own == key) else {
+            file.push((key, new));
+            continue;
+        };
+        *old = match (&*old, &new) {
+            (Value::Array(old), Value::Array(new)) => old.iter().chain(new.iter()).cloned().collect(),
+            (Value::Object(old), Value::Object(new)) if *key != "paging" => {
+                Value::object(old.iter().chain(new.iter()).cloned())
+            }
+            _ => new,
+        };
+    }
+}
+
+impl<'a> Ejector<'_, 'a> {
+    fn request(&self, request: &Request<'a>) -> Result<Value, String> {
+        if let Origin::Server(_) = request.origin {
+            return Err("it is at one of `servers`, and a tool.yml can name only the base URL or a fixed host".into());
+        }
+        let is_own = |parameter: &&Parameter<'a>| parameter.span.file() != self.imported.file;
+        let (mut path, mut query, mut headers) = (self.template(&request.path)?, Vec::new(), Vec::new());
+        for parameter in request.query.iter().filter(is_own) {
+            let value = self.template(&parameter.value)?;
+            match parameter.name {
+                Name::Url(name) => path.extend([if path.contains('?') { "&" } else { "?" }, name, &value]),
+                Name::Text(name) => query.push((name, Value::string(&value))),
+            }
+        }
+        let body = request.payload.as_ref().map(|payload| self.payload(payload, request)).transpose()?;
+        for parameter in request.headers.iter().filter(is_own) {
+            let Name::Text(name) = parameter.name else { continue };
+            if name != "Content-Type" || !matches!(body, Some(("multipart", _))) {
+                headers.push((name, Value::string(&self.template(&parameter.value)?)));
+            }
+        }
+        if headers.iter().map(|(name, _)| name.to_lowercase()).collect::<HashSet<_>>().len() < headers.len() {
+            return Err("it has several cookies, and `headers` takes a name once".into());
+        }
+        let path = if path.starts_with('/') { path } else { format!("/{path}") };
+        let mut entries = vec![("method", Value::string(request.method)), ("path", Value::string(&path))];
+        entries.extend(
+            [("query", query), ("headers", headers)]
+                .into_iter()
+                .filter(|(_, all)| !all.is_empty())
+                .map(|(key, all)| (key, map(all))),
+        );
+        Ok(map(entries.into_iter().chain(body)))
+    }
+
+    fn template(&self, parts: &[Part<'a>]) -> Result<String, String> {
+        let written = |part: &Part<'a>| match *part {
+            Part::Url(text) => Ok(text.replace('{', "%7B").replace('}', "%7D").replace(' ', "%20")),
+            Part::Text(text) if !text.contains('{') => Ok(text.into()),
+            Part::Input(own) => {
+                let ty = self.inputs.iter().find(|input| input.name == own.input).map(|input| input.ty);
+                let modifier = Style::MODIFIERS.iter().find(|(_, style)| *style == own.style).map(|(word, _)| word);
+                match (own.style, modifier) {
+                    (Style::Slashed, _) => Ok(format!("{{+{}}}", own.input)),
+                    (style, _) if ty.is_some_and(|ty| self.is_plain(ty, style)) => Ok(format!("{{{}}}", own.input)),
+                    (_, Some(word)) => Ok(format!("{{{}:{word}}}", own.input)),
+                    _ => Err(format!("no modifier writes `{}` in its style", own.input)),
+                }
+            }
+            _ => Err("one of its headers holds a brace".to_owned()),
+        };
+        parts.iter().map(written).collect()
+    }
+
+    /// Whether `style` writes every value of this type as a plain placeholder does.
+    fn is_plain(&self, id: TypeId, style: Style<'_>) -> bool {
+        let is_scalar = |id: &TypeId| !matches!(self.types[*id].kind.word(), "array" | "object" | "any");
+        let repeats = |id: &TypeId| match self.types[*id].kind {
+            Kind::List(Some(item)) => self.types.alternatives(item).iter().all(is_scalar),
+            _ => false,
+        };
+        match style {
+            Style::Plain => true,
+            Style::Json => false,
+            Style::Spread | Style::Repeated => {
+                self.types.alternatives(id).iter().all(|id| is_scalar(id) || repeats(id))
+            }
+            _ => self.types.alternatives(id).iter().all(is_scalar),
+        }
+    }
+
+    fn payload(&self, payload: &Payload<'a>, request: &Request<'a>) -> Result<(&'static str, Value), String> {
+        let Payload::Fields { input, encodings } = payload else { return Ok(("body", Value::string("{body}"))) };
+        let body = self.inputs.iter().find(|own| own.name == *input).map(|own| self.types.alternatives(own.ty));
+        // The style of each field, and of any others that the body may have.
+        let styles = body.into_iter().flatten().flat_map(|id| {
+            let (fields, rest) = match &self.types[id].kind {
+                Kind::Record { fields, rest } => (&fields[..], rest.map(Some)),
+                Kind::Map(values) => (&[][..], Some(*values)),
+                _ => (&[][..], None),
+            };
+            let encoding = |field: &Field<'a>| encodings.iter().find(|own| own.field == field.name);
+            let known = fields
+                .iter()
+                .map(move |field| (Some(field.ty), encoding(field).map_or(Style::Repeated, |own| own.style)));
+            known.chain(rest.map(|rest| (rest, Style::Repeated)))
+        });
+        let styles: Vec<_> = styles.collect();
+        let is_object =
+            |id: TypeId| self.types.alternatives(id).iter().all(|id| self.types[*id].kind.word() == "object");
+        let all_as = |wanted: Style<'_>| {
+            styles.iter().all(|(ty, own)| match (*ty, *own) {
+                _ if *own == wanted => true,
+                (Some(ty), Style::Json) => wanted == Style::Repeated && is_object(ty),
+                (ty, own) => ty.is_some_and(|ty| self.is_plain(ty, own) && self.is_plain(ty, wanted)),
+            })
+        };
+        let has_own_type = |own: &Encoding<'_>| own.content_type.is_some() && own.style != Style::Json;
+        let spread = map([(*input, Value::string("{body:spread}"))]);
+        match content_type(&request.headers) {
+            Some("multipart/form-data") if all_as(Style::Repeated) && !encodings.iter().any(has_own_type) => {
+                Ok(("multipart", spread))
+            }
+            Some(other) if Media::of(other) == Media::Multipart => {
+                Err("`multipart` sends multipart/form-data, and gives no part a type or a style of its own".into())
+            }
+            _ if all_as(Style::Plain) => Ok(("body", Value::string("{body}"))),
+            _ if all_as(Style::Brackets) => Ok(("form", map([("", Value::string("{body:brackets}"))]))),
+            _ if all_as(Style::Repeated) => Ok(("form", spread)),
+            _ => {
+                Err("its form's fields have different styles, and a placeholder writes all of an object in one".into())
+            }
+        }
+    }
+
+    fn field(&self, field: &Field<'a>, is_input: bool, depth: usize) -> Value {
+        let is_required = match field.presence {
+            Presence::Required => true,
+            Presence::RequiredInRequests => is_input,
+            Presence::RequiredInResults => !is_input,
+            Presence::Optional | Presence::Default(_) => false,
+        };
+        let mut entries = self.describe(field.ty, is_input, depth);
+        entries.extend((!is_required).then_some(("required", Value::Bool(false))));
+        // A `default` here would be sent.
+        let default =
+            field.server_default.as_ref().map(|value| format!("Default: {}.", abridged(&value.to_json(), 80)));
+        let room = LONGEST_FIELD_DESCRIPTION - 2 - default.as_ref().map_or(0, |text| text.chars().count());
+        let words: Vec<String> =
+            self.types[field.ty].description.map(|own| abridged(own, room)).into_iter().chain(default).collect();
+        entries.extend((!words.is_empty()).then(|| ("description", Value::string(&words.join(" ")))));
+        map(entries)
+    }
+
+    fn describe(&self, id: TypeId, is_input: bool, depth: usize) -> Entries<'static> {
+        let (ty, inner) = (&self.types[id], |id| map(self.describe(id, is_input, depth + 1)));
+        let mut entries = vec![("type", Value::string(ty.kind.word()))];
+        match &ty.kind {
+            _ if depth == MOST_LEVELS => return vec![("type", Value::string("any"))],
+            Kind::Named(target) => {
+                let name = self.types[*target].name.unwrap_or_default().to_upper_camel_case();
+                let is_known = is_type_name(&name) && self.imported.known_by_name.contains(target);
+                // Several uses inside one could multiply, so each counts for more than one level.
+                let deeper = (depth + 4).min(MOST_LEVELS);
+                entries = if is_known {
+                    vec![("type", Value::string(&name))]
+                } else {
+                    self.describe(*target, is_input, deeper)
+                };
+            }
+            Kind::Unsigned => entries.push(("format", Value::string("uint64"))),
+            Kind::List(items) => entries.extend(items.map(|items| ("items", inner(items)))),
+            Kind::Map(values) => entries.extend(values.map(|values| ("values", inner(values)))),
+            Kind::Record { fields, rest } => {
+                entries.push((
+                    "properties",
+                    map(fields.iter().map(|own| (own.name, self.field(own, is_input, depth + 1)))),
+                ));
+                entries.extend(rest.map(|rest| ("values", inner(rest))));
+            }
+            Kind::Union { members, tag } => {
+                entries = vec![("one_of", members.iter().map(|member| inner(member.ty)).collect())];
+                // In a file, a member's tags are the `enum` of that field.
+                let own_tags = |id, tag| match self.types.kind(id) {
+                    Kind::Record { fields, .. } => {
+                        self.types[self.types.resolve(fields.iter().find(|own| own.name == tag)?.ty)].choices()
+                    }
+                    _ => None,
+                };
+                let tag = tag.filter(|tag| {
+                    members.iter().all(|member| own_tags(member.ty, *tag).as_ref() == Some(&member.tags))
+                });
+                entries.extend(tag.map(|tag| ("tag", Value::string(tag))));
+            }
+            _ => {}
+        }
+        entries.extend(ty.rules().filter_map(rule));
+        entries
+            .extend((ty.nullable && entries[0].1.as_str() != Some("any")).then_some(("nullable", Value::Bool(true))));
+        entries
+    }
+}
+
+fn rule(rule: Rule<'_>) -> Option<(&'static str, Value)> {
+    let value = |subject: &Subject<'_>| match *subject {
+        Subject::Bool(value) => Value::Bool(value),
+        Subject::Number(number) => Value::Number(number),
+        Subject::Text(text) => Value::string(text),
+        Subject::List(length) => length.into(),
+    };
+    Some(match rule {
+        Rule::Min(min) => ("min", Value::Number(min)),
+        Rule::Max(max) => ("max", Value::Number(max)),
+        Rule::MinLength(min) => ("min_length", min.into()),
+        Rule::MaxLength(max) => ("max_length", max.into()),
+        Rule::MinItems(min) => ("min_items", min.into()),
+        Rule::MaxItems(max) => ("max_items", max.into()),
+        Rule::Matches(pattern) => ("pattern", Value::string(pattern.source())),
+        Rule::Format(format) => ("format", Value::string(format.name())),
+        Rule::OneOf(values) if values.len() <= MOST_CHOICES => ("enum", values.iter().map(value).collect()),
+        _ => return None,
+    })
+}

@@ -1,0 +1,74 @@
+//! What the command line asks of a folder's imported APIs.
+
+use std::path::{Path, PathBuf};
+
+use bumpalo::Bump;
+
+use crate::context::Context;
+use crate::discover::{API_FILE, TOOL_FILE};
+use crate::folder::{Folder, Report};
+use crate::openapi::commands::changes::Outline;
+use crate::openapi::commands::eject::eject;
+use crate::openapi::commands::import::is_reserved;
+use crate::openapi::files::normalize;
+use crate::openapi::settings::Settings;
+use crate::read::{self, reader::Reader};
+
+/// An operation as a tool of its own.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Ejected {
+    /// Where its `tool.yml` goes.
+    pub path: PathBuf,
+    /// The text of that file, or what keeps the format from sending the same request.
+    pub text: Result<String, String>,
+}
+
+impl Folder {
+    /// The tool `name` as a `tool.yml`, if the folder has it. Nothing is written.
+    pub fn eject(&self, name: &str) -> (Option<Ejected>, Report) {
+        let arena = Bump::new();
+        let loaded = self.load(&arena, false);
+        let found = loaded.operations().into_iter().find(|(_, tool)| tool.name == name);
+        let ejected = found.map(|(api, tool)| Ejected {
+            path: self.place.join(api.path_of(tool)).join(TOOL_FILE).shown,
+            text: eject(api, tool),
+        });
+        (ejected, loaded.into_report())
+    }
+
+    /// Where, within the folder of the API `name`, the [`Import::files`](crate::Import::files) of a new version of its
+    /// description go. The first takes the place of the one that `api.yml` names.
+    ///
+    /// # Errors
+    /// Why they do not fit there, in words.
+    pub fn places_for(&self, name: &str, files: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
+        let arena = Bump::new();
+        let context = Context::new(&arena, &self.place.shown);
+        let reader = Reader::open(&context, &self.place.join(name).join(API_FILE));
+        let settings = reader.as_ref().and_then(|reader| Settings::read(reader, &read::api::file(reader)?));
+        let old = settings.as_ref().and_then(|settings| normalize(Path::new(settings.file.0)));
+        let old = old.ok_or("its api.yml cannot be read, or names no description in its folder")?;
+        let overlay = settings.and_then(|settings| normalize(Path::new(settings.overlay?.0)));
+        let start = files.first().and_then(|first| old.ancestors().nth(first.components().count()));
+        let start =
+            start.ok_or("the new description lies deeper within --root than the old one does in the API's folder")?;
+        let places: Vec<PathBuf> =
+            [old.clone()].into_iter().chain(files[1..].iter().map(|file| start.join(file))).collect();
+        match places[1..].iter().find(|place| is_reserved(place) || **place == old || Some(*place) == overlay.as_ref())
+        {
+            Some(place) => {
+                Err(format!("the description refers to a file that would take the place of {}", place.display()))
+            }
+            None => Ok(places),
+        }
+    }
+
+    /// The imported tools of the API `name` and their types, even if its `api.yml` has errors.
+    pub fn outline(&self, name: &str) -> (Outline, Report) {
+        let arena = Bump::new();
+        let loaded = self.load(&arena, false);
+        let api = loaded.apis.iter().chain(&loaded.unsound).find(|api| api.name == Some(name));
+        (api.map(Outline::of).unwrap_or_default(), loaded.into_report())
+    }
+}

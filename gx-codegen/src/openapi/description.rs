@@ -1,0 +1,204 @@
+//! A description as a whole: its version, its operations and its servers.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use crate::openapi::files::{Fault, Files};
+use crate::openapi::tree::Node;
+use crate::openapi::{naming, overlay};
+use crate::source::Span;
+
+const METHODS: [&str; 9] = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
+
+pub(crate) struct Description<'s, 'a> {
+    pub files: &'s Files<'s, 'a>,
+    pub root: &'a Node<'a>,
+    pub is_swagger: bool,
+    /// Every operation, in the order of the file.
+    pub endpoints: Vec<Endpoint<'a>>,
+    /// The servers that the base URL stands for.
+    pub servers: Vec<Server<'a>>,
+}
+
+/// An operation as the description has it.
+pub(crate) struct Endpoint<'a> {
+    /// The tool's name within the API.
+    pub name: &'a str,
+    /// In capitals.
+    pub method: &'a str,
+    pub path: &'a str,
+    /// What the operations of its path share.
+    pub item: &'a Node<'a>,
+    pub node: &'a Node<'a>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Server<'a> {
+    /// As it is written, without a final slash.
+    pub url: &'a str,
+    /// With each variable's default in its place.
+    pub filled: String,
+}
+
+impl<'s, 'a> Description<'s, 'a> {
+    /// Reads the description of the API called `api`. Each file comes with the place that names it.
+    pub fn read(
+        files: &'s Files<'s, 'a>,
+        api: &str,
+        file: (&Path, Span),
+        overlay: Option<(&Path, Span)>,
+    ) -> Result<Self, Fault> {
+        let mut root = files.open(file.0, file.1)?;
+        let is_swagger = is_swagger(root, files)?;
+        if let Some((path, span)) = overlay {
+            let overlay = files.open(path, span)?;
+            let changed = overlay::apply(overlay, root, files.arena, files.sink);
+            files.replace(root, changed, overlay);
+            root = changed;
+        }
+        let mut description =
+            Self { files, root, is_swagger, endpoints: endpoints(files, root, api), servers: Vec::new() };
+        description.servers = description.base_servers();
+        Ok(description)
+    }
+
+    fn base_servers(&self) -> Vec<Server<'a>> {
+        if self.is_swagger {
+            let path = self.root.text("basePath").unwrap_or_default().trim_matches('/');
+            let mut schemes = self.root.texts_of("schemes").peekable();
+            let is_plain = schemes.peek().is_some() && schemes.all(|scheme| scheme == "http");
+            let origin = self.root.words("host").map(|host| match host.trim_end_matches('/') {
+                host if host.contains("://") => host.to_owned(),
+                host => format!("{}://{host}", if is_plain { "http" } else { "https" }),
+            });
+            let filled = format!("{}/{path}", origin.unwrap_or_default()).trim_end_matches('/').to_owned();
+            return vec![Server { url: self.files.arena.alloc_str(&filled), filled }];
+        }
+        let listed = servers(self.root);
+        if !listed.is_empty() {
+            return listed;
+        }
+        // With none at the top, the base URL stands for the server that has the most operations.
+        let mut counts: HashMap<&str, (usize, Server<'a>)> = HashMap::new();
+        for endpoint in &self.endpoints {
+            let server = endpoint.servers().into_iter().next().unwrap_or(Server { url: "", filled: String::new() });
+            counts.entry(server.url).or_insert((0, server)).0 += 1;
+        }
+        counts
+            .into_values()
+            .max_by_key(|(count, server)| (*count, server.url))
+            .map(|(_, server)| server)
+            .into_iter()
+            .collect()
+    }
+
+    /// The servers of `endpoint`, unless the base URL stands for one of them.
+    pub fn other_servers(&self, endpoint: &Endpoint<'a>) -> Vec<Server<'a>> {
+        let own = endpoint.servers();
+        let is_base = |own: &Server<'_>| self.servers.iter().any(|base| base.is_at(own.url) || base.is_at(&own.filled));
+        if own.iter().any(is_base) { Vec::new() } else { own }
+    }
+
+    /// The security schemes, each under its name.
+    pub fn schemes(&self) -> &'a [Node<'a>] {
+        let schemes = self.root.get("components").and_then(|components| components.get("securitySchemes"));
+        let schemes = schemes.or(self.root.get("securityDefinitions"));
+        schemes.and_then(|schemes| self.files.follow(schemes).ok()).map_or(&[], Node::entries)
+    }
+
+    /// The sets of schemes of which `endpoint` needs one.
+    pub fn security(&self, endpoint: &Endpoint<'a>) -> &'a [Node<'a>] {
+        endpoint.node.get("security").or(self.root.get("security")).map_or(&[], Node::items)
+    }
+
+    /// Swagger's `consumes` or `produces`.
+    pub fn media_types(&self, endpoint: &Endpoint<'a>, key: &str) -> Vec<&'a str> {
+        let own: Vec<_> = endpoint.node.texts_of(key).collect();
+        if own.is_empty() { self.root.texts_of(key).collect() } else { own }
+    }
+}
+
+impl<'a> Endpoint<'a> {
+    fn servers(&self) -> Vec<Server<'a>> {
+        Some(servers(self.node)).filter(|own| !own.is_empty()).unwrap_or_else(|| servers(self.item))
+    }
+
+    /// Whether an entry of `include`, `exclude` or `operations` means this operation.
+    pub fn matches(&self, pattern: &str) -> bool {
+        match pattern.strip_prefix("tag:") {
+            Some(tag) => {
+                self.node.texts_of("tags").any(|own| naming::matches(&tag.trim().to_lowercase(), &own.to_lowercase()))
+            }
+            None => naming::matches(pattern, self.name),
+        }
+    }
+}
+
+impl Server<'_> {
+    pub fn is_at(&self, url: &str) -> bool {
+        [self.url, &self.filled].contains(&url.trim_end_matches('/'))
+    }
+}
+
+fn servers<'a>(owner: &Node<'a>) -> Vec<Server<'a>> {
+    let server = |node: &Node<'a>| {
+        let url = node.words("url")?.trim_end_matches('/');
+        let filled = naming::placeholders(url).map(|(text, variable)| {
+            let default =
+                variable.map(|name| match node.get("variables").and_then(|all| all.get(name)?.get("default")) {
+                    Some(default) => default.as_text().map_or_else(|| default.to_value().to_json(), Into::into),
+                    None => format!("{{{name}}}"),
+                });
+            text.to_owned() + &default.unwrap_or_default()
+        });
+        Some(Server { url, filled: filled.collect::<String>().trim_end_matches('/').into() })
+    };
+    owner.items_of("servers").iter().filter_map(server).collect()
+}
+
+fn is_swagger<'a>(root: &Node<'a>, files: &Files<'_, 'a>) -> Result<bool, Fault> {
+    const READS: &str = "gx reads Swagger 2.0 and OpenAPI 3.0 to 3.2, in JSON or YAML";
+    let Some(version) = root.get("openapi").or(root.get("swagger")) else {
+        let is_postman =
+            |info: &Node<'_>| info.has("_postman_id") || info.text("schema").is_some_and(|own| own.contains("postman"));
+        let (what, help) = match () {
+            () if root.get("collection").unwrap_or(root).get("info").is_some_and(is_postman) => {
+                ("a Postman collection, not an", "convert it to OpenAPI, or ask the API's owner for its description")
+            }
+            () if root.has("asyncapi") => ("an AsyncAPI description, not an", READS),
+            () if root.has("overlay") => ("an overlay, not an", "name it under `overlay`"),
+            () if root.has("swaggerVersion") => ("Swagger 1, not an", READS),
+            () => ("no", "a description starts with `openapi: 3.…` or `swagger: \"2.0\"`"),
+        };
+        return Err(Fault::new(root.span, format!("this is {what} OpenAPI description"), help));
+    };
+    match version.spelling(files.arena).unwrap_or_default().split('.').next() {
+        Some(major @ ("2" | "3")) => Ok(major == "2"),
+        _ => Err(Fault::new(version.span, "gx does not know this version of OpenAPI", READS)),
+    }
+}
+
+fn endpoints<'a>(files: &Files<'_, 'a>, root: &'a Node<'a>, api: &str) -> Vec<Endpoint<'a>> {
+    let follow = |node: &'a Node<'a>, what: &str| {
+        let warn =
+            |fault: Fault| files.sink.warn(fault.span, format!("{}, so {what} left out", fault.message), fault.help);
+        files.follow(node).map_err(warn).ok()
+    };
+    let mut endpoints = Vec::new();
+    let paths = root.get("paths").and_then(|paths| follow(paths, "every operation is"));
+    for path in paths.map_or(&[][..], Node::entries).iter().filter(|path| !path.key.starts_with("x-")) {
+        let Some(item) = follow(path, "this path is") else { continue };
+        let usual =
+            item.entries().iter().filter(|own| METHODS.iter().any(|method| own.key.eq_ignore_ascii_case(method)));
+        for operation in usual.chain(item.entries_of("additionalOperations")) {
+            let method = files.arena.alloc_str(&operation.key.to_ascii_uppercase());
+            let node = follow(operation, "this operation is");
+            endpoints.extend(node.map(|node| Endpoint { name: "", method, path: path.key, item, node }));
+        }
+    }
+    let sources: Vec<_> = endpoints.iter().map(|own| (own.node.words("operationId"), own.method, own.path)).collect();
+    for (endpoint, name) in endpoints.iter_mut().zip(naming::tool_names(api, &sources)) {
+        endpoint.name = files.arena.alloc_str(&name);
+    }
+    endpoints
+}

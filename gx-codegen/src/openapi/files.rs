@@ -1,0 +1,196 @@
+//! The files of a description, and the `$ref`s between them. Nothing outside the API's folder is ever read.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::path::{Component, Path, PathBuf};
+
+use bumpalo::Bump;
+use gx_core::text::{abridged, nearest};
+use percent_encoding::percent_decode_str;
+
+use crate::discover::Place;
+use crate::openapi::parse::parse;
+use crate::openapi::tree::Node;
+use crate::source::{FileId, Sink, Span};
+
+/// The size of a description, with all its files.
+const MOST_BYTES: u64 = 64 << 20;
+/// How many `$ref`s may follow each other.
+const MOST_LINKS: usize = 64;
+
+/// Why a part of a description cannot be read.
+#[derive(Clone)]
+pub(crate) struct Fault {
+    pub span: Span,
+    pub message: String,
+    pub help: String,
+}
+
+impl Fault {
+    pub fn new(span: Span, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { span, message: message.into(), help: help.into() }
+    }
+
+    pub fn circular(reference: &Node<'_>) -> Self {
+        Self::new(reference.span, "this `$ref` is circular", "point it at a definition that does not lead back here")
+    }
+}
+
+type Found<'a> = Result<&'a Node<'a>, Fault>;
+
+pub(crate) struct Files<'s, 'a> {
+    pub arena: &'a Bump,
+    pub sink: &'s Sink<'a>,
+    folder: Place,
+    /// By their paths within the folder.
+    loaded: RefCell<HashMap<PathBuf, Found<'a>>>,
+    paths: RefCell<HashMap<FileId, PathBuf>>,
+    targets: RefCell<HashMap<(FileId, &'a str), &'a Node<'a>>>,
+    bytes: Cell<u64>,
+    /// Looking for a near miss takes time, so only the first few missing names get one.
+    hints: Cell<usize>,
+}
+
+impl<'s, 'a> Files<'s, 'a> {
+    pub fn new(folder: &Place, arena: &'a Bump, sink: &'s Sink<'a>) -> Self {
+        let real = folder.real.canonicalize().unwrap_or_else(|_| folder.real.clone());
+        let (loaded, paths, targets, bytes) = Default::default();
+        Self { arena, sink, folder: Place { real, ..folder.clone() }, loaded, paths, targets, bytes, hints: 20.into() }
+    }
+
+    /// The file at `path` within the folder, which is named at `span`.
+    pub fn open(&self, path: &Path, span: Span) -> Found<'a> {
+        let outside = || {
+            let message = format!("`{}` lies outside the API's folder", abridged(&path.display().to_string(), 80));
+            Fault::new(span, message, "move the file into the folder; gx reads nothing outside it")
+        };
+        let path = normalize(path).ok_or_else(outside)?;
+        if let Some(found) = self.loaded.borrow().get(&path) {
+            return found.clone();
+        }
+        let place = self.folder.join(&path);
+        let found = match place.real.canonicalize() {
+            Ok(real) if !real.starts_with(&self.folder.real) => return Err(outside()),
+            Ok(_) => self.read(&path, &place, span),
+            Err(error) => {
+                let message = format!("`{}` cannot be read: {error}", place.shown.display());
+                return Err(Fault::new(span, message, "correct the path, or put the file there"));
+            }
+        };
+        self.loaded.borrow_mut().insert(path, found.clone());
+        found
+    }
+
+    fn read(&self, path: &Path, place: &Place, span: Span) -> Found<'a> {
+        self.bytes.set(self.bytes.get().saturating_add(place.real.metadata().map_or(0, |metadata| metadata.len())));
+        if self.bytes.get() > MOST_BYTES {
+            let message = format!("`{}` takes the description past {} MiB", place.shown.display(), MOST_BYTES >> 20);
+            return Err(Fault::new(span, message, "remove its examples, or the parts that you do not use"));
+        }
+        let text = place.text_up_to(MOST_BYTES).map_err(|problem| {
+            let line = problem.position.map(|(line, column)| format!(":{line}:{column}")).unwrap_or_default();
+            Fault::new(span, format!("{}{line}: {}", problem.path, problem.message), problem.help)
+        })?;
+        let source = &*self.arena.alloc_str(&text);
+        let file = self.sink.add_text(&place.shown, source);
+        self.paths.borrow_mut().insert(file, path.into());
+        if let Some(offset) = source.find(|c: char| !c.is_whitespace()).filter(|at| source[*at..].starts_with('<')) {
+            let help = "download the raw JSON or YAML file; a documentation page usually links to it";
+            return Err(Fault::new(
+                Span::bytes(file, offset..offset + 1),
+                "this is HTML or XML, not an OpenAPI description",
+                help,
+            ));
+        }
+        let is_yaml = !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+        parse(source, file, is_yaml, self.arena)
+            .map_err(|error| Fault::new(Span::bytes(file, error.offset..error.offset), error.message, error.help))
+    }
+
+    /// Makes `changed` the content of the file that holds `root`. The `$ref`s that `overlay` brought start from there.
+    pub fn replace(&self, root: &Node<'a>, changed: &'a Node<'a>, overlay: &Node<'a>) {
+        let path = self.path_of(root);
+        self.paths.borrow_mut().insert(overlay.span.file(), path.clone());
+        self.loaded.borrow_mut().insert(path, Ok(changed));
+    }
+
+    /// The path, within the folder, of the file that holds `node`.
+    pub fn path_of(&self, node: &Node<'_>) -> PathBuf {
+        self.paths.borrow().get(&node.span.file()).cloned().unwrap_or_default()
+    }
+
+    /// The paths, within the folder, of the files that have been opened, sorted.
+    pub fn opened(&self) -> Vec<PathBuf> {
+        let mut paths: Vec<PathBuf> = self.loaded.borrow().keys().cloned().collect();
+        paths.sort_unstable();
+        paths
+    }
+
+    /// What the text of `reference` points at.
+    pub fn target(&self, reference: &Node<'a>) -> Found<'a> {
+        let key = (reference.span.file(), reference.as_text().unwrap_or_default());
+        if let Some(target) = self.targets.borrow().get(&key) {
+            return Ok(target);
+        }
+        let (file, pointer) = key.1.split_once('#').unwrap_or((key.1, ""));
+        if file.contains("://") || file.starts_with("//") || file.starts_with("urn:") {
+            let help = "save that file in the API's folder, and point the `$ref` at it with an overlay";
+            return Err(Fault::new(reference.span, "this `$ref` is a URL, which gx never fetches", help));
+        }
+        let mut path = self.path_of(reference);
+        if !file.is_empty() {
+            path.pop();
+            path.push(&*percent_decode_str(file).decode_utf8_lossy());
+        }
+        let mut node = self.open(&path, reference.span)?;
+        for step in steps(pointer) {
+            let child = node.get(&step).or_else(|| node.items().get(step.parse::<usize>().ok()?));
+            node = child.ok_or_else(|| self.missing(reference, node, &step))?;
+        }
+        self.targets.borrow_mut().insert(key, node);
+        Ok(node)
+    }
+
+    fn missing(&self, reference: &Node<'a>, parent: &Node<'a>, step: &str) -> Fault {
+        let has_time = self.hints.replace(self.hints.get().saturating_sub(1)) > 0;
+        let meant = has_time.then(|| nearest(step, parent.entries().iter().map(|entry| entry.key))).flatten();
+        let help = meant
+            .map_or("define it, or correct the `$ref` with an overlay".into(), |own| format!("did you mean `{own}`?"));
+        Fault::new(reference.span, format!("this `$ref` points at `{}`, which is missing", abridged(step, 80)), help)
+    }
+
+    /// `node`, or if it is a `$ref`, where that ends.
+    pub fn follow(&self, node: &'a Node<'a>) -> Found<'a> {
+        let mut current = node;
+        for _ in 0..MOST_LINKS {
+            let Some(reference) = reference(current) else { return Ok(current) };
+            current = self.target(reference)?;
+        }
+        Err(Fault::circular(reference(node).unwrap_or(node)))
+    }
+}
+
+/// The `$ref` of `node`. A property of that name is none.
+pub(crate) fn reference<'a>(node: &Node<'a>) -> Option<&'a Node<'a>> {
+    node.get("$ref").filter(|reference| reference.as_text().is_some())
+}
+
+/// The keys that a JSON pointer names.
+pub(crate) fn steps(pointer: &str) -> impl Iterator<Item = String> {
+    let decode = |step| percent_decode_str(step).decode_utf8_lossy().replace("~1", "/").replace("~0", "~");
+    pointer.split('/').filter(|step| !step.is_empty()).map(decode)
+}
+
+/// `path` without `.` and `..`, unless it is absolute or climbs above its start.
+pub(crate) fn normalize(path: &Path) -> Option<PathBuf> {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::Normal(name) => normal.push(name),
+            Component::CurDir => {}
+            Component::ParentDir if normal.pop() => {}
+            _ => return None,
+        }
+    }
+    Some(normal)
+}

@@ -1,0 +1,22 @@
+//! The second front end: reads an OpenAPI description into the model.
+//!
+//! Real descriptions are sloppy, so a part that cannot be read is a warning, and the rest goes on. Only a mistake in
+//! `api.yml` or the overlay, or a file that is no description, is an error.
+
+pub(crate) mod api;
+mod body;
+#[cfg(feature = "cli")]
+pub(crate) mod commands;
+mod description;
+pub(crate) mod files;
+mod json_path;
+mod naming;
+mod operation;
+mod overlay;
+mod parameters;
+mod parse;
+mod replies;
+mod schema;
+mod security;
+pub(crate) mod settings;
+mod tree;

@@ -1,0 +1,114 @@
+//! One operation of a description, as the model has it.
+
+use std::collections::HashSet;
+
+use crate::model::api::{Action, Errors, Limits, Operation, Output};
+use crate::model::imported::{Source, SourceParameter};
+use crate::model::request::{Name, Origin, Parameter, Part, Request};
+use crate::model::spans::Spans;
+use crate::openapi::description::{Description, Endpoint};
+use crate::openapi::files::Fault;
+use crate::openapi::parameters::{self, Declared, Filled, is_filled};
+use crate::openapi::schema::build::Schemas;
+use crate::openapi::{body, naming, replies};
+use crate::source::Span;
+
+/// What `api.yml` says that changes how an operation is read.
+#[derive(Default)]
+pub(super) struct Options<'a> {
+    pub filled: Vec<Filled<'a>>,
+    pub media_type: Option<(&'a str, Span)>,
+    /// Whether the description's own types for these no longer apply.
+    pub replaces_result: bool,
+    pub replaces_error: bool,
+}
+
+/// The operation at the base URL, before its API's settings apply.
+pub(super) fn read<'a>(
+    description: &Description<'_, 'a>,
+    endpoint: &Endpoint<'a>,
+    options: &Options<'a>,
+    limits: Limits,
+    schemas: &mut Schemas<'_, 'a>,
+) -> Result<Operation<'a>, Fault> {
+    let (arena, node, method) = (description.files.arena, endpoint.node, endpoint.method);
+    if !node.is_map() || matches!(method, "TRACE" | "CONNECT") || http::Method::from_bytes(method.as_bytes()).is_err() {
+        return Err(Fault::new(
+            node.span,
+            "gx cannot send this",
+            "an operation is a map, under a method other than `trace`",
+        ));
+    }
+    let declared = parameters::declared(description, endpoint)?;
+    let is_filled_field = |name: &str| is_filled(&options.filled, "formData", name);
+    let body = body::read(description, endpoint, &declared, (options.media_type, is_filled_field), schemas)?;
+
+    let fixed: HashSet<&str> = parameters::fixed_query(endpoint).collect();
+    let is_input = |own: &Declared<'a>| {
+        own.is_input()
+            && !is_filled(&options.filled, own.location, own.name)
+            && !(own.location == "query" && fixed.contains(own.name))
+    };
+    let declared: Vec<Declared<'a>> = declared.into_iter().filter(is_input).collect();
+    let names =
+        naming::input_names(&declared.iter().map(|own| (own.location, own.name)).collect::<Vec<_>>(), body.is_some());
+    let input = |(own, name): (Declared<'a>, String)| (own, own.field(arena.alloc_str(&name), endpoint, schemas));
+    let inputs: Vec<_> = declared.into_iter().zip(names).map(input).collect();
+    let (path, query, headers, payload) = Default::default();
+    let mut request = Request { method, origin: Origin::Base, path, query, headers, payload };
+    parameters::write(description, endpoint, &inputs, schemas, &mut request)?;
+
+    let listed =
+        inputs.iter().map(|(own, field)| SourceParameter { location: own.location, name: own.name, input: field.name });
+    let source = Source { path: endpoint.path, parameters: listed.collect(), changes: Vec::new() };
+    let mut inputs: Vec<_> = inputs.into_iter().map(|(_, field)| field).collect();
+    let replies = replies::read(description, endpoint, (!options.replaces_result, !options.replaces_error), schemas);
+    let header = |name, value| Parameter { name: Name::Text(name), value: vec![Part::Text(value)], span: node.span };
+    request.headers.extend(
+        replies.accept.filter(|_| !is_filled(&options.filled, "header", "Accept")).map(|own| header("Accept", own)),
+    );
+    if let Some(body) = body {
+        request.headers.extend(body.content_type.map(|own| header("Content-Type", own)));
+        request.payload = Some(body.payload);
+        inputs.push(body.input);
+    }
+    Ok(Operation {
+        short_name: endpoint.name,
+        name: endpoint.name,
+        title: node.words("summary").filter(|own| own.chars().count() <= 80 && !own.contains('\n')),
+        description: arena.alloc_str(&words(endpoint)),
+        read_only: matches!(method, "GET" | "HEAD" | "QUERY"),
+        destructive: method == "DELETE",
+        idempotent: false,
+        is_imported: true,
+        source: Some(source),
+        inputs,
+        output: Output { format: None, table: None, schema: replies.result, row: replies.row },
+        errors: Errors { schema: replies.error, message: None },
+        network: Default::default(),
+        keys: Vec::new(),
+        alternatives: Vec::new(),
+        limits,
+        response: Default::default(),
+        paging: None,
+        action: Action::Request(request),
+        tests: Vec::new(),
+        spans: Spans { name: node.span, origin: node.span, payload: node.span, ..Spans::default() },
+        unread: Default::default(),
+    })
+}
+
+/// The summary and then the description.
+fn words(endpoint: &Endpoint<'_>) -> String {
+    let own = |key| endpoint.node.words(key);
+    let words = match (own("summary"), own("description")) {
+        (Some(summary), Some(more)) if !more.starts_with(summary.trim_end_matches('.')) => {
+            format!("{summary}\n\n{more}")
+        }
+        (summary, more) => match more.or(summary).or(endpoint.item.words("summary")) {
+            Some(words) => words.into(),
+            None => format!("{} {}", endpoint.method, endpoint.path),
+        },
+    };
+    if endpoint.node.is_set("deprecated") { format!("Deprecated. {words}") } else { words }
+}

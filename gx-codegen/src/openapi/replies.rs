@@ -1,0 +1,145 @@
+//! The types of an operation's result and error, and what it asks for.
+
+use gx_core::media::Media;
+
+use crate::model::types::{Kind, Type, TypeId};
+use crate::openapi::body::{Offer, offers, rank};
+use crate::openapi::description::{Description, Endpoint};
+use crate::openapi::schema::build::Schemas;
+use crate::openapi::tree::Node;
+
+#[derive(Default)]
+pub(super) struct Replies<'a> {
+    pub result: Option<TypeId>,
+    /// The type of one value of a stream.
+    pub row: Option<TypeId>,
+    pub error: Option<TypeId>,
+    pub accept: Option<&'a str>,
+}
+
+/// The replies that mean success, and the others. `default` means success only where no status does.
+pub(super) fn listed<'a>(endpoint: &Endpoint<'a>) -> (Vec<&'a Node<'a>>, Vec<&'a Node<'a>>) {
+    let replies = endpoint.node.entries_of("responses");
+    let has_status = replies.iter().any(|reply| reply.key.starts_with(['1', '2', '3']));
+    let is_success = |reply: &&Node<'_>| reply.key.starts_with('2') || (!has_status && reply.key == "default");
+    replies
+        .iter()
+        .filter(|reply| reply.key.starts_with(['2', '4', '5']) || reply.key == "default")
+        .partition(is_success)
+}
+
+/// Without `has_result`, `pick` has made the description's types useless, so they are not built.
+pub(super) fn read<'a>(
+    description: &Description<'_, 'a>,
+    endpoint: &Endpoint<'a>,
+    (has_result, has_error): (bool, bool),
+    schemas: &mut Schemas<'_, 'a>,
+) -> Replies<'a> {
+    let ((successes, failures), span) = (listed(endpoint), endpoint.node.span);
+    let (mut results, mut rows, mut errors, mut accepted) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut may_be_empty = false;
+    for reply in successes {
+        let offers = match description.files.follow(reply) {
+            Ok(own) => offers(description, endpoint, own, "produces"),
+            Err(fault) => {
+                results.push(schemas.broken(fault));
+                continue;
+            }
+        };
+        let chosen = best(&offers).filter(|_| endpoint.method != "HEAD" && !matches!(reply.key, "204" | "205"));
+        let Some(chosen) = chosen else {
+            may_be_empty = true;
+            continue;
+        };
+        let mut is_json = Media::of(chosen.media_type) == Media::Json;
+        if has_result {
+            let ty = result(chosen, schemas);
+            is_json &= !matches!(schemas.kind_of(&ty), Kind::Bytes);
+            results.push(ty);
+            let stream =
+                offers.iter().find(|offer| matches!(Media::of(offer.media_type), Media::Events | Media::Lines));
+            rows.extend(stream.filter(|own| own.media_type != chosen.media_type).and_then(|own| row(*own, schemas)));
+        }
+        accepted.extend(offers.iter().map(|own| own.media_type).filter(|own| !is_json || *own == chosen.media_type));
+    }
+    for reply in failures.into_iter().filter(|_| has_error).filter_map(|reply| description.files.follow(reply).ok()) {
+        let chosen = best(&offers(description, endpoint, reply, "produces"));
+        let is_json =
+            |offer: &Offer<'_>| Media::of(offer.media_type) == Media::Json || offer.media_type.starts_with('*');
+        errors.extend(
+            chosen.filter(is_json).and_then(|offer| offer.node.get("schema")).map(|schema| schemas.build(schema)),
+        );
+    }
+    if accepted.is_empty() {
+        accepted.extend(
+            description
+                .media_types(endpoint, "produces")
+                .into_iter()
+                .min_by_key(|own| rank(own))
+                .filter(|own| rank(own) < 2),
+        );
+    }
+    // One reply of any shape leaves nothing to say about the result.
+    if results.iter().any(|ty| matches!(ty.kind, Kind::Any)) && results.len() == 1 {
+        results.clear();
+    }
+    errors.retain(|ty| !matches!(ty.kind, Kind::Any));
+    let mut one = |types: Vec<Type<'a>>, nullable: bool| {
+        let ty = (!types.is_empty()).then(|| schemas.named_either(types, span))?;
+        Some(schemas.types.add(Type { nullable: ty.nullable || nullable, ..ty }))
+    };
+    let (result, row, error) = (one(results, may_be_empty), one(rows, false), one(errors, false));
+    Replies { result, row, error, accept: accept(accepted).map(|text| &*description.files.arena.alloc_str(&text)) }
+}
+
+fn best<'a>(offers: &[Offer<'a>]) -> Option<Offer<'a>> {
+    offers.iter().copied().min_by_key(|offer| rank(offer.media_type).min(3))
+}
+
+/// The value of `Accept`: JSON first.
+fn accept(mut media_types: Vec<&str>) -> Option<String> {
+    media_types.retain(|own| own.contains('/') && gx_core::wire::fits_header(own));
+    media_types.sort_by_key(|own| rank(own).min(3));
+    let mut seen = std::collections::HashSet::new();
+    media_types.retain(|own| seen.insert(*own));
+    // Without the header, gx asks for JSON if the result has a type, and takes anything else as well.
+    Some(media_types.join(", ")).filter(|text| !text.is_empty() && text != "*/*")
+}
+
+fn result<'a>(offer: Offer<'a>, schemas: &mut Schemas<'_, 'a>) -> Type<'a> {
+    let (media, span) = (Media::of(offer.media_type), offer.node.span);
+    if matches!(media, Media::Lines | Media::Events) {
+        let row = row(offer, schemas).map(|ty| schemas.types.add(ty));
+        return Type::new(Kind::List(row), span);
+    }
+    let stated = offer.node.get("schema").filter(|_| media != Media::Xml).map(|schema| schemas.build(schema));
+    let stated = stated.unwrap_or(Type::new(Kind::Any, span));
+    let kind = match (media, schemas.kind_of(&stated)) {
+        (Media::Json, _) | (_, Kind::Bytes | Kind::String) => return stated,
+        (Media::Unlabelled, _) if offer.media_type.starts_with('*') => return stated,
+        (Media::Xml | Media::Form, _) | (Media::Text, Kind::Any) => Kind::String,
+        // Servers label JSON as plain text.
+        (Media::Text, _) if offer.media_type.starts_with("text/plain") => return stated,
+        (Media::Text, _) => Kind::String,
+        _ => Kind::Bytes,
+    };
+    Type::new(kind, span)
+}
+
+/// The type of one value of a stream. Descriptions give that, or a list of them, or say that the stream is text.
+fn row<'a>(offer: Offer<'a>, schemas: &mut Schemas<'_, 'a>) -> Option<Type<'a>> {
+    let schema = match offer.node.get("itemSchema") {
+        // That describes a whole event, of which gx yields the data.
+        Some(event) if Media::of(offer.media_type) == Media::Events => {
+            event.get("properties")?.get("data")?.get("contentSchema")?
+        }
+        Some(item) => return Some(schemas.build(item)),
+        None => offer.node.get("schema")?,
+    };
+    let ty = schemas.build(schema);
+    match schemas.kind_of(&ty) {
+        Kind::List(item) => item.map(|item| schemas.types[item].clone()),
+        Kind::Any | Kind::String | Kind::Bytes => None,
+        _ => Some(ty),
+    }
+}
