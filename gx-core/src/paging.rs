@@ -30,3 +30,10 @@ pub enum Scheme<'a> {
     /// An input that grows by the number of items.
     Offset(InputPath<'a>),
 }
+
+impl Scheme<'_> {
+    /// Whether gx counts its way through the pages, with no word from the server on where the next one is.
+    pub fn is_counted(&self) -> bool {
+        matches!(self, Self::Page(..) | Self::Offset(_))
+    }
+}

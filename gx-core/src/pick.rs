@@ -42,6 +42,53 @@ pub enum Expr<'a> {
     Literal(Literal<'a>),
 }
 
+impl Expr<'_> {
+    /// Whether it calls `header` or `status`.
+    pub fn reads_head(&self) -> bool {
+        match *self {
+            Self::Call(Function::Header | Function::Status, _) => true,
+            Self::Chain(parts) | Self::List(parts) | Self::Call(_, parts) => parts.iter().any(Self::reads_head),
+            Self::Hash(entries) => entries.iter().any(|(_, value)| value.reads_head()),
+            Self::Project(inner) | Self::Not(inner) => inner.reads_head(),
+            Self::When(left, right)
+            | Self::Or(left, right)
+            | Self::And(left, right)
+            | Self::Compare(_, left, right) => left.reads_head() || right.reads_head(),
+            Self::Current | Self::Field(_) | Self::Index(_) | Self::Slice(..) => false,
+            Self::Values | Self::Flatten | Self::Literal(_) => false,
+        }
+    }
+
+    /// Whether it looks into its input as an object, which finds nothing in a list.
+    pub fn takes_object(&self) -> bool {
+        match *self {
+            Self::Field(_) | Self::Values => true,
+            Self::Chain(steps) => steps.first().is_some_and(Self::takes_object),
+            Self::Call(function, arguments) => arguments.iter().enumerate().any(|(position, argument)| {
+                function.parameters().get(position) != Some(&Parameter::Reference) && argument.takes_object()
+            }),
+            Self::List(items) => items.iter().any(Self::takes_object),
+            Self::Hash(entries) => entries.iter().any(|(_, value)| value.takes_object()),
+            Self::Not(inner) => inner.takes_object(),
+            Self::When(left, right)
+            | Self::Or(left, right)
+            | Self::And(left, right)
+            | Self::Compare(_, left, right) => left.takes_object() || right.takes_object(),
+            Self::Current | Self::Index(_) | Self::Slice(..) | Self::Flatten | Self::Project(_) | Self::Literal(_) => {
+                false
+            }
+        }
+    }
+
+    /// Whether it starts by going through the items of a list, as `[].a` and `[?a]` do.
+    pub fn takes_items(&self) -> bool {
+        match *self {
+            Self::Chain(steps) => steps.first().is_some_and(Self::takes_items),
+            _ => matches!(self, Self::Flatten | Self::Project(_)),
+        }
+    }
+}
+
 /// A JSON value inside an expression.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[allow(missing_docs, reason = "JSON's own types")]
@@ -105,7 +152,7 @@ pub enum Parameter {
 
 macro_rules! functions {
     ($($variant:ident $name:literal [$($parameter:ident),*])*) => {
-        /// A built-in function of JMESPath.
+        /// A built-in function of JMESPath, or gx's `header` or `status`.
         #[derive(Debug, Clone, Copy, PartialEq, Eq)]
         pub enum Function {
             $(#[doc = $name] $variant,)*
@@ -135,6 +182,7 @@ functions! {
     Contains "contains" [Value, Value]
     EndsWith "ends_with" [Value, Value]
     Floor "floor" [Value]
+    Header "header" [Value]
     Join "join" [Value, Value]
     Keys "keys" [Value]
     Length "length" [Value]
@@ -149,6 +197,7 @@ functions! {
     Sort "sort" [Value]
     SortBy "sort_by" [Value, Reference]
     StartsWith "starts_with" [Value, Value]
+    Status "status" []
     Sum "sum" [Value]
     ToArray "to_array" [Value]
     ToNumber "to_number" [Value]

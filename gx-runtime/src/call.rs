@@ -5,21 +5,20 @@ use std::sync::Arc;
 use tokio::time::Instant;
 use tracing::field::Empty;
 use tracing::{Instrument, Span};
+use url::Url;
 
-use crate::codec::convert::{Misfit, read_result};
 use crate::codec::read::Mode;
-use crate::codec::typed::Typed;
 use crate::codec::violation::InvalidInput;
 use crate::egress::{Deadline, Egress, Session};
 use crate::error::Error;
 use crate::function::Runner;
 use crate::output::Output;
+use crate::output::head::Head;
 use crate::prepared::Prepared;
-use crate::reply::{self, Reply};
+use crate::result::purpose::{Finished, Purpose};
+use crate::result::reply::Received;
+use crate::result::status::with_message;
 use crate::tool::Tool;
-
-/// Checks a result while the call's keys can still be hidden in a complaint about it.
-pub(crate) type Accept<'a> = &'a mut (dyn FnMut(&Output) -> Result<(), Error> + Send);
 
 /// Makes the calls of one caller.
 #[derive(Clone)]
@@ -31,18 +30,28 @@ pub(crate) struct Dispatcher {
 
 impl Dispatcher {
     /// Runs a call within its deadline and its span.
-    pub async fn run(
+    pub fn run(
         &self,
         tool: &'static Tool,
         prepared: Result<Prepared, InvalidInput>,
-        accept: Accept<'_>,
-    ) -> Result<Output, Error> {
+        purpose: Purpose,
+    ) -> impl Future<Output = Result<Finished, Error>> {
+        self.run_at(tool, prepared, None, purpose)
+    }
+
+    /// As [`Self::run`]. With `page`, the request goes to that URL, which a server gave for its next page.
+    pub async fn run_at(
+        &self,
+        tool: &'static Tool,
+        prepared: Result<Prepared, InvalidInput>,
+        page: Option<Url>,
+        purpose: Purpose,
+    ) -> Result<Finished, Error> {
         let (span, started, deadline) = (span(tool), Instant::now(), Deadline::new(tool.policy.timeout));
         let call = async {
             let prepared = prepared?;
             let session = self.open(tool, deadline.clone(), span.clone()).await?;
-            let outcome = self.perform(&session, prepared).await.and_then(|output| accept(&output).map(|()| output));
-            outcome.map_err(|error| session.scrub(error))
+            self.perform(&session, prepared, page, purpose).await.map_err(|error| explain(&session, error))
         };
         let outcome = deadline.bound(call.instrument(span.clone())).await;
         record_end(&span, tool, started, outcome.as_ref().err());
@@ -56,9 +65,7 @@ impl Dispatcher {
         arguments: &serde_json::Value,
         mode: Mode,
     ) -> Result<Output, Error> {
-        let promised = tool.result.filter(|_| tool.output_schema.is_some());
-        let mut accept = |output: &Output| promised.map_or(Ok(()), |blank| read_typed(&mut *blank(), tool, output));
-        self.run(tool, Prepared::from_arguments(tool, arguments, mode), &mut accept).await
+        self.run(tool, Prepared::from_arguments(tool, arguments, mode), Purpose::CHECKED).await?.into_output()
     }
 
     /// Fetches the tool's keys. Run it, and all that the session does, under [`Deadline::bound`].
@@ -66,32 +73,37 @@ impl Dispatcher {
         Session::open(Arc::clone(&self.egress), tool, self.caller.clone(), deadline, span).await.map(Arc::new)
     }
 
-    async fn perform(&self, session: &Arc<Session>, prepared: Prepared) -> Result<Output, Error> {
+    async fn perform(
+        &self,
+        session: &Arc<Session>,
+        prepared: Prepared,
+        page: Option<Url>,
+        purpose: Purpose,
+    ) -> Result<Finished, Error> {
         let tool = session.tool();
         match prepared {
             Prepared::Request(request) => {
-                let incoming = session.send(request).await?;
+                let incoming = match page {
+                    Some(url) => Box::pin(session.send_to_page(request, url)).await?,
+                    None => session.send(request).await?,
+                };
                 let body = incoming.body.whole(tool.policy.reply_limit()).await?;
-                let reply = Reply { status: incoming.status, headers: incoming.headers, body };
-                session.compute(reply.body.len(), move |redactor| reply.into_output(tool, redactor)).await
+                let head = Head::new(incoming.status, incoming.headers, session.redactor());
+                let reply = Received { tool, url: incoming.url, head, body };
+                session.compute(reply.body.len(), move |_| reply.finish(purpose)).await
             }
             Prepared::Function(function, input) => {
-                let json = Box::pin(self.functions.run(session, function, input)).await?;
-                session.compute(json.len(), move |redactor| reply::function_output(tool, &json, redactor)).await
+                let returned = Box::pin(self.functions.run(session, function, input)).await?;
+                let size = returned.size(Session::MOST_INLINE);
+                session.compute(size, move |redactor| returned.finish(tool, redactor, purpose)).await
             }
         }
     }
 }
 
-/// Reads a result into `target`, which is a blank of its type.
-pub(crate) fn read_typed(target: &mut dyn Typed, tool: &Tool, output: &Output) -> Result<(), Error> {
-    let budget = gx_core::json::Budget::new(tool.policy.reply_limit());
-    read_result(target, output.value(), &budget).map_err(|misfit| match misfit {
-        Misfit::Differs(places) => {
-            Error::BadReply(format!("the result does not fit the tool's output.schema: {places}"))
-        }
-        Misfit::TooLarge => tool.policy.too_large(),
-    })
+/// `error` as the caller gets it: in the API's own words, and with keys hidden.
+pub(crate) fn explain(session: &Session, error: Error) -> Error {
+    session.scrub(with_message(session.tool(), error))
 }
 
 /// The span of one call. The egress fills in what it learns.

@@ -4,13 +4,13 @@ use std::fmt;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use crate::call::{Dispatcher, read_typed};
-use crate::codec::typed::Blank;
+use crate::call::Dispatcher;
 use crate::egress::{Egress, KeyRequest, KeySource, Network, NetworkSettings, SharedStore, TokenStore};
 use crate::error::Error;
 use crate::function::Runner;
 use crate::output::Output;
 use crate::prepared::Prepared;
+use crate::result::purpose::{Extent, Purpose};
 use crate::test_case::CannedReply;
 use crate::tool::{Tool, ToolInput};
 
@@ -50,10 +50,7 @@ impl Client {
         let tool = I::tool();
         let prepared = Prepared::new(tool, &input);
         drop(input);
-        let mut data = I::Data::blank();
-        let mut accept = |output: &Output| read_typed(&mut data, tool, output);
-        let output = self.dispatcher.run(tool, prepared, &mut accept).await?;
-        Ok(output.with_data(data))
+        self.dispatcher.run(tool, prepared, Purpose::typed::<I::Data>(Extent::One)).await?.into_output()
     }
 
     /// The keys, vault hosts, base URLs and other names that these tools need, with the tools that they call, and that

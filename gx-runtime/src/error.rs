@@ -5,9 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{fmt, io};
 
+use gx_core::media::Media;
 use http::{HeaderMap, StatusCode, header};
+use serde::de::DeserializeOwned;
 
 use crate::codec::violation::InvalidInput;
+use crate::reply_error::{ReplyError, read_json};
 
 /// Why a call failed. No variant holds a key, and `Display` gives text that is fit for a model.
 #[derive(Debug, Clone)]
@@ -38,7 +41,7 @@ pub enum Error {
         limit: usize,
     },
     /// The reply is not what the tool expects: not JSON, nested too deep, or at odds with `pick` or `output.schema`.
-    BadReply(String),
+    BadReply(ReplyError),
     /// The connection could not be made, or broke. A refused certificate is one such cause.
     Transport(TransportError),
     /// The tool reported a failure: a [`ToolError`](crate::ToolError), or a truthy `response.error`.
@@ -70,20 +73,32 @@ impl Error {
         }
     }
 
+    /// The body of the reply behind this error, if there is one and it is JSON of this type. An API's `errors.schema`
+    /// generates such a type.
+    pub fn body<T: DeserializeOwned>(&self) -> Option<T> {
+        match self {
+            Self::Status(reply) => reply.body(),
+            Self::BadReply(reply) => read_json(reply.text()?),
+            _ => None,
+        }
+    }
+
     /// Rewrites each text that a server or a function had a hand in.
     pub(crate) fn rewrite(&mut self, hide: &dyn Fn(&str) -> String) {
         match self {
-            Self::Refused(text)
-            | Self::BadReply(text)
-            | Self::Tool(text)
-            | Self::Unavailable(text)
-            | Self::Crashed { detail: text } => *text = hide(text),
+            Self::Refused(text) | Self::Tool(text) | Self::Unavailable(text) | Self::Crashed { detail: text } => {
+                *text = hide(text)
+            }
             Self::Transport(failure) => {
                 failure.message = hide(&failure.message);
                 let cause = failure.cause.as_ref().map(|cause| io::Error::new(cause.kind(), hide(&cause.to_string())));
                 failure.cause = cause.map(Arc::new);
             }
-            Self::Status(status) => status.body = hide(&status.body),
+            Self::BadReply(bad) => bad.rewrite(hide),
+            Self::Status(status) => {
+                status.body = hide(&status.body);
+                status.message = status.message.as_deref().map(hide);
+            }
             Self::InvalidInput(invalid) => invalid.problems_mut().for_each(|text| *text = hide(text)),
             Self::MissingKey { .. } | Self::Timeout { .. } | Self::TooLarge { .. } => {}
         }
@@ -100,7 +115,8 @@ impl fmt::Display for Error {
             Self::Timeout { limit } => write!(f, "the call timed out after {limit:?}"),
             Self::TooLarge { limit } => write!(f, "too large: the call passed its memory limit of {} MB", limit >> 20),
             Self::Transport(why) => why.fmt(f),
-            Self::BadReply(why) | Self::Tool(why) | Self::Unavailable(why) => f.write_str(why),
+            Self::BadReply(why) => why.fmt(f),
+            Self::Tool(why) | Self::Unavailable(why) => f.write_str(why),
             Self::Crashed { .. } => f.write_str("the tool failed with an internal error"),
         }
     }
@@ -129,13 +145,25 @@ pub struct StatusError {
     pub status: StatusCode,
     /// The headers.
     pub headers: HeaderMap,
-    /// The first 32 KiB of the body, as text. `Display` shows the first 2 KiB.
+    /// The body as text: up to 1 MiB of JSON, and 32 KiB of anything else.
     pub body: String,
+    /// What the API's `errors.message` picks from the body. `Display` shows 2 KiB of it, or else of the body.
+    pub message: Option<String>,
 }
 
 impl StatusError {
-    pub(crate) const KEPT: usize = 32 << 10;
     const SHOWN: usize = 2 << 10;
+
+    /// The body, if it is JSON of this type.
+    pub fn body<T: DeserializeOwned>(&self) -> Option<T> {
+        read_json(&self.body)
+    }
+
+    /// How many bytes are kept of a body with these headers. JSON is of no use unless it is whole.
+    pub(crate) fn kept(headers: &HeaderMap) -> usize {
+        let content_type = headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
+        if content_type.is_some_and(|value| Media::of(value) == Media::Json) { 1 << 20 } else { 32 << 10 }
+    }
 }
 
 impl fmt::Display for StatusError {
@@ -151,7 +179,7 @@ impl fmt::Display for StatusError {
             let location = gx_core::text::abridged(&String::from_utf8_lossy(location.as_bytes()), 500);
             write!(f, " (it points to {location}, which was not followed: a GET there is not the same request)")?;
         }
-        let body = self.body.trim();
+        let body = self.message.as_ref().unwrap_or(&self.body).trim();
         let shown = &body[..body.floor_char_boundary(Self::SHOWN)];
         match shown.len() {
             0 => Ok(()),

@@ -25,7 +25,8 @@ impl Prepared {
         Self::checked(tool, input, Violations::default())
     }
 
-    fn checked(tool: &Tool, input: &dyn Call, mut violations: Violations) -> Result<Self, InvalidInput> {
+    /// `violations` has what could not be read into `input`.
+    pub fn checked(tool: &Tool, input: &dyn Call, mut violations: Violations) -> Result<Self, InvalidInput> {
         let Some(function) = input.function() else {
             return checked_request(tool, input, violations).map(Self::Request);
         };

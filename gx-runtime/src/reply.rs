@@ -1,18 +1,19 @@
-//! A successful reply, and the result that it gives.
+//! A successful reply, as a function gets it.
 
 use std::borrow::Cow;
 
-use gx_core::json::{self, Budget, OverBudget, ParseError, Value};
-use gx_core::pick::{Expr, Need};
-use gx_core::text::abridged;
-use http::{HeaderMap, StatusCode, header};
+use gx_core::json::{Budget, Value};
+use gx_core::pick::Need;
+use http::{HeaderMap, StatusCode};
 use serde::de::DeserializeOwned;
 
+use crate::decode::body::{Decoded, Expect, decode};
+use crate::decode::headers::next_link;
+use crate::decode::json::Parser;
+use crate::decode::label::{Label, essence};
 use crate::error::Error;
-use crate::output::{Output, afford_rendering};
-use crate::pick::{PickError, evaluate, is_truthy};
 use crate::redact::Redactor;
-use crate::tool::Tool;
+use crate::result::failure::Failure;
 
 /// A 2xx reply to a function's request, with any echoed key hidden.
 #[derive(Debug, Clone)]
@@ -33,6 +34,11 @@ impl Reply {
         &self.headers
     }
 
+    /// The target of a `Link` header with `rel="next"`, which may be relative.
+    pub fn next_link(&self) -> Option<String> {
+        next_link(&self.headers)
+    }
+
     /// The body, decompressed.
     pub fn bytes(&self) -> &[u8] {
         &self.body
@@ -40,95 +46,47 @@ impl Reply {
 
     /// The body as text, decoded by its charset.
     pub fn text(&self) -> Cow<'_, str> {
-        self.encoding().decode(&self.body).0
+        Label::of(&self.headers).text(&self.body)
     }
 
-    /// The body read as JSON.
+    /// The body as an http tool without `pick` reads it: JSON is its value, NDJSON and events are a list, text is a
+    /// string, and an empty body is `null`.
+    ///
+    /// # Errors
+    /// [`Error::BadReply`] if it is binary, or is not what its content type says.
+    pub fn value(&self) -> Result<Value, Error> {
+        self.decode(Expect::Any)
+    }
+
+    /// The body read as JSON, whatever its content type. NDJSON and events are a list, and an empty body is `null`.
     ///
     /// # Errors
     /// [`Error::BadReply`] if it is not JSON of that type.
     pub fn json<T: DeserializeOwned>(&self) -> Result<T, Error> {
-        let text = self.text();
-        serde_json::from_str(&text).map_err(|error| self.not_json(&text, &error, &Redactor::default()))
-    }
-
-    fn content_type(&self) -> Option<&str> {
-        self.headers.get(header::CONTENT_TYPE)?.to_str().ok()
-    }
-
-    fn media_type(&self) -> Option<mime::Mime> {
-        self.content_type()?.parse().ok()
-    }
-
-    fn encoding(&self) -> &'static encoding_rs::Encoding {
-        let named =
-            || encoding_rs::Encoding::for_label(self.media_type()?.get_param(mime::CHARSET)?.as_ref().as_bytes());
-        named().unwrap_or(encoding_rs::UTF_8)
-    }
-
-    fn not_json(&self, text: &str, cause: &dyn std::error::Error, redactor: &Redactor) -> Error {
-        let content_type = redactor.start_of(self.content_type().unwrap_or("no content type"), 200);
-        let start = redactor.start_of(text.trim_start(), 300);
-        Error::BadReply(format!("the reply ({content_type}) is not the expected JSON ({cause}); it starts: {start}"))
-    }
-
-    /// The result of an http tool.
-    pub(crate) fn into_output(self, tool: &'static Tool, redactor: &Redactor) -> Result<Output, Error> {
-        let too_large = |OverBudget| tool.policy.too_large();
-        let budget = Budget::new(tool.policy.reply_limit());
-        budget.spend(self.body.len()).map_err(too_large)?;
-        let text = self.text_within(&budget).map_err(too_large)?;
-        if text.trim_start().is_empty() {
-            return Ok(Output::empty(tool, self.status));
-        }
-        let claims_json =
-            || self.media_type().is_some_and(|t| t.subtype() == mime::JSON || t.suffix() == Some(mime::JSON));
-        let parsed = json::parse_needed(&text, tool.need, &budget, redactor.as_scrub());
-        let reply = match parsed {
-            Err(ParseError::Syntax(cause)) if tool.pick.is_some() || claims_json() => {
-                return Err(self.not_json(&text, &cause, redactor));
-            }
-            Err(ParseError::Syntax(_)) => {
-                budget.allocate::<u8>(text.len()).map_err(too_large)?;
-                Value::string(&redactor.text(&text))
-            }
-            parsed => parsed.map_err(|error| unreadable(tool, &error))?,
+        // Most bodies are one value, which needs no tree on its way to its type.
+        let is_list = matches!(Label::of(&self.headers).media, gx_core::media::Media::Lines);
+        let first_error = match (!is_list).then(|| serde_json::from_str(&self.text())) {
+            Some(Ok(value)) => return Ok(value),
+            Some(Err(error)) => Some(error).filter(serde_json::Error::is_data),
+            None => None,
         };
-        let apply = |field: &str, expr: &Expr<'static>| match evaluate(expr, &reply, &budget) {
-            Ok(value) => afford_rendering(&value, &budget).map(|()| value).map_err(too_large),
-            Err(PickError::TooLarge) => Err(tool.policy.too_large()),
-            Err(PickError::InvalidType(why)) => Err(Error::BadReply(format!("the reply does not fit {field}: {why}"))),
-        };
-        if let Some(failure) = tool.error.map(|error| apply("response.error", error)).transpose()?.filter(is_truthy) {
-            let message = failure.as_str().map_or_else(|| failure.to_json(), str::to_owned);
-            return Err(Error::Tool(abridged(&message, 2000)));
-        }
-        Ok(Output::new(tool, apply("response.pick", tool.pick.unwrap_or(&Expr::Current))?, Some(self.status)))
+        T::deserialize(&self.decode(Expect::Json)?).map_err(|error| {
+            let why = first_error.map_or_else(|| error.to_string(), |error| error.to_string());
+            self.error(Failure::NotJson(why))
+        })
     }
 
-    fn text_within(&self, budget: &Budget) -> Result<Cow<'_, str>, OverBudget> {
-        let encoding = self.encoding();
-        // Any other body is copied, and one byte can decode to three.
-        match (encoding == encoding_rs::UTF_8)
-            .then(|| encoding.decode_without_bom_handling_and_without_replacement(&self.body))
-        {
-            Some(Some(Cow::Borrowed(text))) => Ok(text.trim_start_matches('\u{feff}').into()),
-            _ => budget.allocate::<u8>(3 * self.body.len()).map(|()| self.text()),
+    fn decode(&self, expect: Expect) -> Result<Value, Error> {
+        // A function's memory is limited as a whole.
+        let parser = Parser { need: &Need::All, budget: &Budget::new(usize::MAX), scrub: None };
+        match decode(&self.body, Label::of(&self.headers), expect, parser).map_err(|error| self.error(error.into()))? {
+            Decoded::Empty => Ok(Value::Null),
+            Decoded::Json(value) | Decoded::Values(value) | Decoded::Text(value) => Ok(value),
+            Decoded::Binary => Err(self.error(Failure::binary(&essence(&self.headers)))),
         }
     }
-}
 
-/// The result of a function tool, from the JSON of what it returned.
-pub(crate) fn function_output(tool: &'static Tool, json: &str, redactor: &Redactor) -> Result<Output, Error> {
-    let budget = Budget::new(tool.policy.reply_limit());
-    let value = json::parse_needed(json, &Need::All, &budget, redactor.as_scrub()).map_err(|e| unreadable(tool, &e))?;
-    afford_rendering(&value, &budget).map_err(|OverBudget| tool.policy.too_large())?;
-    Ok(Output::new(tool, value, None))
-}
-
-fn unreadable(tool: &Tool, error: &ParseError) -> Error {
-    match error {
-        ParseError::TooLarge => tool.policy.too_large(),
-        _ => Error::BadReply(format!("the JSON is refused: {error}")),
+    fn error(&self, failure: Failure) -> Error {
+        failure.of_reply(self.status, &self.headers, &self.text(), &Redactor::default(), usize::MAX)
     }
 }

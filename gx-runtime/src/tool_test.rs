@@ -6,6 +6,7 @@ use crate::client::Client;
 use crate::codec::read::Mode;
 use crate::error::Error;
 use crate::output::Output;
+use crate::prepared::Prepared;
 use crate::test_case::ToolTest;
 use crate::tool::Tool;
 
@@ -27,7 +28,11 @@ pub enum TestOutcome {
 impl ToolTest {
     /// Runs this test of `tool`. A [`live`](Self::live) one calls the real API.
     pub async fn run(&self, tool: &'static Tool, client: &Client) -> TestOutcome {
-        self.judge(&self.call(tool, client).await)
+        // A live test must not send a request that is known to be wrong.
+        match self.wrong_request(tool) {
+            Some((expected, actual)) => TestOutcome::Failed { expected, actual },
+            None => self.judge(&self.call(tool, client).await),
+        }
     }
 
     /// Makes the test's call, without judging it.
@@ -36,7 +41,20 @@ impl ToolTest {
     /// As for [`Client::call`].
     pub async fn call(&self, tool: &'static Tool, client: &Client) -> Result<Output, Error> {
         let client = self.reply.map_or_else(|| client.clone(), |reply| client.canned(reply));
-        client.dispatcher.run_untyped(tool, &serde_json::from_str(self.input).unwrap_or_default(), Mode::Exact).await
+        client.dispatcher.run_untyped(tool, &self.arguments(), Mode::Exact).await
+    }
+
+    fn arguments(&self) -> serde_json::Value {
+        serde_json::from_str(self.input).unwrap_or_default()
+    }
+
+    fn wrong_request(&self, tool: &Tool) -> Option<(String, String)> {
+        let expected = self.request?;
+        match Prepared::from_arguments(tool, &self.arguments(), Mode::Exact) {
+            Ok(Prepared::Request(request)) => expected.difference(&request),
+            Ok(Prepared::Function(..)) => Some(("a request".into(), "the tool is a function".into())),
+            Err(invalid) => Some(("a request".into(), invalid.to_string())),
+        }
     }
 
     fn judge(&self, outcome: &Result<Output, Error>) -> TestOutcome {

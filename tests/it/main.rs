@@ -22,6 +22,7 @@ mod providers;
 mod real_servers;
 mod registry;
 mod replies;
+mod reply_bodies;
 mod requests;
 mod structure;
 mod support;

@@ -67,7 +67,7 @@ async fn each_format_renders_each_kind_of_result() {
             "\"\\\\ud83d 😀 \u{fffd}\"",
         ),
         (Canned::text("<p>1</p>"), "<p>1</p>", "<p>1</p>", r#""<p>1</p>""#),
-        (Canned::text(r#"{"z": 1, "a": [2]}"#), "z: 1\na[1]: 2", r#"{"z":1,"a":[2]}"#, r#"{"z":1,"a":[2]}"#),
+        (Canned::json(r#"{"z": 1, "a": [2]}"#), "z: 1\na[1]: 2", r#"{"z":1,"a":[2]}"#, r#"{"z":1,"a":[2]}"#),
         (Canned::json("\u{feff}[1, \"a b\", null]"), "[3]: 1,a b,null", "1\na b\nnull", r#"[1,"a b",null]"#),
         (
             Canned::bytes(&b"caf\xe9"[..]).header("content-type", "text/plain; charset=\"ISO-8859-1\""),
@@ -110,8 +110,8 @@ async fn response_error_fails_a_200() {
         matches!(client.call(send::Input::builder().build()).await, Err(Error::Tool(why)) if why == "no such channel")
     );
     assert_eq!(client.call(send::Input::builder().build()).await.unwrap().text(), "problem: \"\"\nid: 1");
-    api.reply(Canned::text("ok"));
-    assert_eq!(client.call(send::Input::builder().build()).await.unwrap().text(), "ok");
+    api.reply(Canned::text("<html>Sign in"));
+    assert_has(client.call(send::Input::builder().build()).await.unwrap_err(), &["accepted", "Sign in"]);
 }
 
 #[test]

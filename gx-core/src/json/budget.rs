@@ -17,6 +17,11 @@ impl Budget {
         Self(Cell::new(bytes))
     }
 
+    /// The bytes that have not been spent.
+    pub fn left(&self) -> usize {
+        self.0.get()
+    }
+
     /// Takes `bytes` out of the budget.
     #[inline]
     pub fn spend(&self, bytes: usize) -> Result<(), OverBudget> {

@@ -267,6 +267,10 @@ impl<'a> Scanner<'a> {
             [b'e' | b'E', ..] => self.digits(1)?,
             _ => {}
         }
+        // Where values may follow one another, `2026-10-11` must not read as three.
+        if let [b'-', ..] = self.rest() {
+            return Err(self.expected("the end of the number"));
+        }
         Ok(&self.text[start..self.position])
     }
 

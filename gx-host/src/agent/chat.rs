@@ -69,7 +69,8 @@ impl<'a> Chat<'a> {
     }
 
     pub fn add_result(&mut self, call: &ToolCall, result: ToolResult) {
-        let content = if result.success { result.content } else { format!("Error: {}", result.content) };
+        let mut content = if result.success { result.content } else { format!("Error: {}", result.content) };
+        result.metadata["note"].as_str().into_iter().for_each(|note| content.extend(["\n", note]));
         let mut message = json!({"role": "tool", "tool_call_id": call.id, "content": content});
         if self.protocol == Protocol::Ollama {
             message["tool_name"] = call.name.clone().into();

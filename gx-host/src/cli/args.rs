@@ -89,7 +89,7 @@ pub(super) struct List {
 pub(super) struct Call {
     /// The tool
     pub name: String,
-    /// Its inputs; repeat a key to make a list
+    /// Its inputs; repeat a key to make a list. For an input of bytes, KEY=@PATH sends that file
     #[arg(value_name = "KEY=VALUE", value_parser = pair)]
     pub pairs: Vec<(String, String)>,
     /// Its inputs as a JSON object; KEY=VALUE overrides it
@@ -104,6 +104,18 @@ pub(super) struct Call {
     /// Print the request, without keys, and send nothing
     #[arg(long)]
     pub dry_run: bool,
+    /// Fetch every page, and join their rows
+    #[arg(long)]
+    pub all: bool,
+    /// Print a line for each value of a stream as it arrives; with --all, for each row
+    #[arg(long)]
+    pub stream: bool,
+    /// Read the reply into its Rust type, and print that
+    #[arg(long, conflicts_with_all = ["all", "stream"])]
+    pub typed: bool,
+    /// Save the body as it is received
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["all", "stream", "typed"])]
+    pub output: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -1,16 +1,21 @@
-use gx_runtime::{Registry, ToolResult};
+use std::io::{ErrorKind, Write};
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use gx_runtime::{Arguments, Delivery, Format, Registry, ToolResult, ordered};
 use serde_json::{Map, Value};
 
 use super::args::Call;
 use super::output::{Failure, error, print, usage};
+use super::save::Saving;
 
 pub(super) async fn call(registry: Registry, args: &Call) -> Result<(), Failure> {
     let registry = args.format.into_iter().fold(registry, Registry::with_format);
     let arguments = arguments(&registry, args)?;
     let result = if args.dry_run {
-        match registry.dry_run(&args.name, &arguments) {
+        match registry.dry_run_with(&args.name, &arguments) {
             Ok(Some(request)) => {
-                let mut result = ToolResult::ok(request.to_string()).with("arguments", arguments);
+                let mut result = ToolResult::ok(request.to_string()).with("arguments", arguments.json().clone());
                 result.tool_name.clone_from(&args.name);
                 result
             }
@@ -19,27 +24,86 @@ pub(super) async fn call(registry: Registry, args: &Call) -> Result<(), Failure>
             }
             Err(failure) => failure,
         }
+    } else if let Some(path) = &args.output {
+        save(&registry, &args.name, arguments, path).await?
+    } else if args.stream {
+        let result = stream(&registry, args, arguments).await?;
+        if result.success {
+            return Ok(());
+        }
+        result
     } else {
-        registry.execute(&args.name, arguments).await
+        let delivery = match (args.all, args.typed) {
+            (true, _) => Delivery::AllRows,
+            (_, true) => Delivery::Typed,
+            _ => Delivery::Content,
+        };
+        registry.deliver(&args.name, arguments, delivery).await
     };
     match (args.json, result.success) {
         (true, _) => print(serde_json::to_string(&result).map_err(error)?)?,
-        (false, true) => print(&result.content)?,
         (false, false) => return Err(Failure::Error(result.content)),
+        // The file may be standard output.
+        (false, true) if args.output.is_some() && !args.dry_run => eprintln!("{}", result.content),
+        (false, true) => {
+            print(&result.content)?;
+            result.metadata["note"].as_str().into_iter().for_each(|note| eprintln!("{note}"));
+        }
     }
     if result.success { Ok(()) } else { Err(Failure::Reported) }
 }
 
-fn arguments(registry: &Registry, args: &Call) -> Result<Value, Failure> {
+async fn save(registry: &Registry, name: &str, arguments: Arguments, path: &Path) -> Result<ToolResult, Failure> {
+    let unwritable = |cause| error(format!("cannot write {}: {cause}", path.display()));
+    let mut saving = Saving::start(path).map_err(unwritable)?;
+    let result = tokio::select! {
+        result = registry.deliver(name, arguments, Delivery::Body(&mut saving.file)) => result,
+        // Left to itself, the signal would end the process before the partial file is removed.
+        Ok(()) = tokio::signal::ctrl_c() => return Err(error("interrupted")),
+    };
+    if result.success {
+        saving.finish().await.map_err(unwritable)?;
+    }
+    Ok(result)
+}
+
+async fn stream(registry: &Registry, args: &Call, arguments: Arguments) -> Result<ToolResult, Failure> {
+    let mut unwritten = None;
+    let mut print_row = |row: &ordered::Value| {
+        let mut line =
+            row.as_str().filter(|_| args.format == Some(Format::Text)).map_or_else(|| row.to_json(), Into::into);
+        if args.json {
+            let mut result = ToolResult::ok(line).with("arguments", arguments.json().clone());
+            result.tool_name.clone_from(&args.name);
+            line = serde_json::to_string(&result).unwrap_or_default();
+        }
+        unwritten = writeln!(std::io::stdout(), "{line}").err();
+        if unwritten.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    let delivery = if args.all { Delivery::EachRow(&mut print_row) } else { Delivery::EachValue(&mut print_row) };
+    let result = registry.deliver(&args.name, arguments.clone(), delivery).await;
+    // A reader that has gone, as `head` does, ends the stream and is no failure.
+    let unwritten = unwritten.filter(|cause| cause.kind() != ErrorKind::BrokenPipe);
+    unwritten.map_or(Ok(result), |cause| Err(error(format!("cannot write the result: {cause}"))))
+}
+
+fn arguments(registry: &Registry, args: &Call) -> Result<Arguments, Failure> {
+    let names_file = |(key, text): &&(String, String)| text.starts_with('@') && registry.takes_file(&args.name, key);
+    let (files, pairs): (Vec<_>, Vec<_>) = args.pairs.iter().partition(names_file);
+    let json = Arguments::from(json_arguments(registry, args, &pairs)?);
+    Ok(files.into_iter().fold(json, |arguments, (key, text)| arguments.with_file(key, &text[1..])))
+}
+
+fn json_arguments(registry: &Registry, args: &Call, pairs: &[&(String, String)]) -> Result<Value, Failure> {
     let json = args.args.as_deref().map(serde_json::from_str).transpose();
     let mut arguments: Value = json.map_err(|cause| usage(format!("--args is not JSON: {cause}")))?.unwrap_or_default();
-    if args.pairs.is_empty() {
+    if pairs.is_empty() {
         return Ok(arguments);
     }
     let schema: Value =
         registry.spec(&args.name).ok().and_then(|spec| serde_json::from_str(&spec.schema).ok()).unwrap_or_default();
     let mut given = Map::new();
-    for (key, text) in &args.pairs {
+    for (key, text) in pairs {
         let property = &schema["properties"][key];
         match (given.get_mut(key), typed(text, property)) {
             (Some(Value::Array(items)), Value::Array(more)) => items.extend(more),

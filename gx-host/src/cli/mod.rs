@@ -6,6 +6,7 @@ mod ask;
 mod call;
 mod list;
 mod output;
+mod save;
 #[cfg(feature = "lua")]
 mod script;
 #[cfg(feature = "mcp")]

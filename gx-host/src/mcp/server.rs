@@ -3,10 +3,10 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use gx_runtime::{Provider, Registry};
+use gx_runtime::{Binary, Provider, Registry};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ListToolsResult, PaginatedRequestParams,
-    ServerCapabilities, ServerConfig, Tool,
+    ResourceContents, ServerCapabilities, ServerConfig, Tool,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -91,7 +91,9 @@ impl ServerHandler for Handler {
         let Some(mut result) = context.ct.run_until_cancelled(call).await else {
             return Err(ErrorData::internal_error("the call was cancelled", None));
         };
-        let content = vec![ContentBlock::text(result.content)];
+        let mut content = vec![ContentBlock::text(result.content)];
+        content.extend(result.binary.map(|binary| binary_content(&spec.name, &binary)));
+        content.extend(result.metadata.get("note").and_then(Value::as_str).map(ContentBlock::text));
         if !result.success {
             return Ok(CallToolResult::error(content).into());
         }
@@ -99,5 +101,16 @@ impl ServerHandler for Handler {
         let typed = result.metadata.get_mut("result").filter(|_| spec.output_schema.is_some());
         reply.structured_content = typed.map(|typed| spec.structured_content(typed.take()));
         Ok(reply.into())
+    }
+}
+
+fn binary_content(tool: &str, binary: &Binary) -> ContentBlock {
+    let (data, content_type) = (binary.base64(), &binary.content_type);
+    match content_type.split('/').next() {
+        Some("image") => ContentBlock::image(data, content_type),
+        Some("audio") => ContentBlock::audio(data, content_type),
+        _ => ContentBlock::resource(
+            ResourceContents::blob(data, format!("gx://result/{tool}")).with_mime_type(content_type),
+        ),
     }
 }

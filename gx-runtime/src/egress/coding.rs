@@ -87,9 +87,9 @@ impl Decoder {
                 Vec::new()
             })),
             State::DeflateEnd => Err(damaged("more follows its end")),
-            State::Unasked(label) => Err(Error::BadReply(format!(
-                "the reply is compressed with `Content-Encoding: {label}`, which gx did not ask for"
-            ))),
+            State::Unasked(label) => Err(Error::BadReply(
+                format!("the reply is compressed with `Content-Encoding: {label}`, which gx did not ask for").into(),
+            )),
         }
     }
 
@@ -111,5 +111,5 @@ fn is_coding(label: &str) -> bool {
 }
 
 fn damaged(cause: impl std::fmt::Display) -> Error {
-    Error::BadReply(format!("the reply's compressed body is damaged: {cause}"))
+    Error::BadReply(format!("the reply's compressed body is damaged: {cause}").into())
 }

@@ -21,7 +21,6 @@ impl Deadline {
     }
 
     /// Gives the whole timeout again, from now.
-    #[allow(dead_code, reason = "for pages and streams")]
     pub fn restart(&self) {
         *lock(&self.at) = Instant::now() + self.timeout;
     }

@@ -40,7 +40,6 @@ impl Session {
 
     /// Sends the first page's `request` to the URL of another page, which must be on its origin. Keys are added, and
     /// those that `page` echoes stay as they are.
-    #[allow(dead_code, reason = "for pages")]
     pub async fn send_to_page(&self, request: Request, page: Url) -> Result<Incoming, Error> {
         let mut hop = Hop::first(request, self.guard(), &self.redactor)?;
         hop.turn_to(page)?;
@@ -146,12 +145,13 @@ impl Session {
         }
         // More is read than kept, so that a key that lies across the cut is still recognised.
         let until = Instant::now() + ERROR_BODY_WAIT.min(self.deadline().left() / 2);
-        let (body, is_whole) = incoming.body.start(2 * StatusError::KEPT, until).await;
+        let kept = StatusError::kept(&incoming.headers);
+        let (body, is_whole) = incoming.body.start(2 * kept, until).await;
         let reply = Reply { status, headers: redactor.error_headers(&incoming.headers), body: body.into() };
         let text = reply.text();
         // A body that broke off may end in the first part of a key, which nothing could recognise.
         let sure = if is_whole { text.len() } else { text.len().saturating_sub(self.longest_echo()) };
-        let body = redactor.start_of(&text, sure.min(StatusError::KEPT));
-        Err(Error::Status(Box::new(StatusError { status, headers: reply.headers, body })))
+        let body = redactor.start_of(&text, sure.min(kept));
+        Err(Error::Status(Box::new(StatusError { status, headers: reply.headers, body, message: None })))
     }
 }

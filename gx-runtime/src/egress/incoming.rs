@@ -21,7 +21,6 @@ pub(crate) struct Incoming {
     pub headers: HeaderMap,
     /// Where the reply came from, after any redirects, without the keys that go in a query. A key that a
     /// placeholder put in the path is still there.
-    #[allow(dead_code, reason = "for pages")]
     pub url: Url,
     pub body: Body,
 }

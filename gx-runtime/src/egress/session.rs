@@ -17,8 +17,6 @@ use crate::error::Error;
 use crate::redact::{Redactor, Secret};
 use crate::tool::Tool;
 
-const MOST_INLINE: usize = 1 << 20;
-
 /// It may send many requests, and lasts for as long as its deadline is put off.
 pub(crate) struct Session {
     pub(super) egress: Arc<Egress>,
@@ -33,6 +31,9 @@ pub(crate) struct Session {
 }
 
 impl Session {
+    /// The most bytes that [`Self::compute`] works on in place.
+    pub const MOST_INLINE: usize = 1 << 20;
+
     /// Fetches every key that the tool declares, so that a missing one stops the call before anything is sent.
     pub async fn open(
         egress: Arc<Egress>,
@@ -89,7 +90,7 @@ impl Session {
         work: impl FnOnce(&Redactor) -> Result<T, Error> + Send + 'static,
     ) -> Result<T, Error> {
         let redactor = self.redactor();
-        let outcome = if bytes <= MOST_INLINE {
+        let outcome = if bytes <= Self::MOST_INLINE {
             work(&redactor)
         } else {
             let done = tokio::task::spawn_blocking(move || work(&redactor)).await;

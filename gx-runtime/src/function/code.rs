@@ -2,29 +2,38 @@
 
 use std::pin::Pin;
 
+use gx_core::json::to_value;
 use serde::Serialize;
 
 use super::ctx::Ctx;
 use super::error::ToolError;
 use crate::action::Function;
 use crate::error::Error;
+use crate::result::function::Returned;
 
 /// The future stays on one thread, so it need not be `Send`.
-type Start = Box<dyn FnOnce(Ctx) -> Pin<Box<dyn Future<Output = Result<String, ToolError>>>> + Send>;
+type Start = Box<dyn FnOnce(Ctx) -> Pin<Box<dyn Future<Output = Result<Returned, ToolError>>>> + Send>;
 
 /// Wraps a call of `run` in a `tool.rs`.
 pub fn function<T: Serialize, F: Future<Output = Result<T, ToolError>> + 'static>(
     run: impl FnOnce(Ctx) -> F + Send + 'static,
 ) -> Function {
     let start: Start = Box::new(|ctx| {
-        let running = run(ctx);
-        Box::pin(async move { Ok(serde_json::to_string(&running.await?)?) })
+        let (is_in_worker, running) = (ctx.is_in_worker(), run(ctx));
+        Box::pin(async move {
+            let result = running.await?;
+            Ok(if is_in_worker {
+                Returned::Json(serde_json::to_string(&result)?)
+            } else {
+                Returned::Value(to_value(&result)?)
+            })
+        })
     });
     Function(Box::new(start))
 }
 
-/// Runs what [`function`] wrapped, and gives the JSON of its result.
-pub(super) async fn run(function: Function, ctx: Ctx) -> Result<String, Error> {
+/// Runs what [`function`] wrapped, and gives its result.
+pub(super) async fn run(function: Function, ctx: Ctx) -> Result<Returned, Error> {
     let start = function.0.downcast::<Start>().map_err(|_| Error::Crashed { detail: "it is no function".into() })?;
     start(ctx).await.map_err(|error| error.0)
 }

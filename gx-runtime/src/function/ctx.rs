@@ -135,6 +135,10 @@ impl Ctx {
         })
     }
 
+    pub(super) fn is_in_worker(&self) -> bool {
+        self.0.link.is_in_worker()
+    }
+
     fn check_live(&self) -> Result<(), Error> {
         if self.time_left().is_zero() { Err(self.0.tool.policy.timed_out()) } else { Ok(()) }
     }

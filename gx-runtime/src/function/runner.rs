@@ -10,6 +10,7 @@ use super::worker;
 use crate::action::Function;
 use crate::egress::Session;
 use crate::error::Error;
+use crate::result::function::Returned;
 
 /// How a client runs functions.
 #[derive(Default)]
@@ -31,13 +32,13 @@ impl Runner {
         let _ = count;
     }
 
-    /// Runs `function` and gives the JSON of its result. With `input`, it has a memory limit.
+    /// Runs `function` and gives its result. With `input`, it has a memory limit.
     pub async fn run(
         &self,
         session: &Arc<Session>,
         function: Function,
         input: Option<String>,
-    ) -> Result<String, Error> {
+    ) -> Result<Returned, Error> {
         let (tool, link) = (session.tool(), Direct::new(session)?);
         match input.filter(|_| !self.in_process) {
             None => {
@@ -45,7 +46,7 @@ impl Runner {
                 thread::run(function, ctx, self.abandoned.of(tool)).await
             }
             #[cfg(unix)]
-            Some(input) if worker::is_enabled() => self.workers.call(link, input).await,
+            Some(input) if worker::is_enabled() => self.workers.call(link, input).await.map(Returned::Json),
             Some(_) if cfg!(unix) => Err(Error::Unavailable(format!(
                 "{} has a memory limit, so it runs in a worker process. Make \
              `gx_runtime::enable_workers(tools::registry);` the first line of main, \

@@ -13,6 +13,7 @@ use super::code;
 use super::ctx::Ctx;
 use crate::action::Function;
 use crate::error::Error;
+use crate::result::function::Returned;
 use crate::sync::lock;
 use crate::tool::Tool;
 
@@ -51,7 +52,7 @@ impl Drop for Waiting {
     }
 }
 
-pub(super) async fn run(function: Function, ctx: Ctx, abandoned: Arc<Threads>) -> Result<String, Error> {
+pub(super) async fn run(function: Function, ctx: Ctx, abandoned: Arc<Threads>) -> Result<Returned, Error> {
     let stuck = {
         let mut threads = lock(&abandoned);
         threads.retain(|thread| thread.strong_count() > 0);
@@ -83,7 +84,7 @@ thread_local! {
     static PANIC: RefCell<Option<String>> = const { RefCell::new(None) };
 }
 
-fn catching(work: impl FnOnce() -> Result<String, Error>) -> Result<String, Error> {
+fn catching(work: impl FnOnce() -> Result<Returned, Error>) -> Result<Returned, Error> {
     // The default hook would print the message as it is, and it may quote a pass-in key.
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {

@@ -27,7 +27,7 @@ pub(super) fn cut_rows(value: &Value, limit: usize, render: impl Fn(&Value) -> S
 }
 
 /// The value itself if it is a list, or else the longest list among its fields, at any depth.
-fn main_list(value: &Value) -> Option<&[Value]> {
+pub(super) fn main_list(value: &Value) -> Option<&[Value]> {
     match value {
         Value::Object(object) => object.iter().filter_map(|(_, value)| main_list(value)).max_by_key(|rows| rows.len()),
         _ => value.as_array(),

@@ -1,43 +1,55 @@
 //! A call's result, and how a model reads it.
 
-mod cut;
-mod toon;
+pub(crate) mod cost;
+pub(crate) mod cut;
+pub(crate) mod head;
+mod render;
+pub(crate) mod toon;
 
 use std::fmt;
+use std::sync::LazyLock;
 
+use bytes::Bytes;
 use gx_core::Format;
-use gx_core::json::{Budget, OverBudget, Value};
-use http::StatusCode;
+use gx_core::json::Value;
+use gx_core::text::{abridged, counted};
+use http::{HeaderMap, StatusCode};
 use serde::de::DeserializeOwned;
 
-pub(crate) use cut::cut_text;
-pub use toon::toon;
-
 use crate::error::Error;
+use crate::output::head::Head;
+use crate::output::render::{fitting_format, render};
 use crate::tool::Tool;
 
 /// The result of a call. `T` is the type that the tool's `output.schema` describes.
 #[derive(Clone)]
 pub struct Output<T = ()> {
-    tool: &'static Tool,
-    value: Value,
-    status: Option<StatusCode>,
-    empty: bool,
-    data: T,
+    pub(crate) outcome: Outcome,
+    pub(crate) data: T,
 }
 
-impl Output {
-    pub(crate) fn new(tool: &'static Tool, value: Value, status: Option<StatusCode>) -> Self {
-        Self { tool, value, status, empty: false, data: () }
-    }
+/// The part of an [`Output`] that is the same for every tool, so that its code is compiled once.
+#[derive(Clone)]
+pub(crate) struct Outcome {
+    pub tool: &'static Tool,
+    pub value: Value,
+    pub content: Content,
+    pub head: Option<Head>,
+    pub has_more: bool,
+    pub hidden_keys: Vec<&'static str>,
+}
 
-    pub(crate) fn empty(tool: &'static Tool, status: StatusCode) -> Self {
-        Self { empty: true, ..Self::new(tool, Value::Null, Some(status)) }
-    }
-
-    pub(crate) fn with_data<T>(self, data: T) -> Output<T> {
-        Output { tool: self.tool, value: self.value, status: self.status, empty: self.empty, data }
-    }
+/// What the value stands for.
+#[derive(Clone)]
+pub(crate) enum Content {
+    /// Itself.
+    Value,
+    /// An empty body.
+    Empty,
+    /// This body, decoded.
+    Text(Bytes),
+    /// This body, of this content type. The value only describes it.
+    Binary(Bytes, String),
 }
 
 impl<T> Output<T> {
@@ -53,20 +65,22 @@ impl<T> Output<T> {
 
     /// The result as a model reads it, in the tool's format. It is written on each call of this method.
     pub fn text(&self) -> String {
-        self.render(self.tool.format)
+        self.outcome.text(None)
     }
 
     /// The result in `format`.
     pub fn render(&self, format: Format) -> String {
-        match self.status {
-            Some(status) if self.empty && format != Format::Json => format!("done (HTTP {})", status.as_u16()),
-            _ => render(&self.value, format, self.tool.table),
-        }
+        self.outcome.text(Some(format))
     }
 
-    /// The result as JSON, after `pick`.
+    /// The result as JSON, after `pick`. For a binary result, that is its `content_type` and `size`.
     pub fn value(&self) -> &Value {
-        &self.value
+        &self.outcome.value
+    }
+
+    /// The body of a binary or text result, as it was received. No key is hidden in it.
+    pub fn bytes(&self) -> Option<&[u8]> {
+        self.outcome.body().map(|body| &**body)
     }
 
     /// Reads the result into a type of your own.
@@ -74,23 +88,84 @@ impl<T> Output<T> {
     /// # Errors
     /// [`Error::BadReply`] if it does not fit.
     pub fn parse<U: DeserializeOwned>(&self) -> Result<U, Error> {
-        U::deserialize(&self.value)
-            .map_err(|error| Error::BadReply(format!("the result does not fit the type asked for: {error}")))
+        U::deserialize(self.value())
+            .map_err(|error| Error::BadReply(format!("the result does not fit the type asked for: {error}").into()))
     }
 
     /// The reply's status. A function has none.
     pub fn status(&self) -> Option<StatusCode> {
-        self.status
+        self.outcome.head.as_ref().map(|head| head.status)
     }
 
-    /// The result in `format`, in at most `limit` characters, and whether anything was left out.
-    pub(crate) fn render_within(&self, format: Format, limit: usize) -> (String, bool) {
-        let whole = self.render(format);
+    /// The reply's headers, with keys hidden. A function has none.
+    pub fn headers(&self) -> &HeaderMap {
+        static NONE: LazyLock<HeaderMap> = LazyLock::new(HeaderMap::new);
+        self.outcome.head.as_ref().map_or(&NONE, Head::headers)
+    }
+
+    /// Whether there is a next page to ask for: by the tool's `paging`, or else by a `Link` header.
+    pub fn has_more(&self) -> bool {
+        self.outcome.has_more
+    }
+
+    /// The keys that the reply echoed, and that `[NAME]` stands for in the result.
+    pub fn hidden_keys(&self) -> &[&'static str] {
+        &self.outcome.hidden_keys
+    }
+}
+
+impl Outcome {
+    /// What a model is told when there is a next page, and no arguments are known to fetch it.
+    pub const MORE: &str = "[more: this is one page, and there is a next one]";
+
+    pub fn new(tool: &'static Tool, value: Value) -> Self {
+        Self { tool, value, content: Content::Value, head: None, has_more: false, hidden_keys: Vec::new() }
+    }
+
+    pub fn body(&self) -> Option<&Bytes> {
+        if let Content::Text(body) | Content::Binary(body, _) = &self.content { Some(body) } else { None }
+    }
+
+    /// Whether the text is for a program, which takes nothing but JSON. `None` is the tool's own format.
+    pub fn is_only_json(&self, format: Option<Format>) -> bool {
+        format.or((!self.tool.adapts_format).then_some(self.tool.format)) == Some(Format::Json)
+    }
+
+    fn text(&self, format: Option<Format>) -> String {
+        let (mut text, _) = self.render_within(format, usize::MAX);
+        if self.has_more && !self.is_only_json(format) {
+            text.extend(["\n", Self::MORE]);
+        }
+        text
+    }
+
+    /// The result in at most `limit` characters, with no word of a next page, and whether anything was left out.
+    pub fn render_within(&self, format: Option<Format>, limit: usize) -> (String, bool) {
+        if let Some(words) = self.in_words().filter(|_| !self.is_only_json(format)) {
+            return (words, false);
+        }
+        let Self { tool, value, .. } = self;
+        let format = format.unwrap_or_else(|| if tool.adapts_format { fitting_format(value) } else { tool.format });
+        let whole = render(value, format, tool.table);
         if cut::fits(&whole, limit) {
             return (whole, false);
         }
-        let by_rows = cut::cut_rows(&self.value, limit, |value| render(value, format, self.tool.table));
-        (by_rows.unwrap_or_else(|| cut_text(whole, limit)), true)
+        let by_rows = cut::cut_rows(value, limit, |value| render(value, format, tool.table));
+        (by_rows.unwrap_or_else(|| cut::cut_text(whole, limit)), true)
+    }
+
+    /// Says what came, where the value does not.
+    fn in_words(&self) -> Option<String> {
+        match (&self.content, &self.head) {
+            (Content::Binary(body, content_type), _) => {
+                Some(format!("binary content: {content_type}, {}", counted(body.len(), "byte")))
+            }
+            (Content::Empty, Some(head)) => {
+                let location = head.header("location").map(|url| format!(", Location: {}", abridged(&url, 2000)));
+                Some(format!("done (HTTP {}{})", head.status.as_u16(), location.unwrap_or_default()))
+            }
+            _ => None,
+        }
     }
 }
 
@@ -104,47 +179,7 @@ impl<T> fmt::Display for Output<T> {
 impl<T> fmt::Debug for Output<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Output");
-        fields.field("tool", &self.tool.name).field("status", &self.status);
-        fields.field("value", &format_args!("{}", self.value)).finish()
+        fields.field("tool", &self.outcome.tool.name).field("status", &self.status());
+        fields.field("value", &format_args!("{}", self.value())).finish()
     }
-}
-
-fn render(value: &Value, format: Format, table: Option<&str>) -> String {
-    match (format, value) {
-        (Format::Toon | Format::Text, Value::String(text)) => str::to_owned(text),
-        (Format::Toon, Value::Array(_)) => toon(value, table),
-        (Format::Toon, _) => toon(value, None),
-        (Format::Text, Value::Array(items)) if !items.is_empty() && items.iter().all(Value::is_scalar) => {
-            let mut lines = String::new();
-            items.iter().for_each(|item| lines.extend([&render(item, format, None), "\n"]));
-            lines.pop();
-            lines
-        }
-        (Format::Text | Format::Json, _) => value.to_json(),
-    }
-}
-
-/// Pays for the most that `value` can take as text in any format. Values share parts, so this can far
-/// exceed what the value itself takes.
-pub(crate) fn afford_rendering(value: &Value, budget: &Budget) -> Result<(), OverBudget> {
-    const PUNCTUATION_OR_NUMBER: usize = 32;
-    fn escaped(text: &str) -> usize {
-        // A count in one byte vectorises.
-        let escapes =
-            |chunk: &[u8]| chunk.iter().map(|byte| u8::from(matches!(byte, ..b' ' | b'"' | b'\\'))).sum::<u8>();
-        text.len() + 5 * text.as_bytes().chunks(224).map(|chunk| usize::from(escapes(chunk))).sum::<usize>()
-    }
-    fn walk(value: &Value, indent: usize, budget: &Budget) -> Result<(), OverBudget> {
-        budget.spend(PUNCTUATION_OR_NUMBER + indent)?;
-        match value {
-            Value::String(text) => budget.spend(escaped(text)),
-            Value::Decimal(decimal) => budget.spend(decimal.as_str().len()),
-            Value::Array(items) => items.iter().try_for_each(|item| walk(item, indent + 2, budget)),
-            Value::Object(object) => object
-                .iter()
-                .try_for_each(|(key, value)| budget.spend(escaped(key)).and_then(|()| walk(value, indent + 2, budget))),
-            Value::Null | Value::Bool(_) | Value::Number(_) => Ok(()),
-        }
-    }
-    walk(value, 0, budget)
 }

@@ -20,6 +20,10 @@ pub fn toon(value: &Value, name: Option<&str>) -> String {
     encoder.0
 }
 
+pub(super) fn makes_table(rows: &[Value]) -> bool {
+    table_header(rows.iter()).is_some()
+}
+
 /// The row that names the columns, if `rows` make a table.
 fn table_header<'a>(mut rows: impl Iterator<Item = &'a Value>) -> Option<&'a Object> {
     let first = rows.next()?;

@@ -3,42 +3,52 @@
 use std::cmp::Ordering;
 
 use gx_core::json::{Budget, Number, Object, Text, Value};
-use gx_core::pick::{Expr, Function};
+use gx_core::pick::Function;
 
-use super::{PickError, evaluate, list, map, order};
-use crate::output::afford_rendering;
+use crate::output::cost::charge_rendering;
+use crate::pick::scope::{PickError, Scope};
+use crate::pick::values::{are_equal, charge_pass, list, order};
 
-pub(super) fn call(
-    function: Function,
-    arguments: &[Expr<'static>],
-    current: &Value,
-    budget: &Budget,
-) -> Result<Value, PickError> {
-    let expression = |position: usize| arguments.get(position).unwrap_or(&Expr::Current);
-    let argument = |position: usize| evaluate(expression(position), current, budget);
-    let rest = || (1..arguments.len()).map(argument).collect::<Result<Vec<Value>, PickError>>();
-    let takes = Takes(function);
+/// The items that `function` applies an `&expression` to.
+pub(super) fn items(function: Function, value: &Value) -> Result<&[Value], PickError> {
+    Takes(function).array(value)
+}
+
+/// For a function that takes an `&expression`, `rest` is its value for each item of `first`.
+pub(super) fn apply(function: Function, first: &Value, rest: &[Value], scope: &Scope<'_>) -> Result<Value, PickError> {
+    let (takes, budget, second) = (Takes(function), scope.budget, rest.first().unwrap_or(&Value::Null));
     let string = |text: String| Ok(Value::String(text.into()));
-    // The first argument that is a value: `map` takes its expression first.
-    let first = &argument(usize::from(function == Function::Map))?;
+    [first].into_iter().chain(rest).try_for_each(|argument| charge_pass(argument, budget))?;
+    if matches!(function, Function::Sum | Function::Avg | Function::Max | Function::Min | Function::Sort) {
+        takes.array(first)?.iter().try_for_each(|item| charge_pass(item, budget))?;
+    }
     Ok(match function {
-        Function::Map => list(map(expression(0), takes.array(first)?, budget)?.into_iter(), budget)?,
+        Function::Map => list(rest.iter().cloned(), budget)?,
+        Function::Status => scope.status.map_or(Value::Null, |status| usize::from(status.as_u16()).into()),
+        Function::Header => {
+            let Some(text) = (scope.header)(takes.string(first)?) else { return Ok(Value::Null) };
+            budget.allocate::<u8>(text.len())?;
+            return string(text);
+        }
         Function::Abs => arithmetic(takes.number(first)?, i128::abs, f64::abs),
         Function::Ceil => whole(takes.number(first)?, f64::ceil),
         Function::Floor => whole(takes.number(first)?, f64::floor),
         Function::Sum => takes.sum(takes.array(first)?)?.map_or(Value::Null, Value::Number),
         Function::Avg => takes.average(takes.array(first)?)?.map_or(Value::Null, Value::Number),
-        Function::Contains => Value::Bool(match (first, argument(1)?) {
-            (Value::Array(items), wanted) => items.contains(&wanted),
+        Function::Contains => Value::Bool(match (first, second) {
+            (Value::Array(items), wanted) => {
+                let mut verdicts = items.iter().map(|item| are_equal(item, wanted, budget));
+                verdicts.find(|verdict| *verdict != Ok(false)).unwrap_or(Ok(false))?
+            }
             (Value::String(text), wanted) => wanted.as_str().is_some_and(|wanted| text.contains(wanted)),
             _ => return Err(takes.mismatch("an array or a string", first)),
         }),
-        Function::StartsWith => Value::Bool(takes.string(first)?.starts_with(takes.string(&argument(1)?)?)),
-        Function::EndsWith => Value::Bool(takes.string(first)?.ends_with(takes.string(&argument(1)?)?)),
+        Function::StartsWith => Value::Bool(takes.string(first)?.starts_with(takes.string(second)?)),
+        Function::EndsWith => Value::Bool(takes.string(first)?.ends_with(takes.string(second)?)),
         Function::Join => {
-            let (glue, items) = (takes.string(first)?, argument(1)?);
+            let glue = takes.string(first)?;
             let pieces: Vec<&str> =
-                takes.array(&items)?.iter().map(|item| takes.string(item)).collect::<Result<_, _>>()?;
+                takes.array(second)?.iter().map(|item| takes.string(item)).collect::<Result<_, _>>()?;
             pieces.iter().try_for_each(|piece| budget.spend(2 * (piece.len() + glue.len()) + size_of::<&str>()))?;
             return string(pieces.join(glue));
         }
@@ -51,18 +61,15 @@ pub(super) fn call(
             _ => return Err(takes.mismatch("a string, an array or an object", first)),
         },
         Function::Max | Function::Min | Function::Sort => takes.by_key(first, takes.array(first)?, budget)?,
-        Function::MaxBy | Function::MinBy | Function::SortBy => {
-            takes.by_key(first, &map(expression(1), takes.array(first)?, budget)?, budget)?
-        }
+        Function::MaxBy | Function::MinBy | Function::SortBy => takes.by_key(first, rest, budget)?,
         Function::Merge => {
-            let rest = rest()?;
             let objects: Vec<&Object> =
-                [first].into_iter().chain(&rest).map(|value| takes.object(value)).collect::<Result<_, _>>()?;
+                [first].into_iter().chain(rest).map(|value| takes.object(value)).collect::<Result<_, _>>()?;
             objects.iter().try_for_each(|object| budget.allocate::<(Text, Value)>(3 * object.len()))?;
             Value::Object(objects.into_iter().flat_map(|object| object.iter().cloned()).collect())
         }
         Function::NotNull => {
-            [first.clone()].into_iter().chain(rest()?).find(|value| !value.is_null()).unwrap_or_default()
+            [first].into_iter().chain(rest).find(|value| !value.is_null()).cloned().unwrap_or_default()
         }
         Function::Reverse => match first {
             Value::Array(items) => list(items.iter().rev().cloned(), budget)?,
@@ -74,7 +81,7 @@ pub(super) fn call(
         },
         Function::ToArray if first.as_array().is_none() => list([first.clone()].into_iter(), budget)?,
         Function::ToString if first.as_str().is_none() => {
-            (0..2).try_for_each(|_| afford_rendering(first, budget))?;
+            (0..2).try_for_each(|_| charge_rendering(first, budget))?;
             return string(first.to_json());
         }
         Function::ToArray | Function::ToString => first.clone(),

@@ -129,7 +129,7 @@ impl Spec {
     pub fn structured_content(&self, result: serde_json::Value) -> serde_json::Value {
         match self.output_schema.as_deref().map(parse) {
             Some(schema) if type_of(&schema) == Some("object") => result,
-            _ => serde_json::json!({RESULT: result}),
+            _ => serde_json::Value::from_iter([(RESULT, result)]),
         }
     }
 }

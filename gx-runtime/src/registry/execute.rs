@@ -5,12 +5,15 @@ use std::task::Poll;
 
 use serde_json::Value as Json;
 
+use super::arguments::{Arguments, bytes_input};
+use super::named_call::{Delivery, NamedCall};
+use super::result::failure;
 use super::schema::nulls::without_absent;
 use super::{Entry, Handler, PendingCall, Registry, ToolResult};
 use crate::client::Client;
 use crate::codec::read::Mode;
 use crate::error::Error;
-use crate::output::cut_text;
+use crate::output::cut::cut_text;
 use crate::prepared::Prepared;
 use crate::request::Request;
 use crate::tool::Tool;
@@ -21,18 +24,24 @@ impl Registry {
     /// Every failure, an unknown name or bad arguments included, is a result that a model can act on.
     /// Dropping the future cancels the call.
     pub async fn execute(&self, name: &str, arguments: Json) -> ToolResult {
-        let arguments = if arguments.is_null() { Json::Object(Default::default()) } else { arguments };
+        self.deliver(name, arguments.into(), Delivery::Content).await
+    }
+
+    /// As [`execute`](Self::execute), for a program that wants more of a reply than a model gets: every page, a
+    /// stream, or the body itself. Only [`Delivery::Content`] is cut, and a custom tool takes no other.
+    pub async fn deliver(&self, name: &str, arguments: Arguments, delivery: Delivery<'_>) -> ToolResult {
+        let is_for_model = matches!(delivery, Delivery::Content);
         let (name, mut result) = match self.find(name) {
-            Ok(entry) => (&*entry.spec.name, self.call(entry, &arguments).await),
+            Ok(entry) => (&*entry.spec.name, self.call(entry, &arguments, delivery).await),
             Err(error) => (name, ToolResult::error(error.to_string()).with("error", "unknown_tool")),
         };
         result.tool_name = name.to_owned();
         let length = result.content.len();
-        result.content = cut_text(result.content, self.max_content);
+        result.content = cut_text(result.content, if is_for_model { self.max_content } else { usize::MAX });
         if result.content.len() != length {
             result = result.with("cut", true);
         }
-        result.with("arguments", arguments)
+        result.with("arguments", arguments.json)
     }
 
     /// The request that a call would send, without keys. `None` for a tool that is not an http tool.
@@ -40,13 +49,22 @@ impl Registry {
     /// # Errors
     /// The result that [`execute`](Self::execute) would give for an unknown name or bad arguments.
     pub fn dry_run(&self, name: &str, arguments: &Json) -> Result<Option<Request>, ToolResult> {
-        let failed =
-            |result: ToolResult| ToolResult { tool_name: name.into(), ..result }.with("arguments", arguments.clone());
+        self.dry_run_with(name, &arguments.clone().into())
+    }
+
+    /// As [`dry_run`](Self::dry_run), with files, which are not opened.
+    ///
+    /// # Errors
+    /// As for [`dry_run`](Self::dry_run).
+    pub fn dry_run_with(&self, name: &str, arguments: &Arguments) -> Result<Option<Request>, ToolResult> {
+        let failed = |result: ToolResult| {
+            ToolResult { tool_name: name.into(), ..result }.with("arguments", arguments.json.clone())
+        };
         let entry = self
             .find(name)
             .map_err(|error| failed(ToolResult::error(error.to_string()).with("error", "unknown_tool")))?;
         let Handler::Included(tool, client) = &entry.handler else { return Ok(None) };
-        match Prepared::from_arguments(tool, arguments, self.mode) {
+        match self.named_call(tool, client, arguments).prepare() {
             Ok(Prepared::Request(mut request)) => {
                 client.dispatcher.egress.show_base_url(tool, &mut request);
                 Ok(Some(request))
@@ -56,13 +74,18 @@ impl Registry {
         }
     }
 
-    async fn call(&self, entry: &Entry, arguments: &Json) -> ToolResult {
+    /// Whether `input` of this tool takes a file. See [`Arguments::with_file`].
+    pub fn takes_file(&self, name: &str, input: &str) -> bool {
+        matches!(self.find(name), Ok(Entry { handler: Handler::Included(tool, _), .. }) if bytes_input(tool, input).is_some())
+    }
+
+    async fn call(&self, entry: &Entry, arguments: &Arguments, delivery: Delivery<'_>) -> ToolResult {
         for hook in self.hooks.iter().chain(&entry.hooks) {
             let caller = match &entry.handler {
                 Handler::Included(_, client) => self.acting(client).dispatcher.caller.clone(),
                 Handler::Custom(_) => self.caller.clone(),
             };
-            let call = PendingCall { spec: entry.spec.clone(), arguments: arguments.clone(), caller };
+            let call = PendingCall { spec: entry.spec.clone(), arguments: arguments.json.clone(), caller };
             match contained(async { hook(call).await }).await {
                 Ok(Ok(())) => {}
                 Ok(Err(why)) => {
@@ -73,8 +96,16 @@ impl Registry {
             }
         }
         match &entry.handler {
-            Handler::Included(tool, client) => self.call_included(tool, &self.acting(client), arguments).await,
-            Handler::Custom(execute) => match self.as_object(arguments) {
+            Handler::Included(tool, client) => {
+                self.named_call(tool, &self.acting(client), arguments).deliver(delivery).await
+            }
+            Handler::Custom(_) if arguments.has_files() || !matches!(delivery, Delivery::Content) => {
+                failure(&Error::Unavailable(format!(
+                    "{} is not from a tool file, so it takes only JSON and gives only its content",
+                    entry.spec.name
+                )))
+            }
+            Handler::Custom(execute) => match self.as_object(&arguments.json) {
                 Some(object) => {
                     let object = without_absent(object, &entry.spec.schema);
                     contained(async { execute(object).await }).await.unwrap_or_else(|crash| failure(&crash))
@@ -93,25 +124,10 @@ impl Registry {
         .filter(Json::is_object)
     }
 
-    async fn call_included(&self, tool: &'static Tool, client: &Client, arguments: &Json) -> ToolResult {
-        let output = match client.dispatcher.run_untyped(tool, arguments, self.mode).await {
-            Ok(output) => output,
-            Err(error) => return failure(&error),
-        };
-        let (content, cut) = output.render_within(self.format.unwrap_or(tool.format), self.max_content);
-        let facts = [
-            ("status", output.status().map(|status| status.as_u16().into())),
-            ("cut", cut.then_some(true.into())),
-            ("result", tool.output_schema.and_then(|_| serde_json::to_value(output.value()).ok())),
-        ];
-        let known = facts.into_iter().filter_map(|(key, value)| Some((key, value?)));
-        known.fold(ToolResult::ok(content), |result, (key, value): (_, Json)| result.with(key, value))
+    fn named_call<'a>(&self, tool: &'static Tool, client: &'a Client, arguments: &'a Arguments) -> NamedCall<'a> {
+        let Self { mode, format, max_content, .. } = *self;
+        NamedCall { tool, dispatcher: &client.dispatcher, arguments, mode, format, max_content }
     }
-}
-
-fn failure(error: &Error) -> ToolResult {
-    let result = ToolResult::error(error.to_string()).with("error", error.kind());
-    if let Error::Status(reply) = error { result.with("status", reply.status.as_u16()) } else { result }
 }
 
 /// Turns a panic in the application's code into an error. The panic hook has reported it already.

@@ -1,9 +1,12 @@
 //! Tools by name, for callers that have JSON and not types: models, MCP clients and scripts.
 
+mod arguments;
 mod definitions;
 mod echo;
 mod error;
 mod execute;
+mod named_call;
+mod result;
 mod schema;
 mod spec;
 
@@ -13,9 +16,11 @@ use std::sync::Arc;
 use gx_core::Format;
 use gx_core::text::{abridged, near};
 
+pub use arguments::Arguments;
 pub use definitions::Provider;
 pub use error::RegistryError;
-pub use spec::{PendingCall, Spec, ToolResult};
+pub use named_call::{Delivery, OnRow};
+pub use spec::{Binary, PendingCall, Spec, ToolResult};
 
 use crate::client::Client;
 use crate::codec::read::Mode;

@@ -99,15 +99,46 @@ pub struct ToolResult {
     pub content: String,
     /// Whether the tool did its job.
     pub success: bool,
-    /// An object for programs and traces. `arguments` is always there. An included tool adds `status` (of the
-    /// reply), `error` (the [kind](crate::Error::kind)), `cut` and `result` (with `output.schema`) where they apply.
+    /// An object for programs and traces. `arguments` is always there. An included tool adds these where they apply:
+    /// `status` (of the reply), `error` (the [kind](crate::Error::kind)), `cut`, `result` (with `output.schema`),
+    /// `more` and `next` (the arguments for the next page), `hidden_keys`, and `note` (words for the model that are
+    /// not in the content, as JSON has no room for them).
     pub metadata: serde_json::Value,
+    /// The bytes of a binary result, unless they are too large or hold a key.
+    #[serde(skip)]
+    pub binary: Option<Binary>,
+}
+
+/// A binary result, for a model that can take it beside text.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Binary {
+    /// The content type without its parameters, as in `image/png`.
+    pub content_type: String,
+    /// The body.
+    pub bytes: bytes::Bytes,
+}
+
+impl Binary {
+    /// The most bytes that a model is given: 5 MiB, or a quarter of the tool's `memory` if that is less.
+    pub const LARGEST: usize = 5 << 20;
+
+    /// The bytes in base64.
+    pub fn base64(&self) -> String {
+        base64::Engine::encode(&base64::engine::general_purpose::STANDARD, &self.bytes)
+    }
 }
 
 impl ToolResult {
     /// A custom tool's success. The registry fills in the name and the arguments.
     pub fn ok(content: impl Into<String>) -> Self {
-        Self { tool_name: String::new(), content: content.into(), success: true, metadata: serde_json::Value::Null }
+        Self {
+            tool_name: String::new(),
+            content: content.into(),
+            success: true,
+            metadata: serde_json::Value::Null,
+            binary: None,
+        }
     }
 
     /// A custom tool's failure, in words that the model can act on.

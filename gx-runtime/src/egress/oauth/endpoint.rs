@@ -152,7 +152,7 @@ impl Answer<'_> {
         let (endpoint, said) = (format!("the token endpoint at {}", client.origin), format!("HTTP {status}{words}"));
         match status.as_u16() {
             200..300 if self.text("error").is_none() => {
-                Error::BadReply(format!("{endpoint} gave no usable access_token"))
+                Error::BadReply(format!("{endpoint} gave no usable access_token").into())
             }
             200..300 | 400 | 401 | 403 => {
                 let name = refresh_name.filter(|_| self.text("error") == Some("invalid_grant")).unwrap_or(client.key);

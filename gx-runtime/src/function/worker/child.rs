@@ -16,6 +16,7 @@ use crate::function::ctx::Ctx;
 use crate::function::grant::Grant;
 use crate::function::thread;
 use crate::prepared::Prepared;
+use crate::result::function::Returned;
 use crate::tool::Tool;
 
 /// The tools that a worker can run, each with the state that its function gets.
@@ -83,5 +84,5 @@ async fn run(tools: &Served, module: &str, grant: Grant, input: Vec<u8>, parent:
     drop((input, arguments));
     let Prepared::Function(function, _) = prepared else { return Err(unknown()) };
     let ctx = Ctx::new(tool, grant, Box::new(parent), Arc::clone(state));
-    thread::run(function, ctx, Arc::default()).await
+    thread::run(function, ctx, Arc::default()).await.map(Returned::into_json)
 }

@@ -53,7 +53,7 @@ impl From<Error> for WireError {
             Error::Status(reply) => Self::Status { head: Head::new(reply.status, &reply.headers), body: reply.body },
             Error::Timeout { limit } => Self::Timeout(limit),
             Error::TooLarge { limit } => Self::TooLarge(limit),
-            Error::BadReply(why) => Self::BadReply(why),
+            Error::BadReply(why) => Self::BadReply(why.to_string()),
             Error::Transport(why) => Self::Transport(why.to_string()),
             Error::Tool(why) => Self::Tool(why),
             Error::Crashed { detail } => Self::Crashed(detail),
@@ -70,11 +70,11 @@ impl From<WireError> for Error {
             WireError::Refused(why) => Self::Refused(why),
             WireError::Status { head, body } => {
                 let (status, headers) = head.into_parts();
-                Self::Status(Box::new(StatusError { status, headers, body }))
+                Self::Status(Box::new(StatusError { status, headers, body, message: None }))
             }
             WireError::Timeout(limit) => Self::Timeout { limit },
             WireError::TooLarge(limit) => Self::TooLarge { limit },
-            WireError::BadReply(why) => Self::BadReply(why),
+            WireError::BadReply(why) => Self::BadReply(why.into()),
             WireError::Transport(why) => Self::Transport(why.into()),
             WireError::Tool(why) => Self::Tool(why),
             WireError::Crashed(detail) => Self::Crashed { detail },

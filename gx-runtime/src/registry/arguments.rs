@@ -1,0 +1,114 @@
+//! The arguments of a call by name, with any files that a program adds.
+
+use std::path::PathBuf;
+
+use serde_json::Value as Json;
+
+use crate::action::Call;
+use crate::codec::blob::Blob;
+use crate::codec::convert::{put_bytes, read_arguments};
+use crate::codec::read::Mode;
+use crate::codec::typed::{Place, Typed};
+use crate::codec::violation::{Path, Violations};
+use crate::paging::arguments::place;
+use crate::tool::Tool;
+
+/// JSON arguments, and files for `bytes` inputs. The two are kept apart, so nothing in the JSON is ever read as a path.
+#[derive(Debug, Clone)]
+pub struct Arguments {
+    pub(super) json: Json,
+    files: Vec<(String, PathBuf)>,
+}
+
+impl From<Json> for Arguments {
+    fn from(json: Json) -> Self {
+        Self { json: if json.is_null() { Json::Object(Default::default()) } else { json }, files: Vec::new() }
+    }
+}
+
+impl Arguments {
+    /// Gives a `bytes` input the file at `path`, which is streamed. A list of `bytes` gains an item. A field inside an
+    /// input is named with dots, as in `body.file`.
+    #[must_use]
+    pub fn with_file(mut self, input: impl Into<String>, path: impl Into<PathBuf>) -> Self {
+        self.files.push((input.into(), path.into()));
+        self
+    }
+
+    /// The arguments without the files.
+    pub fn json(&self) -> &Json {
+        &self.json
+    }
+
+    pub(super) fn has_files(&self) -> bool {
+        !self.files.is_empty()
+    }
+
+    /// The tool's input, with its rules not yet checked. What could not be read is in `violations`.
+    pub(super) fn read(&self, tool: &Tool, mode: Mode, violations: &mut Violations) -> Box<dyn Call> {
+        let mut input = (tool.input)();
+        if !self.has_files() {
+            read_arguments(&mut *input, &self.json, mode, violations);
+            return input;
+        }
+        // Each file is first read as empty bytes, so that what is around it gets its defaults and its checks.
+        let (mut json, mut places) = (self.json.clone(), Vec::new());
+        for (name, path) in &self.files {
+            let Some((names, is_list)) = bytes_input(tool, name) else {
+                violations
+                    .unread(&Path::Field(&Path::Root, name), &|| "is no input of bytes, so it takes no file".into());
+                continue;
+            };
+            let value = place(&mut json, &names);
+            let index = is_list.then(|| value.as_array().map_or(0, Vec::len));
+            match value {
+                Json::Array(items) if is_list => items.push("".into()),
+                _ => *value = if is_list { vec![""].into() } else { "".into() },
+            }
+            places.push((name, index, path));
+        }
+        read_arguments(&mut *input, &json, mode, violations);
+        for (name, index, path) in places {
+            let target = find(&mut *input, name, &mut Vec::new());
+            let target = index.into_iter().fold(target, |list, index| item(list?, index));
+            if !target.is_some_and(|target| put_bytes(target, &Blob::from_path(path))) {
+                violations.unread(&Path::Field(&Path::Root, name), &|| "could not take its file".into());
+            }
+        }
+        input
+    }
+}
+
+/// The fields that lead to the input `name`, and whether it is a list, if it takes bytes.
+pub(super) fn bytes_input<'n>(tool: &Tool, name: &'n str) -> Option<(Vec<&'n str>, bool)> {
+    let (mut blank, mut names) = ((tool.input)(), Vec::new());
+    let target = find(&mut *blank, name, &mut names)?;
+    if put_bytes(target, &Blob::EMPTY) {
+        return Some((names, false));
+    }
+    let Place::List(list) = filled(target) else { return None };
+    list.reset(1);
+    put_bytes(list.item_mut(0)?, &Blob::EMPTY).then_some((names, true))
+}
+
+fn find<'t, 'n>(target: &'t mut dyn Typed, name: &'n str, names: &mut Vec<&'n str>) -> Option<&'t mut dyn Typed> {
+    let Place::Record(record) = filled(target) else { return None };
+    let (own, rest) = name.split_once('.').filter(|_| record.position(name).is_none()).unzip();
+    let position = record.position(own.unwrap_or(name))?;
+    names.push(own.unwrap_or(name));
+    match rest {
+        Some(rest) => find(record.field_mut(position), rest, names),
+        None => Some(record.field_mut(position)),
+    }
+}
+
+fn item(list: &mut dyn Typed, index: usize) -> Option<&mut dyn Typed> {
+    if let Place::List(list) = filled(list) { list.item_mut(index) } else { None }
+}
+
+fn filled(target: &mut dyn Typed) -> Place<'_> {
+    match target.place() {
+        Place::Optional(optional) => filled(optional.fill()),
+        place => place,
+    }
+}

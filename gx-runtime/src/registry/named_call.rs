@@ -1,0 +1,176 @@
+//! A call by name, and the ways to deliver its result.
+
+use std::ops::ControlFlow;
+
+use gx_core::json::{Budget, Value};
+use gx_core::text::counted;
+use serde_json::Value as Json;
+use tokio::io::AsyncWrite;
+
+use crate::action::Call;
+use crate::call::Dispatcher;
+use crate::codec::read::Mode;
+use crate::codec::violation::{InvalidInput, Violations};
+use crate::decode::label::essence;
+use crate::error::Error;
+use crate::output::Outcome;
+use crate::output::cost::charge_rendering;
+use crate::paging::arguments::{counted_on, input, with_input};
+use crate::paging::pager::Pager;
+use crate::paging::parameters::arguments_for;
+use crate::prepared::Prepared;
+use crate::registry::arguments::Arguments;
+use crate::registry::result::{failure, success};
+use crate::registry::spec::ToolResult;
+use crate::result::page::{Next, Page};
+use crate::result::purpose::{Extent, Finished, Purpose, take, untyped};
+use crate::streaming::download::download;
+use crate::streaming::values::Values;
+use crate::tool::Tool;
+
+/// Takes each row as it comes, and says whether it wants more.
+pub type OnRow<'a> = &'a mut (dyn FnMut(&Value) -> ControlFlow<()> + Send);
+
+/// What [`Registry::deliver`](crate::Registry::deliver) does with a reply.
+#[derive(Default)]
+#[non_exhaustive]
+pub enum Delivery<'a> {
+    /// Gives it as a model reads it.
+    #[default]
+    Content,
+    /// Reads it into its Rust type and gives that, which shows where a server and its description disagree.
+    Typed,
+    /// Fetches every page, and gives their rows as one list, which must fit the tool's `memory`.
+    AllRows,
+    /// Fetches every page, and hands over each row.
+    EachRow(OnRow<'a>),
+    /// Hands over each value of an NDJSON or event stream as it arrives.
+    EachValue(OnRow<'a>),
+    /// Writes the body as it arrives, with no key hidden.
+    Body(&'a mut (dyn AsyncWrite + Send + Unpin)),
+}
+
+/// A call of a tool that came from a tool file.
+pub(super) struct NamedCall<'a> {
+    pub tool: &'static Tool,
+    pub dispatcher: &'a Dispatcher,
+    pub arguments: &'a Arguments,
+    pub mode: Mode,
+    pub format: Option<gx_core::Format>,
+    pub max_content: usize,
+}
+
+impl NamedCall<'_> {
+    pub async fn deliver(&self, delivery: Delivery<'_>) -> ToolResult {
+        // The rare ways are boxed, so that the usual one does not carry their size.
+        let outcome = match delivery {
+            Delivery::Content => self.content(Purpose::FOR_MODEL, self.max_content).await,
+            Delivery::Typed => Box::pin(self.content(Purpose::THROUGH_TYPE, usize::MAX)).await,
+            Delivery::AllRows => Box::pin(self.all_rows()).await,
+            Delivery::EachRow(on_row) => Box::pin(self.each_row(on_row)).await,
+            Delivery::EachValue(on_row) => Box::pin(self.each_value(on_row)).await,
+            Delivery::Body(writer) => Box::pin(self.body(writer)).await,
+        };
+        outcome.unwrap_or_else(|error| failure(&error))
+    }
+
+    pub fn prepare(&self) -> Result<Prepared, InvalidInput> {
+        self.read().map(|(_, prepared)| prepared)
+    }
+
+    fn read(&self) -> Result<(Box<dyn Call>, Prepared), InvalidInput> {
+        let mut violations = Violations::default();
+        let input = self.arguments.read(self.tool, self.mode, &mut violations);
+        Prepared::checked(self.tool, &*input, violations).map(|prepared| (input, prepared))
+    }
+
+    async fn content(&self, purpose: Purpose, limit: usize) -> Result<ToolResult, Error> {
+        let Finished { outcome, data, page } = self.dispatcher.run(self.tool, self.prepare(), purpose).await?;
+        let holds_key = |next: &Json| outcome.head.iter().any(|head| head.redactor.is_in(next.to_string().as_bytes()));
+        let next = page.and_then(|page| self.next_arguments(page)).filter(|next| !holds_key(next));
+        let result = success(&outcome, self.format, limit, next);
+        Ok(take::<Option<Json>>(data)?.into_iter().fold(result, |result, json| result.with("result", json)))
+    }
+
+    /// The arguments as they were given, but repaired, and with what differs for the page after `page`.
+    fn next_arguments(&self, Page { url, next, .. }: Page) -> Option<Json> {
+        let next = next.filter(|_| !self.arguments.has_files())?;
+        let current = serde_json::to_value(self.read().ok()?.0.view()).ok()?;
+        let mut given = current.clone();
+        if let Some(named) = self.arguments.json().as_object() {
+            given.as_object_mut()?.retain(|name, _| named.contains_key(name));
+        }
+        let (path, value) = match next {
+            Next::Url(link) => return arguments_for(self.tool, given, &url, &url.join(&link).ok()?),
+            Next::Cursor(path, cursor) => (path, serde_json::to_value(&cursor).ok()?),
+            Next::Count { input: path, start, step } => (path, counted_on(input(&current, path), start, step)),
+        };
+        let (next, _) = with_input(self.tool, &given, Mode::Exact, path, value).ok()?;
+        (input(&next, path) != input(&current, path)).then_some(next)
+    }
+
+    async fn all_rows(&self) -> Result<ToolResult, Error> {
+        let (budget, mut rows) = (Budget::new(self.tool.policy.reply_limit()), Vec::new());
+        let mut is_too_large = false;
+        let (too_large, kept) = (&mut is_too_large, &mut rows);
+        let mut keep = move |row: &Value| {
+            // Once for the row, and once for its text.
+            *too_large = (0..2).any(|_| charge_rendering(row, &budget).is_err());
+            kept.push(row.clone());
+            if *too_large { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        let summary = self.each_row(&mut keep).await?;
+        if !summary.success {
+            return Ok(summary);
+        }
+        if is_too_large {
+            return Err(self.tool.policy.too_large());
+        }
+        let (content, _) = Outcome::new(self.tool, rows.into_iter().collect()).render_within(self.format, usize::MAX);
+        Ok(ToolResult { content, ..summary })
+    }
+
+    async fn each_row(&self, on_row: OnRow<'_>) -> Result<ToolResult, Error> {
+        let purpose = Purpose { read: |_, _| Ok(Box::new(())), is_typed: false, extent: Extent::Rows };
+        let mut pager = Pager::new(self.dispatcher.clone(), self.tool, &*self.read()?.0, purpose);
+        let (mut count, mut hidden_keys) = (0, std::collections::BTreeSet::new());
+        loop {
+            match pager.next().await {
+                Ok(None) => break,
+                Ok(Some(Finished { outcome, .. })) => {
+                    hidden_keys.extend(outcome.hidden_keys);
+                    if hand_over(&outcome.value, on_row, &mut count).is_break() {
+                        break;
+                    }
+                }
+                Err(error) if pager.fetched() == 0 => return Err(error),
+                Err(error) => {
+                    let content = format!("the list is incomplete after {}: {error}", counted(pager.fetched(), "page"));
+                    return Ok(ToolResult { content, ..failure(&error) });
+                }
+            }
+        }
+        let result = ToolResult::ok(counted(count, "row")).with("pages", pager.fetched());
+        Ok(if hidden_keys.is_empty() { result } else { result.with("hidden_keys", Vec::from_iter(hidden_keys)) })
+    }
+
+    async fn each_value(&self, on_row: OnRow<'_>) -> Result<ToolResult, Error> {
+        let (mut values, mut count) = (Values::open(self.dispatcher, self.tool, self.prepare(), untyped).await?, 0);
+        while let Some(rows) = values.next().await? {
+            if hand_over(&take(rows)?, on_row, &mut count).is_break() {
+                break;
+            }
+        }
+        Ok(ToolResult::ok(counted(count, "value")))
+    }
+
+    async fn body(&self, writer: &mut (dyn AsyncWrite + Send + Unpin)) -> Result<ToolResult, Error> {
+        let written = download(self.dispatcher, self.tool, self.prepare(), writer).await?;
+        let content = format!("saved: {}, {} bytes", essence(written.headers()), written.size());
+        Ok(ToolResult::ok(content).with("status", written.status().as_u16()).with("size", written.size()))
+    }
+}
+
+fn hand_over(rows: &Value, on_row: OnRow<'_>, count: &mut usize) -> ControlFlow<()> {
+    rows.as_array().unwrap_or_default().iter().inspect(|_| *count += 1).try_for_each(on_row)
+}

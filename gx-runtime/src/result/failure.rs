@@ -1,0 +1,110 @@
+//! Why a reply gives no result, and the error that says so.
+
+use gx_core::json::{OverBudget, ParseError, Value};
+use gx_core::text::abridged;
+use http::{HeaderMap, StatusCode};
+
+use crate::decode::body::DecodeError;
+use crate::decode::label::content_type;
+use crate::error::Error;
+use crate::redact::Redactor;
+use crate::reply_error::ReplyError;
+use crate::tool::Tool;
+
+const MOST_SHOWN: usize = 2000;
+
+pub(crate) enum Failure {
+    TooLarge,
+    /// `response.error` gave this.
+    Reported(Value),
+    /// With the parser's words.
+    NotJson(String),
+    /// A clause that says what is wrong, as in "the reply does not fit response.pick".
+    Unusable(String),
+}
+
+impl From<OverBudget> for Failure {
+    fn from(OverBudget: OverBudget) -> Self {
+        Self::TooLarge
+    }
+}
+
+impl From<ParseError> for Failure {
+    fn from(error: ParseError) -> Self {
+        match error {
+            ParseError::TooLarge => Self::TooLarge,
+            ParseError::Syntax(cause) => Self::NotJson(cause.to_string()),
+            ParseError::TooDeep => Self::Unusable(format!("the JSON is refused: {error}")),
+        }
+    }
+}
+
+impl From<DecodeError> for Failure {
+    fn from(error: DecodeError) -> Self {
+        match error {
+            DecodeError::Json(error) => error.into(),
+            DecodeError::CutOff => Self::Unusable("the event stream is cut off inside an event".into()),
+        }
+    }
+}
+
+impl Failure {
+    pub fn binary(content_type: &str) -> Self {
+        Self::Unusable(format!("the reply is binary ({content_type})"))
+    }
+
+    /// A result that does not fit its type. A model reads only the message, so that shows the result.
+    pub fn misfit(places: &str, result: &Value) -> Self {
+        let shown = abridged(&result.to_json(), MOST_SHOWN);
+        Self::Unusable(format!("the result does not fit its type: {places}. The result is: {shown}"))
+    }
+
+    /// The error, if it has nothing to say about the reply.
+    pub fn general(&self, tool: &Tool) -> Option<Error> {
+        match self {
+            Self::TooLarge => Some(tool.policy.too_large()),
+            Self::Reported(report) => Some(Error::Tool(abridged(&in_words(report), MOST_SHOWN))),
+            Self::NotJson(_) | Self::Unusable(_) => None,
+        }
+    }
+
+    pub fn of_function(self, tool: &Tool) -> Error {
+        self.general(tool).unwrap_or_else(|| Error::BadReply(self.clause().into()))
+    }
+
+    /// The error for a reply whose body is `text`. It holds up to `room` bytes of that.
+    pub fn of_reply(
+        self,
+        status: StatusCode,
+        headers: &HeaderMap,
+        text: &str,
+        redactor: &Redactor,
+        room: usize,
+    ) -> Error {
+        let clause = match self {
+            Self::NotJson(cause) => {
+                let label = redactor.start_of(&content_type(headers).unwrap_or("no content type".into()), 200);
+                let start = redactor.start_of(text.trim_start(), 300);
+                format!("the reply ({label}) is not the expected JSON ({cause}); it starts: {start}")
+            }
+            other => other.clause(),
+        };
+        let message = format!("the server accepted the call (HTTP {}), but {clause}", status.as_u16());
+        let (headers, text) = (redactor.error_headers(headers), redactor.start_of(text, room));
+        Error::BadReply(ReplyError::holding(message, status, headers, text))
+    }
+
+    fn clause(self) -> String {
+        match self {
+            Self::TooLarge => "it is too large".into(),
+            Self::Reported(report) => in_words(&report),
+            Self::NotJson(cause) => format!("the JSON is refused: {cause}"),
+            Self::Unusable(clause) => clause,
+        }
+    }
+}
+
+/// A string as it is, and anything else as JSON.
+pub(super) fn in_words(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_json(), str::to_owned)
+}

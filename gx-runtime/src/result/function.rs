@@ -1,0 +1,57 @@
+//! The result of a function tool, from what it returned.
+
+use gx_core::json::{Budget, Value, scrubbed};
+use gx_core::pick::Need;
+
+use crate::decode::json::Parser;
+use crate::error::Error;
+use crate::output::Outcome;
+use crate::output::cost::charge_rendering;
+use crate::redact::Redactor;
+use crate::result::failure::Failure;
+use crate::result::purpose::{Extent, Finished, Purpose};
+use crate::tool::Tool;
+
+/// What a function returned.
+pub(crate) enum Returned {
+    /// In this process.
+    Value(Value),
+    /// From a worker.
+    Json(String),
+}
+
+impl Returned {
+    /// About its size as text, or more than `most` if it is larger than that.
+    pub fn size(&self, most: usize) -> usize {
+        let budget = Budget::new(most);
+        match self {
+            Self::Value(value) => charge_rendering(value, &budget).map_or(usize::MAX, |()| most - budget.left()),
+            Self::Json(json) => json.len(),
+        }
+    }
+
+    pub fn into_json(self) -> String {
+        match self {
+            Self::Value(value) => value.to_json(),
+            Self::Json(json) => json,
+        }
+    }
+
+    pub fn finish(self, tool: &'static Tool, redactor: &Redactor, purpose: Purpose) -> Result<Finished, Error> {
+        self.read(tool, redactor, purpose).map_err(|failure| failure.of_function(tool))
+    }
+
+    fn read(self, tool: &'static Tool, redactor: &Redactor, purpose: Purpose) -> Result<Finished, Failure> {
+        let (budget, scrub) = (&Budget::new(tool.policy.reply_limit()), redactor.as_scrub());
+        let value = match self {
+            Self::Value(value) => scrub.and_then(|scrub| scrubbed(&value, scrub)).unwrap_or(value),
+            Self::Json(json) => Parser { need: &Need::All, budget, scrub }.one(&json)?,
+        };
+        charge_rendering(&value, budget)?;
+        if purpose.extent == Extent::Rows && value.as_array().is_none() {
+            return Err(Failure::Unusable("the function's result is not a list, so it has no rows".into()));
+        }
+        let mut outcome = Outcome { hidden_keys: redactor.hidden(), ..Outcome::new(tool, value) };
+        Ok(Finished { data: (purpose.read)(&mut outcome, budget)?, outcome, page: None })
+    }
+}

@@ -1,0 +1,140 @@
+//! What a caller wants of a result: which part of it, and as what type.
+
+use std::any::Any;
+
+use gx_core::json::{Budget, to_value};
+
+use crate::codec::source::Source;
+use crate::codec::typed::Blank;
+use crate::decode::body::Expect;
+use crate::error::Error;
+use crate::output::cost::charge_rendering;
+use crate::output::{Outcome, Output};
+use crate::result::failure::Failure;
+use crate::result::page::Page;
+use crate::result::typed::{expectation, fit};
+use crate::tool::Tool;
+
+/// A result in the caller's type. The type is forgotten on the way, so that the road is compiled once.
+pub(crate) type Data = Box<dyn Any + Send>;
+
+/// Builds [`Data`] within what is left of the call's memory.
+pub(crate) type Read = fn(&mut Outcome, &Budget) -> Result<Data, Failure>;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Purpose {
+    pub read: Read,
+    /// Whether the result must fit its type, even where a model's call need not.
+    pub is_typed: bool,
+    pub extent: Extent,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Extent {
+    /// The result of one call.
+    One,
+    /// The result of one page among others.
+    Page,
+    /// The list of a page's rows.
+    Rows,
+}
+
+pub(crate) struct Finished {
+    pub outcome: Outcome,
+    pub data: Data,
+    /// A function has none.
+    pub page: Option<Page>,
+}
+
+impl Finished {
+    pub fn into_output<T: 'static>(self) -> Result<Output<T>, Error> {
+        Ok(Output { outcome: self.outcome, data: take(self.data)? })
+    }
+}
+
+/// What a [`Read`] built.
+pub(crate) fn take<T: 'static>(data: Data) -> Result<T, Error> {
+    data.downcast().map(|data| *data).map_err(|_| Error::Crashed { detail: "a result has another type".into() })
+}
+
+impl Purpose {
+    /// Gives `()`, once the result is known to fit the tool's output schema.
+    pub const CHECKED: Self = Self { read: checked, is_typed: false, extent: Extent::One };
+
+    /// Gives `Option<serde_json::Value>`: the result, if the tool has an output schema.
+    pub const FOR_MODEL: Self = Self { read: for_model, ..Self::CHECKED };
+
+    /// As [`Self::FOR_MODEL`], with the result replaced by what its Rust type keeps of it.
+    pub const THROUGH_TYPE: Self = Self { read: through_type, is_typed: true, extent: Extent::One };
+
+    /// Gives `T`.
+    pub fn typed<T: Blank + Send + 'static>(extent: Extent) -> Self {
+        Self { read: typed::<T>, is_typed: true, extent }
+    }
+
+    pub(super) fn expectation(self, tool: &Tool) -> Expect {
+        match tool.result {
+            _ if tool.reads_json || has_expressions(tool) => Expect::Json,
+            Some(blank) if self.holds_to_type(tool) => expectation(&mut *blank()),
+            _ => Expect::Any,
+        }
+    }
+
+    /// Whether a body that should be JSON and is not may be given as it is.
+    pub(super) fn can_do_without_json(self, tool: &Tool) -> bool {
+        (tool.reads_json || tool.result.is_some()) && !has_expressions(tool) && !self.holds_to_type(tool)
+    }
+
+    fn holds_to_type(self, tool: &Tool) -> bool {
+        self.is_typed || tool.output_schema.is_some()
+    }
+}
+
+fn has_expressions(tool: &Tool) -> bool {
+    tool.pick.is_some() || tool.error.is_some() || tool.paging.is_some()
+}
+
+/// Gives `T`.
+pub(crate) fn typed<T: Blank + Send + 'static>(outcome: &mut Outcome, budget: &Budget) -> Result<Data, Failure> {
+    let mut data = Box::new(T::blank());
+    fit(&mut *data, outcome, budget)?;
+    Ok(data)
+}
+
+fn checked(outcome: &mut Outcome, budget: &Budget) -> Result<Data, Failure> {
+    if let Some(blank) = outcome.tool.result.filter(|_| outcome.tool.output_schema.is_some()) {
+        // The typed value is dropped at once, so what follows can use its room.
+        fit(&mut *blank(), outcome, &Budget::new(budget.left()))?;
+    }
+    Ok(Box::new(()))
+}
+
+fn for_model(outcome: &mut Outcome, budget: &Budget) -> Result<Data, Failure> {
+    if outcome.tool.output_schema.is_none() {
+        return Ok(Box::new(None::<serde_json::Value>));
+    }
+    checked(outcome, budget)?;
+    let source = Source::Ordered(&outcome.value);
+    budget.spend(source.measure().1)?;
+    // A protocol writes the copy as text in turn.
+    charge_rendering(&outcome.value, budget)?;
+    Ok(Box::new(source.to_json()))
+}
+
+fn through_type(outcome: &mut Outcome, budget: &Budget) -> Result<Data, Failure> {
+    if let Some(mut typed) = outcome.tool.result.map(|blank| blank()) {
+        fit(&mut *typed, outcome, budget)?;
+        // A body that is kept whole has nothing to lose in its type, which holds it with no key hidden.
+        if outcome.body().is_none() {
+            charge_rendering(&outcome.value, budget)?;
+            outcome.value = to_value(&typed.view())
+                .map_err(|why| Failure::Unusable(format!("its type cannot be written: {why}")))?;
+        }
+    }
+    for_model(outcome, budget)
+}
+
+/// Gives the result's `Value`.
+pub(crate) fn untyped(outcome: &mut Outcome, _: &Budget) -> Result<Data, Failure> {
+    Ok(Box::new(outcome.value.clone()))
+}

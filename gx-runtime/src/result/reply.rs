@@ -1,0 +1,117 @@
+//! The result of an http tool, from its whole reply.
+
+use bytes::Bytes;
+use gx_core::json::{Budget, ParseError, Value};
+use gx_core::media::Media;
+use url::Url;
+
+use crate::decode::body::{DecodeError, Decoded, Expect, decode};
+use crate::decode::headers::next_link;
+use crate::decode::json::Parser;
+use crate::decode::label::{Label, essence};
+use crate::error::Error;
+use crate::output::cost::charge_rendering;
+use crate::output::head::Head;
+use crate::output::{Content, Outcome};
+use crate::result::expression::Subject;
+use crate::result::failure::Failure;
+use crate::result::page::{self, Next, Page};
+use crate::result::purpose::{Extent, Finished, Purpose};
+use crate::tool::Tool;
+
+/// A 2xx reply, as it was received.
+pub(crate) struct Received {
+    pub tool: &'static Tool,
+    pub url: Url,
+    pub head: Head,
+    pub body: Bytes,
+}
+
+impl Received {
+    pub fn finish(self, purpose: Purpose) -> Result<Finished, Error> {
+        let (label, budget) = (Label::of(&self.head.raw), Budget::new(self.tool.policy.reply_limit()));
+        let read = self.read(label, purpose, &budget).and_then(|(mut outcome, next, items_hash)| {
+            let data = (purpose.read)(&mut outcome, &budget)?;
+            Ok((outcome, data, next, items_hash))
+        });
+        let (outcome, data, next, items_hash) = read.map_err(|failure| self.error(failure, label))?;
+        let outcome = Outcome { hidden_keys: self.head.redactor.hidden(), head: Some(self.head), ..outcome };
+        Ok(Finished { outcome, data, page: Some(Page { url: self.url, next, items_hash }) })
+    }
+
+    /// Fails if the body is JSON that `response.error` finds a failure in.
+    pub fn check(&self) -> Result<(), Error> {
+        let (label, budget) = (Label::of(&self.head.raw), &Budget::new(self.tool.policy.reply_limit()));
+        let parser = Parser { need: self.tool.need, budget, scrub: self.head.redactor.as_scrub() };
+        let Ok(body) = &decode(&self.body, label, Expect::Json, parser) else { return Ok(()) };
+        match (Subject { head: &self.head, body, budget, hides_keys: true }).check(self.tool) {
+            Err(reported @ Failure::Reported(_)) => Err(self.error(reported, label)),
+            _ => Ok(()),
+        }
+    }
+
+    fn read(
+        &self,
+        label: Label,
+        purpose: Purpose,
+        budget: &Budget,
+    ) -> Result<(Outcome, Option<Next>, Option<u64>), Failure> {
+        let (tool, head) = (self.tool, &self.head);
+        budget.spend(self.body.len())?;
+        let parser = Parser { need: tool.need, budget, scrub: head.redactor.as_scrub() };
+        let body = &self.decode(label, purpose, parser)?;
+        let reply = Subject { head, body, budget, hides_keys: true };
+        reply.check(tool)?;
+
+        let (mut next, mut items_hash) = (None, None);
+        if let Some(paging) = tool.paging {
+            let is_altered = !head.redactor.hidden().is_empty();
+            let raw = is_altered.then(|| self.decode(label, purpose, Parser { scrub: None, ..parser })).transpose()?;
+            let raw = Subject { body: raw.as_ref().unwrap_or(body), hides_keys: false, ..reply };
+            next = page::next(paging, raw)?;
+            let is_counted = purpose.extent != Extent::One && paging.scheme.is_counted();
+            items_hash = is_counted.then(|| page::items_hash(paging, raw, &self.body)).transpose()?;
+        }
+
+        let (value, content) = match (reply.pick(tool)?, body) {
+            (Some(list @ Value::Array(_)), _) if purpose.extent == Extent::Rows && tool.pick.is_some() => {
+                (list, Content::Value)
+            }
+            _ if purpose.extent == Extent::Rows => {
+                let items = page::items(tool.paging, reply)?;
+                charge_rendering(&items, budget)?;
+                (items, Content::Value)
+            }
+            (Some(text), Decoded::Text(_)) => (text, Content::Text(self.body.clone())),
+            (Some(value), _) => (value, Content::Value),
+            (None, Decoded::Binary) => {
+                let content_type = essence(head.headers());
+                let facts = [("content_type", Value::string(&content_type)), ("size", self.body.len().into())];
+                (Value::object(facts), Content::Binary(self.body.clone(), content_type))
+            }
+            (None, _) => (Value::Null, Content::Empty),
+        };
+        let has_more = if tool.paging.is_some() { next.is_some() } else { next_link(&head.raw).is_some() };
+        Ok((Outcome { content, has_more, ..Outcome::new(tool, value) }, next, items_hash))
+    }
+
+    fn decode(&self, label: Label, purpose: Purpose, parser: Parser<'_>) -> Result<Decoded, DecodeError> {
+        match decode(&self.body, label, purpose.expectation(self.tool), parser) {
+            Err(DecodeError::Json(ParseError::Syntax(_))) if purpose.can_do_without_json(self.tool) => {
+                let media =
+                    if matches!(label.media, Media::Json | Media::Lines) { Media::Unlabelled } else { label.media };
+                decode(&self.body, Label { media, ..label }, Expect::Bytes, parser)
+            }
+            decoded => decoded,
+        }
+    }
+
+    fn error(&self, failure: Failure, label: Label) -> Error {
+        failure.general(self.tool).unwrap_or_else(|| {
+            // The values are gone by now. Decoding can treble the text, and hiding keys copies it.
+            let room = self.tool.policy.reply_limit().saturating_sub(self.body.len()) / 8;
+            let text = label.text(&self.body[..self.body.len().min(2 * room)]);
+            failure.of_reply(self.head.status, &self.head.raw, &text, &self.head.redactor, room)
+        })
+    }
+}

@@ -1,0 +1,29 @@
+//! The words of a failed reply.
+
+use std::sync::Arc;
+
+use gx_core::json::{self, Budget};
+
+use crate::decode::body::Decoded;
+use crate::error::Error;
+use crate::output::cost::charge_rendering;
+use crate::output::head::Head;
+use crate::pick::values::is_truthy;
+use crate::result::expression::Subject;
+use crate::result::failure::in_words;
+use crate::tool::Tool;
+
+/// `error` with what `errors.message` picks from its body. Where that is nothing, the body speaks for itself.
+pub(crate) fn with_message(tool: &Tool, mut error: Error) -> Error {
+    if let (Error::Status(reply), Some(expr)) = (&mut error, tool.error_message) {
+        let budget = &Budget::new(tool.policy.reply_limit());
+        let parsed = json::parse_needed(&reply.body, &gx_core::pick::Need::All, budget, None);
+        // The egress has hidden the keys already.
+        let head = &Head::new(reply.status, reply.headers.clone(), Arc::default());
+        let subject = Subject { head, body: &parsed.map_or(Decoded::Empty, Decoded::Json), budget, hides_keys: false };
+        let found = subject.apply("errors.message", expr).ok().flatten();
+        let found = found.filter(|value| is_truthy(value) && charge_rendering(value, budget).is_ok());
+        reply.message = found.as_ref().map(in_words).or(reply.message.take());
+    }
+    error
+}

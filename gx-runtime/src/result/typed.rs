@@ -1,0 +1,43 @@
+//! Reads a result into its Rust type, within what is left of the call's memory.
+
+use gx_core::json::{Budget, Value};
+
+use crate::codec::blob::Blob;
+use crate::codec::convert::{Misfit, put_bytes, read_result};
+use crate::codec::typed::{Place, Typed};
+use crate::decode::body::Expect;
+use crate::output::{Content, Outcome};
+use crate::result::failure::Failure;
+
+/// Reads `outcome` into `target`, which is a blank.
+pub(super) fn fit(target: &mut dyn Typed, outcome: &mut Outcome, budget: &Budget) -> Result<(), Failure> {
+    match (&outcome.content, target.place()) {
+        (_, Place::Nothing) => return Ok(()),
+        // An empty file is a file, and an empty page has no rows.
+        (Content::Empty, Place::Text(_) | Place::Bytes(_)) => outcome.value = Value::string(""),
+        (Content::Empty, Place::List(_)) if outcome.tool.paging.is_some() => outcome.value = Value::from_iter([]),
+        _ => {}
+    }
+    match &outcome.content {
+        Content::Text(body) if put_bytes(target, &Blob::from(body.clone())) => return Ok(()),
+        Content::Binary(body, content_type) => {
+            let is_taken = put_bytes(target, &Blob::from(body.clone()).with_content_type(content_type));
+            return if is_taken { Ok(()) } else { Err(Failure::binary(content_type)) };
+        }
+        _ => {}
+    }
+    read_result(target, &outcome.value, budget).map_err(|misfit| match misfit {
+        Misfit::Differs(places) => Failure::misfit(&places, &outcome.value),
+        Misfit::TooLarge => Failure::TooLarge,
+    })
+}
+
+/// How a body is decoded for a type that is not read from JSON alone.
+pub(super) fn expectation(blank: &mut dyn Typed) -> Expect {
+    match blank.place() {
+        Place::Optional(optional) => expectation(optional.fill()),
+        Place::Bytes(_) => Expect::Bytes,
+        Place::Text(_) | Place::Choice(_) => Expect::Text,
+        _ => Expect::Any,
+    }
+}

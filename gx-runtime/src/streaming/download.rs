@@ -1,0 +1,97 @@
+//! Writes a body as it arrives.
+
+use std::{fmt, io};
+
+use gx_core::media::Media;
+use http::{HeaderMap, StatusCode};
+use tokio::io::{AsyncWrite, AsyncWriteExt};
+use url::Url;
+
+use crate::call::Dispatcher;
+use crate::codec::violation::InvalidInput;
+use crate::decode::label::Label;
+use crate::error::{Error, TransportError};
+use crate::output::head::Head;
+use crate::prepared::Prepared;
+use crate::result::reply::Received;
+use crate::streaming::open::OpenReply;
+use crate::tool::Tool;
+
+/// A longer body is taken to be the file, and not a report that `response.error` looks for.
+const LONGEST_REPORT: usize = 64 << 10;
+
+pub(crate) type Writer<'a> = &'a mut (dyn AsyncWrite + Send + Unpin);
+
+/// What [`Client::download`](crate::Client::download) wrote.
+#[derive(Clone)]
+pub struct Download {
+    head: Head,
+    size: u64,
+}
+
+impl Download {
+    /// The reply's status.
+    pub fn status(&self) -> StatusCode {
+        self.head.status
+    }
+
+    /// The reply's headers, with keys hidden.
+    pub fn headers(&self) -> &HeaderMap {
+        self.head.headers()
+    }
+
+    /// The number of bytes written.
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+}
+
+impl fmt::Debug for Download {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Download").field("status", &self.head.status).field("size", &self.size).finish_non_exhaustive()
+    }
+}
+
+pub(crate) async fn download(
+    dispatcher: &Dispatcher,
+    tool: &'static Tool,
+    prepared: Result<Prepared, InvalidInput>,
+    writer: Writer<'_>,
+) -> Result<Download, Error> {
+    let (mut reply, head, url) = OpenReply::open(dispatcher, tool, prepared).await?;
+    let size = copy(&mut reply, &head, url, writer).await.map_err(|error| reply.fail(error))?;
+    Ok(Download { head, size })
+}
+
+async fn copy(reply: &mut OpenReply, head: &Head, url: Url, writer: Writer<'_>) -> Result<u64, Error> {
+    let (tool, mut size) = (reply.session.tool(), 0);
+    let mut piece = reply.next().await?;
+    if tool.error.is_some() && Label::of(&head.raw).media == Media::Json {
+        let mut start = Vec::new();
+        while let Some(more) = piece.take_if(|piece| start.len() + piece.len() <= LONGEST_REPORT) {
+            start.extend_from_slice(&more);
+            piece = reply.next().await?;
+        }
+        let received = Received { tool, url, head: head.clone(), body: start.into() };
+        if piece.is_none() {
+            received.check()?;
+        }
+        writer.write_all(&received.body).await.map_err(unwritten)?;
+        size = received.body.len() as u64;
+    }
+    while let Some(bytes) = piece {
+        writer.write_all(&bytes).await.map_err(unwritten)?;
+        size += bytes.len() as u64;
+        piece = reply.next().await?;
+    }
+    writer.flush().await.map_err(unwritten)?;
+    Ok(size)
+}
+
+fn unwritten(cause: io::Error) -> Error {
+    Error::Transport(TransportError::caused(
+        format!("the body cannot be written: {cause}"),
+        cause.kind(),
+        cause.to_string(),
+    ))
+}

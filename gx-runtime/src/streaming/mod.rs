@@ -1,0 +1,5 @@
+//! Calls whose reply is used as it arrives.
+
+pub(crate) mod download;
+mod open;
+pub(crate) mod values;

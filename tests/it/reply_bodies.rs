@@ -1,0 +1,171 @@
+//! Each kind of reply body, and the rest of a reply.
+
+use gx_core::pick::Expr;
+use gx_runtime::testing::Canned;
+use gx_runtime::{Binary, Format, Tool, ToolResult, json};
+use gx_tests::tools::{fetch, rows};
+
+use crate::support::{api, assert_has, key};
+
+pub const PNG: &[u8] = b"\x89PNG\r\n\x1a\n\0\xff";
+
+pub fn labelled(content_type: &str, body: impl AsRef<[u8]>) -> Canned {
+    Canned::bytes(body.as_ref().to_vec()).header("content-type", content_type)
+}
+
+pub fn expression(source: &str) -> Option<&'static Expr<'static>> {
+    let arena = Box::leak(Box::new(bumpalo::Bump::new()));
+    Some(arena.alloc(gx_codegen::pick::lower(source, arena).unwrap()))
+}
+
+/// `fetch`, in TOON and with a change.
+pub fn fetch_with(change: impl FnOnce(&mut Tool)) -> &'static Tool {
+    let mut tool = fetch::TOOL.clone();
+    tool.format = Format::Toon;
+    change(&mut tool);
+    Box::leak(Box::new(tool))
+}
+
+async fn executed(reply: Canned, change: impl FnOnce(&mut Tool)) -> ToolResult {
+    let (api, client) = api().await;
+    api.reply(reply);
+    gx_runtime::__private::registry(client, &[fetch_with(change)]).execute("fetch", json!({})).await
+}
+
+#[tokio::test]
+async fn each_kind_of_body_gives_its_value() {
+    let (api, client) = api().await;
+    for (reply, expected) in [
+        (Canned::text("1.10"), r#""1.10""#),
+        (Canned::text("{ \"a\": 1 }\n"), r#""{ \"a\": 1 }\n""#),
+        (Canned::text("\n"), r#""\n""#),
+        (labelled("text/plain ; charset=ISO-8859-1", b"Gr\xf6\xdfe"), r#""Größe""#),
+        (labelled("TEXT/XML;a=\"b;charset=x\";\tCharset=\"utf-16le\" ", b"<\0a\0"), r#""<a""#),
+        (labelled("application/problem+json; charset=latin1", b"[\"\xe9\", 1.10]"), r#"["é",1.10]"#),
+        (Canned::json("{}\n[1]"), "[{},[1]]"),
+        (Canned::json(" "), "null"),
+        (labelled("application/x-ndjson", "{\"n\":1}\n"), r#"[{"n":1}]"#),
+        (labelled("text/event-stream", "data: {\"n\":1}\n\ndata: hi\n\ndata: [DONE]\n\n"), r#"[{"n":1},"hi"]"#),
+        (Canned::bytes("{}"), r#""{}""#),
+        (Canned::bytes("a\0"), r#"{"content_type":"application/octet-stream","size":2}"#),
+        (labelled("application/PDF; a=b", "%PDF"), r#"{"content_type":"application/pdf","size":4}"#),
+    ] {
+        api.reply(reply);
+        assert_eq!(client.call(fetch::Input::builder().build()).await.unwrap().text(), expected);
+    }
+}
+
+#[tokio::test]
+async fn a_binary_result_is_intact_for_its_caller_and_guarded_for_a_model() {
+    let (api, client) = api().await;
+    let keyed = [PNG, key("HEADER_KEY").as_bytes()].concat();
+    api.reply(labelled("image/png", &keyed));
+    assert_eq!(client.call(fetch::Input::builder().build()).await.unwrap().bytes(), Some(&keyed[..]));
+
+    let result = executed(labelled("image/png", PNG), |_| {}).await;
+    assert_eq!(result.content, "binary content: image/png, 10 bytes");
+    assert_eq!(result.binary.unwrap().bytes, PNG);
+    for (body, why) in [(keyed, "holds a key"), (vec![0; Binary::LARGEST + 1], "too large")] {
+        let result = executed(labelled("image/png", body), |_| {}).await;
+        assert!(result.success && result.binary.is_none());
+        assert_has(&result.metadata["note"], &[why]);
+    }
+}
+
+#[tokio::test]
+async fn headers_and_hidden_keys_are_told() {
+    let (api, client) = api().await;
+    api.reply(Canned::json(json!({"got": key("QUERY_KEY")})).status(201).header("x-echo", key("HEADER_KEY")));
+    let output = client.call(fetch::Input::builder().build()).await.unwrap();
+    assert_eq!((output.status().unwrap().as_u16(), output.hidden_keys()), (201, &["QUERY_KEY"][..]));
+    assert_eq!(output.headers()["x-echo"], "[HEADER_KEY]");
+
+    let reply = || Canned::empty(201).header("location", format!("/things/41?key={}", key("HEADER_KEY")));
+    assert_eq!(executed(reply(), |_| {}).await.content, "done (HTTP 201, Location: /things/41?key=[HEADER_KEY])");
+    assert_has(executed(reply(), |tool| tool.pick = expression("id")).await.content, &["done (HTTP 201"]);
+    let picked =
+        executed(reply(), |tool| tool.pick = expression("[header('LOCATION'), header('a b'), status()]")).await;
+    assert_eq!(picked.content, r#"[3]: "/things/41?key=[HEADER_KEY]",null,201"#);
+    assert_eq!(picked.metadata["hidden_keys"], json!(["HEADER_KEY"]));
+    let failed = executed(reply(), |tool| tool.error = expression("status() == `201` && 'not yet'")).await;
+    assert_eq!((failed.success, &*failed.content), (false, "not yet"));
+}
+
+#[tokio::test]
+async fn a_link_to_a_next_page_is_told() {
+    let reply = || Canned::json("[1]").header("link", r#"</things/1?page=2>; rel="next""#);
+    let result = executed(reply(), |_| {}).await;
+    assert_eq!(result.content, "[1]: 1\n[more: this is one page, and there is a next one]");
+    assert_eq!(result.metadata["more"], true);
+    let result = executed(reply(), |tool| tool.format = Format::Json).await;
+    assert_eq!((&*result.content, &result.metadata["more"]), ("[1]", &json!(true)));
+    assert_has(&result.metadata["note"], &["next one"]);
+}
+
+#[tokio::test]
+async fn an_expression_reads_the_list_of_a_stream_or_each_value() {
+    let reply = || labelled("application/x-ndjson", "{\"n\":1}\n{\"n\":2,\"error\":\"no space\"}\n");
+    for pick in ["[].n", "n"] {
+        assert_eq!(executed(reply(), |tool| tool.pick = expression(pick)).await.content, "[2]: 1,2");
+    }
+    let failed = executed(reply(), |tool| tool.error = expression("error")).await;
+    assert_eq!((failed.success, &*failed.content), (false, "no space"));
+    assert!(executed(reply(), |tool| tool.error = expression("absent")).await.success);
+}
+
+#[tokio::test]
+async fn a_result_that_does_not_fit_keeps_its_reply() {
+    let (api, client) = api().await;
+    let body = json!({"items": [{"id": i64::MAX, "name": 5}], "receipt": "r-17"});
+    api.reply(Canned::json(&body).status(201));
+    let error = client.call(rows::Input::builder().build()).await.unwrap_err();
+    assert_has(&error, &["the server accepted the call (HTTP 201)", "result[0].name", &i64::MAX.to_string()]);
+    assert_eq!(error.body::<serde_json::Value>(), Some(body));
+}
+
+#[tokio::test]
+async fn a_failed_reply_gives_its_own_words_and_its_whole_body() {
+    let body = json!({"a_trace": "x".repeat(100_000), "message": format!("bad key {}", key("HEADER_KEY"))});
+    let with_message = |tool: &mut Tool| tool.error_message = expression("message");
+    let result = executed(Canned::json(&body).status(401), with_message).await;
+    assert_eq!(result.content, "HTTP 401 Unauthorized: bad key [HEADER_KEY]");
+    assert_eq!(
+        executed(Canned::text("down").status(500), with_message).await.content,
+        "HTTP 500 Internal Server Error: down"
+    );
+
+    let (api, client) = api().await;
+    api.reply(Canned::json(&body).status(401));
+    let error = client.call(fetch::Input::builder().build()).await.unwrap_err();
+    assert_eq!(error.body::<serde_json::Value>().unwrap()["message"], "bad key [HEADER_KEY]");
+    assert_eq!(error.body::<Vec<u8>>(), None);
+}
+
+#[tokio::test]
+async fn an_imported_operation_adapts_its_format_and_takes_any_body() {
+    let imported = |tool: &mut Tool| (tool.adapts_format, tool.reads_json) = (true, true);
+    for (reply, expected) in [
+        (Canned::json(r#"{"n":2,"rows":[{"a":1},{"a":2}]}"#), "n: 2\nrows[2]{a}:\n  1\n  2"),
+        (Canned::json(r#"[{"a":1},{"b":[2]}]"#), r#"[{"a":1},{"b":[2]}]"#),
+        (Canned::json(r#"{"a":1,"b":2,"tags":[{"c":3}]}"#), r#"{"a":1,"b":2,"tags":[{"c":3}]}"#),
+        (Canned::text("{ \"a\": 1 }"), r#"{"a":1}"#),
+        (Canned::json("OK"), "OK"),
+        (Canned::empty(204), "done (HTTP 204)"),
+        (labelled("image/png", PNG), "binary content: image/png, 10 bytes"),
+    ] {
+        assert_eq!(executed(reply, imported).await.content, expected);
+    }
+}
+
+#[tokio::test]
+async fn a_pick_that_doubles_its_value_stops_at_the_budget() {
+    let doubled = ["[@,@]"; 40].join("|");
+    let searched = format!("{}|[?contains(@, 'b')]", ["[@,@][]"; 14].join("|"));
+    for pick in
+        [format!("[{doubled}, {doubled}] | [0]==[1]"), format!("contains([{doubled}], {doubled})"), doubled, searched]
+    {
+        let change = |tool: &mut Tool| (tool.pick, tool.policy.memory) = (expression(&pick), Some(16 << 20));
+        let result = executed(Canned::json(json!("a".repeat(1 << 20))), change).await;
+        assert_eq!(result.metadata["error"], "too_large", "{pick}");
+    }
+}
