@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::json::number::Number;
-use crate::pattern::Pattern;
+use crate::pattern::{Effort, Pattern};
 use crate::string_format::StringFormat;
 use crate::text::{abridged, counted};
 
@@ -48,7 +48,7 @@ pub enum Subject<'a> {
 impl Rule<'_> {
     /// Whether `subject` keeps this rule. A rule for another type of value holds.
     #[inline]
-    pub fn holds(&self, subject: Subject<'_>) -> bool {
+    pub fn holds(&self, subject: Subject<'_>, effort: &mut Effort) -> bool {
         match (*self, subject) {
             (Self::Min(min), Subject::Number(number)) => number >= min,
             (Self::Max(max), Subject::Number(number)) => number <= max,
@@ -56,7 +56,7 @@ impl Rule<'_> {
             (Self::MaxLength(max), Subject::Text(text)) => text.len() <= max || text.chars().count() <= max,
             (Self::MinItems(min), Subject::List(length)) => length >= min,
             (Self::MaxItems(max), Subject::List(length)) => length <= max,
-            (Self::Matches(pattern), Subject::Text(text)) => pattern.is_match(text),
+            (Self::Matches(pattern), Subject::Text(text)) => pattern.is_match(text, effort),
             (Self::Format(format), Subject::Text(text)) => format.accepts(text),
             (Self::OneOf(allowed), _) => allowed.contains(&subject),
             _ => true,
@@ -64,8 +64,11 @@ impl Rule<'_> {
     }
 
     /// Says how `subject` breaks this rule: "must be at least 1, got 0".
-    pub fn complaint(&self, subject: Subject<'_>) -> String {
+    pub fn complaint(&self, subject: Subject<'_>, effort: Effort) -> String {
         match (self, subject) {
+            (Self::Matches(pattern), _) if effort.is_spent() => {
+                format!("takes too long to match against the pattern {}; send less text", pattern.source())
+            }
             (Self::MinLength(_) | Self::MaxLength(_), Subject::Text(text)) => {
                 format!("{self}, got {}: {subject}", text.chars().count())
             }

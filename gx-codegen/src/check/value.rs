@@ -87,8 +87,11 @@ impl<'r, 'a> Values<'r, 'a> {
     }
 
     fn apply_rules(&mut self, written: &Written<'a>, id: TypeId, subject: Subject<'_>, path: &str) {
-        for rule in self.types[id].rules().filter(|rule| !rule.holds(subject)) {
-            self.fault(written.span(), path, rule.complaint(subject));
+        let effort = &mut gx_core::pattern::Effort::default();
+        for rule in self.types[id].rules() {
+            if !rule.holds(subject, effort) {
+                self.fault(written.span(), path, rule.complaint(subject, *effort));
+            }
         }
     }
 

@@ -57,7 +57,10 @@ pub(crate) fn check(view: View<'_>, rules: Rules, path: &Path<'_>, violations: &
             Subject::List(list.measure().0)
         }
     };
-    for rule in rules.iter().filter(|rule| !rule.holds(subject)) {
-        violations.broken(path, &|| rule.complaint(subject));
+    for rule in rules {
+        if !rule.holds(subject, &mut violations.effort) {
+            let effort = violations.effort;
+            violations.broken(path, &|| rule.complaint(subject, effort));
+        }
     }
 }

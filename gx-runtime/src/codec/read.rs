@@ -99,7 +99,7 @@ impl<'r> Reader<'r> {
         let is_open = self.is_open();
         let Some(fit) = &mut self.trial else { return };
         fit.kept += usize::from(!matches!(subject, Subject::List(_)));
-        for rule in rules.iter().filter(|rule| !rule.holds(subject)) {
+        for rule in rules.iter().filter(|rule| !rule.holds(subject, &mut self.violations.effort)) {
             // A constant tells members apart, whatever else a server has added.
             fit.has_failed |= !is_open || matches!(rule, Rule::OneOf([_]));
             fit.flaws += usize::from(matches!(rule, Rule::OneOf(_) | Rule::Format(_)));

@@ -83,6 +83,7 @@ pub(crate) struct Violations {
     found: Vec<Found>,
     incomplete: bool,
     muted: bool,
+    pub effort: gx_core::pattern::Effort,
 }
 
 struct Found {
