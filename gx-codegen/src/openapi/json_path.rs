@@ -103,7 +103,7 @@ impl Test {
             Self::Not(test) => !test.holds(node, root),
             Self::Exists(query) => !query.select(node, root).is_empty(),
             Self::Search(text, pattern) => {
-                matches!(text.value(node, root), Some(Value::String(text)) if Pattern::new(pattern).is_match(&text))
+                matches!(text.value(node, root), Some(Value::String(text)) if Pattern::new(pattern).is_match(&text, &mut Default::default()))
             }
             Self::Compare(left, sign, right) => {
                 let order = match (left.value(node, root), right.value(node, root)) {
