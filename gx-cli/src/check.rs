@@ -6,7 +6,7 @@ use gx_codegen::{Diagnostic, Folder, Report};
 use gx_core::text::{counted, nearest};
 use serde_json::json;
 
-use crate::files::DEFAULT_FOLDER;
+use crate::files::{DEFAULT_FOLDER, holds_tool_or_api};
 use crate::output::{Failure, print, say, status};
 
 #[derive(clap::Args)]
@@ -23,16 +23,26 @@ pub struct Args {
     /// Also report each schema of a description that became `any`
     #[arg(long)]
     untyped: bool,
+    /// Fail on warnings too
+    #[arg(long)]
+    deny_warnings: bool,
 }
 
 pub fn check(args: &Args) -> Result<(), Failure> {
     let report = Folder::new(&args.folder).portable(args.portable).untyped(args.untyped).check();
+    let is_ok = if args.deny_warnings { report.diagnostics.is_empty() } else { !report.has_errors() };
     if args.json {
         let diagnostics: Vec<_> = report.diagnostics.iter().map(as_json).collect();
-        print(json!({"ok": !report.has_errors(), "tools": report.tools, "diagnostics": diagnostics}))?;
-        return if report.has_errors() { Err(Failure::Reported) } else { Ok(()) };
+        print(json!({"ok": is_ok, "tools": report.tools, "diagnostics": diagnostics}))?;
+        return if is_ok { Ok(()) } else { Err(Failure::Reported) };
     }
     show(&report)?;
+    if !is_ok {
+        return Err(Failure::Error(format!(
+            "--deny-warnings refuses {}",
+            counted(report.diagnostics.len(), "warning")
+        )));
+    }
     status("Checked", format_args!("{} in {}", counted(report.tools.len(), "tool"), args.folder.display()));
     if args.untyped || report.untyped > 0 {
         let hint = if args.untyped { "" } else { "; --untyped lists them" };
@@ -60,19 +70,16 @@ pub fn show_problems(diagnostics: &[Diagnostic]) {
 /// Shows the diagnostics, and fails if any is an error.
 pub fn show(report: &Report) -> Result<(), Failure> {
     show_problems(&report.diagnostics);
-    match report.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count() {
-        0 => Ok(()),
-        errors => Err(Failure::Error(format!("the tools folder has {}", counted(errors, "error")))),
-    }
+    if report.has_errors() { Err(Failure::Reported) } else { Ok(()) }
 }
 
 pub fn expand(name: Option<String>, folder: Option<PathBuf>) -> Result<(), Failure> {
-    let is_folder =
-        |word: &str| Path::new(word).is_dir() && !Path::new(DEFAULT_FOLDER).join(word).join("tool.yml").exists();
+    let is_folder = |word: &str| Path::new(word).is_dir() && !holds_tool_or_api(&Path::new(DEFAULT_FOLDER).join(word));
     let (name, folder) = match (name, folder) {
         (Some(word), None) if is_folder(&word) => (None, word.into()),
         (name, folder) => (name, folder.unwrap_or_else(|| DEFAULT_FOLDER.into())),
     };
+    let name = name.map(|name| name.trim_end_matches('/').replace('/', "-"));
     let (source, report) = Folder::new(&folder).source(name.as_deref());
     show(&report)?;
     print(

@@ -9,6 +9,10 @@ use crate::output::{Failure, status};
 /// The tools folder, unless a command names another.
 pub const DEFAULT_FOLDER: &str = "tools";
 
+pub fn holds_tool_or_api(folder: &Path) -> bool {
+    ["tool.yml", "api.yml"].iter().any(|file| folder.join(file).exists())
+}
+
 /// Creates a file, and leaves one that is there as it is.
 pub fn create(path: &Path, text: &str) -> Result<(), Failure> {
     status(if create_quietly(path, text.as_bytes())? { "Created" } else { "Kept" }, shown(path));

@@ -36,7 +36,7 @@ pub fn init(args: &Args) -> Result<(), Failure> {
     let (dir, manifest) = (&args.dir, args.dir.join("Cargo.toml"));
     let tools = dir.join(DEFAULT_FOLDER);
     let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let has_tools = entries(&tools).any(|entry| entry.join("tool.yml").exists());
+    let has_tools = entries(&tools).any(|entry| files::holds_tool_or_api(&entry));
     if !has_tools
         && entries(&tools).any(|entry| {
             entry.is_dir() && !entry.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))

@@ -6,6 +6,7 @@ mod eject;
 mod files;
 mod import;
 mod init;
+mod list;
 mod manifest;
 mod new;
 mod output;
@@ -17,7 +18,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use output::{Failure, print};
 
-/// Checks, creates and approves folders of tool.yml files.
+/// Checks, creates and approves folders of tools and APIs.
 ///
 /// Exit codes: 0 when done, 1 when a check failed, 2 for wrong usage.
 #[derive(Parser)]
@@ -35,7 +36,7 @@ struct Cli {
 enum Command {
     /// Make a crate with a sample tool, or add gx to the crate that is there. It overwrites nothing
     Init(init::Args),
-    /// Add a tool that is valid and has a passing offline test
+    /// Add a tool that is valid and has a passing offline test, or an API
     New(new::Args),
     /// Add an API from its OpenAPI description, or replace that with a new version
     Import(import::Args),
@@ -43,15 +44,21 @@ enum Command {
     Eject(eject::Args),
     /// Report every problem in a tools folder
     Check(check::Args),
+    /// List the tools of a folder
+    List(list::Args),
     /// Print the Rust that gx generates
     Expand {
-        /// One tool's name, or the tools folder
+        /// The name of one tool or API, or the tools folder
         name: Option<String>,
         /// The tools folder, when a name is given [default: tools]
         folder: Option<PathBuf>,
     },
     /// Print the JSON Schema of tool.yml, for editors
-    Schema,
+    Schema {
+        /// Print that of api.yml
+        #[arg(long)]
+        api: bool,
+    },
     /// Show what the tools may newly reach or read, and record it in gx.lock
     Approve(approve::Args),
     /// Print a completion script
@@ -69,7 +76,9 @@ fn main() -> ExitCode {
         Command::Eject(args) => eject::eject(&args),
         Command::Check(args) => check::check(&args),
         Command::Expand { name, folder } => check::expand(name, folder),
-        Command::Schema => print(gx_codegen::TOOL_SCHEMA.trim_end()),
+        Command::List(args) => list::list(&args),
+        Command::Schema { api: true } => print(gx_codegen::api_schema().trim_end()),
+        Command::Schema { api: false } => print(gx_codegen::TOOL_SCHEMA.trim_end()),
         Command::Approve(args) => approve::approve(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -147,6 +147,126 @@ fn check_and_expand_report_by_exit_code() {
     assert_eq!(shell.expect(&["expand"], 1, &[first["rendered"].as_str().unwrap()]), "");
 }
 
+#[test]
+fn warnings_fail_the_check_only_when_denied() {
+    let shell = Shell::initialised();
+    shell.expect(&["check", "--deny-warnings"], 0, &["1 tool"]);
+    let file = "tools/github-repo/tool.yml";
+    shell.write(file, &shell.read(file).replace("{repo}\n", "{repo}?a=${repo}\n"));
+    shell.expect(&["check"], 0, &["warning: the `$`"]);
+    shell.expect(&["check", "--deny-warnings"], 1, &["warning: the `$`", "refuses 1 warning"]);
+    shell.expect(&["check", "--deny-warnings", "--json"], 1, &["\"ok\":false"]);
+}
+
+#[test]
+fn new_makes_an_api_and_its_tools() {
+    let shell = Shell::initialised();
+    shell.expect(&["new", "my-shop/list"], 1, &["gx new my-shop --api"]);
+    shell.expect(&["new", "my-shop", "--api"], 0, &["gx approve", "gx new my-shop/NAME"]);
+    assert_eq!(shell.read("tools/api.schema.json"), shell.expect(&["schema", "--api"], 0, &[]));
+    shell.expect(&["new", "my-shop/list"], 0, &[]);
+    shell.expect(&["new", "my-shop/count", "--kind", "function"], 0, &["tool.rs"]);
+    shell.expect(&["approve", "--yes"], 0, &["send `MY_SHOP_TOKEN` to", "(asked for by my-shop)"]);
+    shell.expect(&["check", "--deny-warnings"], 0, &["3 tools"]);
+    shell.expect(&["new", "my-shop-list"], 1, &["there already"]);
+    shell.expect(&["new", "my-shop/types"], 2, &["`types` module"]);
+    shell.expect(&["new", "my-shop/inner", "--api"], 2, &["inside another"]);
+
+    let one = shell.expect(&["expand", "my-shop/list"], 0, &["pub mod list {"]);
+    assert_eq!(one, shell.expect(&["expand", "my-shop-list"], 0, &[]));
+    assert!(!one.contains("pub mod count {"));
+    shell.expect(&["expand", "my-shop"], 0, &["pub mod list {", "pub mod count {"]);
+}
+
+#[test]
+fn list_shows_where_each_input_goes() {
+    let shell = Shell::new();
+    shell.write(
+        "tools/shop/api.yml",
+        "spec: gx/api@v1\nname: shop\nbase_url: https://a.example/v1\nquery: {shopId: '{shop}'}\n\
+         inputs: {shop: {type: string}, id: {type: integer}}",
+    );
+    shell.write(
+        "tools/shop/save/tool.yml",
+        "description: Saves one item.\ninputs: {name: {type: string}, tag: {type: string}}\n\
+         request: {method: PUT, path: '/items/{id}', headers: {If-Match: '{tag}'}, body: {item: {Name: '{name}'}}}",
+    );
+    shell.function("own", "");
+    assert_eq!(
+        shell.expect(&["list"], 0, &[]),
+        "own        function  Needs approvals.\nshop-save  PUT       /items/{id}\n"
+    );
+    let expected = serde_json::json!([
+        {"name": "own", "method": null, "path": null, "parameters": []},
+        {"name": "shop-save", "method": "PUT", "path": "/items/{id}", "parameters": [
+            {"in": "path", "name": "id", "input": "id"},
+            {"in": "query", "name": "shopId", "input": "shop"},
+            {"in": "header", "name": "If-Match", "input": "tag"},
+            {"in": "body", "name": "Name", "input": "name"},
+        ]},
+    ]);
+    assert_eq!(shell.expect(&["list", "--json"], 0, &[]).parse::<serde_json::Value>().unwrap(), expected);
+    shell.function("own", "readonly: true");
+    assert_eq!(shell.expect(&["list"], 1, &["unknown key"]), "");
+}
+
+#[test]
+fn an_api_is_approved_once_and_only_as_it_stands() {
+    let shell = Shell::new();
+    let api = "spec: gx/api@v1\nname: shop\nbase_url: {from: SHOP_URL, default: 'https://A.example/v1/'}\nsecrets:\n  \
+        K: {basic: '{USER}:{value}'}\n  P: {mode: pass-in}\n  \
+        S: {hosts: [b.example], oauth2: {token_url: /token, client_id: '{ID}', refresh_token: R}}\n\
+        network: {allow: [b.example]}";
+    shell.write("tools/shop/api.yml", api);
+    for tool in ["a", "b", "c"] {
+        shell.write(
+            &format!("tools/shop/{tool}/tool.yml"),
+            "description: Gets a thing.\nrequest: {method: GET, path: /}",
+        );
+    }
+    shell.expect(
+        &["approve", "--yes"],
+        0,
+        &["+ send `K` with `USER` to `https://a.example/v1`, or the URL in `SHOP_URL`"],
+    );
+    let expected = r#"version: 2
+base-urls:
+  - "$SHOP_URL or https://a.example/v1"
+allow:
+  - "b.example"
+pass-in:
+  - "P -> shop/*"
+keys:
+  - "K + USER -> $SHOP_URL or https://a.example/v1"
+  - "S -> b.example"
+token-urls:
+  - "S + ID + R -> /token at $SHOP_URL or https://a.example/v1"
+"#;
+    assert_eq!(shell.read("tools/gx.lock").split_once('\n').unwrap().1, expected);
+    shell.expect(&["check"], 0, &["3 tools"]);
+    for (old, new, errors) in [
+        ("{USER}", "{CLOUD_SECRET}", 1),
+        ("/token", "'https://c.example/token'", 1),
+        ("refresh_token: R", "refresh_token: OTHER", 1),
+        ("SHOP_URL", "OTHER_URL", 3),
+        ("A.example", "c.example", 3),
+    ] {
+        shell.write("tools/shop/api.yml", &api.replace(old, new));
+        let report: serde_json::Value =
+            shell.expect(&["check", "--json"], 1, &["does not let `shop`"]).parse().unwrap();
+        assert_eq!(report["diagnostics"].as_array().unwrap().len(), errors, "{new}");
+    }
+}
+
+#[test]
+fn one_missing_approval_is_one_error_that_names_the_tools() {
+    let shell = Shell::initialised();
+    (0..10).for_each(|n| shell.function(&format!("t{n}"), "network: {allow: [b.example]}"));
+    let words = ["does not let `t0`, `t1`,", "`t7` and 2 more reach `b.example`"];
+    let report: serde_json::Value = shell.expect(&["check", "--json"], 1, &words).parse().unwrap();
+    assert_eq!(report["diagnostics"].as_array().unwrap().len(), 1);
+}
+
 const PIN: &str = "00112233445566778899aabbccddeeff00112233445566778899aabbccddeeff";
 
 fn everything() -> String {
@@ -164,7 +284,11 @@ fn approve_shows_asks_records_and_drops() {
     shell.expect(
         &["check"],
         1,
-        &["gx.lock does not let `own` connect to `*.db.example:5432`", "tools/own/tool.yml:6:", "8 errors"],
+        &[
+            "gx.lock does not let `own` connect to `*.db.example:5432`",
+            "tools/own/tool.yml:6:",
+            "trust the certificate",
+        ],
     );
     shell.answer(&["approve"], "n\n", 1, &["+ send `K` to `b.example` and its subdomains  (asked for by own)"]);
     shell.expect(&["approve"], 1, &["--yes"]);
@@ -225,7 +349,7 @@ fn a_damaged_or_newer_lock_is_never_an_approval() {
     let lock = shell.read("tools/gx.lock");
     for (text, word) in [
         (String::new(), "damaged"),
-        (lock.replace("version: 1", "version: 2"), "upgrade gx"),
+        (lock.replace("version: 1", "version: 3"), "upgrade gx"),
         (lock.replace("version: 1", "version: 0"), "damaged"),
         (lock.replace("github.com\"\n", ""), "never closed"),
         (lock.replace("api.github.com", "https://x"), "damaged"),

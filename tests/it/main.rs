@@ -4,6 +4,8 @@ mod agent;
 mod authentication;
 mod conformance;
 mod diagnostics;
+mod diagnostics_additions;
+mod diagnostics_apis;
 mod downstream;
 mod egress;
 mod files;
