@@ -1,7 +1,9 @@
 //! Each check's message, help and place, for the reference format.
 
+use std::fs;
+use std::path::PathBuf;
+
 use gx_codegen::Folder;
-use serde_json::Value;
 
 use crate::support::cases::{FUNCTION, check, diagnose, file, many};
 use crate::support::{assert_has, root};
@@ -321,6 +323,7 @@ fn all_problems_show_in_one_run_as_rustc_draws_them() {
 #[test]
 fn the_schema_for_editors_accepts_what_the_checker_does() {
     let editor = jsonschema::validator_for(&serde_json::from_str(gx_codegen::TOOL_SCHEMA).unwrap()).unwrap();
+    let api_editor = jsonschema::validator_for(&serde_json::from_str(&gx_codegen::api_schema()).unwrap()).unwrap();
     let read = |text: &str| {
         let mut yaml: serde_yaml::Value = serde_yaml::from_str(text).unwrap();
         yaml.apply_merge().unwrap();
@@ -331,10 +334,17 @@ fn the_schema_for_editors_accepts_what_the_checker_does() {
     {
         let report = Folder::new(root().join(folder)).check();
         assert!(report.diagnostics.is_empty() && !report.tools.is_empty(), "{report:?}");
-        for name in report.tools {
-            let tool: Value = read(&std::fs::read_to_string(root().join(folder).join(&name).join("tool.yml")).unwrap());
-            assert_eq!(editor.iter_errors(&tool).map(|error| error.to_string()).collect::<Vec<_>>(), [""; 0], "{name}");
+        let subfolders =
+            |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+        let folders = subfolders(root().join(folder)).flat_map(|own| subfolders(own.clone()).chain([own]));
+        let mut tools = 0;
+        for file in folders.flat_map(|own| [own.join("tool.yml"), own.join("api.yml")]).filter(|file| file.exists()) {
+            let (value, is_tool) = (read(&fs::read_to_string(&file).unwrap()), file.ends_with("tool.yml"));
+            let errors = if is_tool { &editor } else { &api_editor }.iter_errors(&value);
+            assert_eq!(errors.map(|error| error.to_string()).collect::<Vec<_>>(), [""; 0], "{file:?}");
+            tools += usize::from(is_tool);
         }
+        assert_eq!(tools, report.tools.len());
     }
     // Each limit, from both sides.
     let limits: [(usize, &dyn Fn(usize) -> String); 8] = [

@@ -59,7 +59,6 @@ fn modifiers() {
         (&with("string", "POST query: {q: '»{a:pipes}'}"), "nothing to join"),
         (&with("array, items: {type: array}", "POST query: {q: '»{a:ssv}'}"), "holds objects or arrays … `{a:json}`"),
         (&with("array", "POST headers: {q: '»{a:brackets}'}"), "a whole value in `query` or `form`"),
-        (&with("string", "POST query: {q: '»{a:brackets}'}"), "has no brackets"),
         (&with("object", "POST body: {q: '»{a:spread}'}"), "has `spread`"),
         (&with("array", "POST query: {q: '»{a:spread}'}"), "no fields to spread"),
         (&with(record, "POST query: {page: 1, q: '»{a:spread}'}"), "another parameter has that name"),

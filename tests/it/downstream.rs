@@ -113,6 +113,25 @@ fn follows_every_change(project: &Project) {
     fs::remove_file(tools.join("gx.lock")).unwrap();
     fs::remove_dir_all(tools.join("b")).unwrap();
     project.settles_on("a:5 a:9");
+    follows_every_change_in_an_api(project);
+}
+
+/// The same, one folder further down.
+fn follows_every_change_in_an_api(project: &Project) {
+    let api = project.app.join("tools/shop");
+    let shared = "spec: gx/api@v1\nname: shop\nbase_url: https://a.example\n";
+    let tool = "description: Is a tool of an API.\nrequest: {method: GET, path: /}\n";
+    write(api.join("api.yml"), shared);
+    write(api.join("x/tool.yml"), tool);
+    project.settles_on("a:5 shop-x:8 a:9");
+    write(api.join("y/tool.yml"), tool);
+    project.settles_on("a:5 shop-x:8 shop-y:8 a:9");
+    write(api.join("api.yml"), format!("{shared}limits: {{timeout: 3s}}"));
+    project.settles_on("a:5 shop-x:3 shop-y:3 a:9");
+    write(api.join("y/tool.yml"), format!("{tool}limits: {{timeout: 4s}}"));
+    project.settles_on("a:5 shop-x:3 shop-y:4 a:9");
+    fs::remove_dir_all(api.join("x")).unwrap();
+    project.settles_on("a:5 shop-y:4 a:9");
 }
 
 #[test]

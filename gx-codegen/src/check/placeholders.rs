@@ -166,9 +166,6 @@ fn fits_style(types: &Types<'_>, id: TypeId, placeholder: &Placeholder<'_>, posi
             "has `brackets`, which is for a whole value in `query` or `form`",
             "write `{NAME:csv}` or `{NAME:json}`",
         )),
-        Style::Brackets if depth == Depth::Scalar => {
-            Err(("is not an array or an object, so it has no brackets", PLAIN))
-        }
         Style::Spread if !is_parameter => Err((
             "has `spread`, which is for a whole value in `query`, `form` or `multipart`",
             "write `{NAME}` or `{NAME:json}`",

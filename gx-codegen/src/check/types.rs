@@ -120,6 +120,11 @@ fn read_default<'a>(
     defaulted: &mut BTreeMap<TypeId, Vec<TypeId>>,
 ) {
     let Some(written) = field.written_default.take() else { return };
+    if written.is_null() && !types.takes_null(field.ty) && !types.is_faulty(field.ty) {
+        let help = "write `required: false` instead; for text, use quotes";
+        sink.error(written.span(), "a default cannot be null", help);
+        types[field.ty].is_faulty = true;
+    }
     let mut values = Values::new(sink, types);
     field.presence = Presence::Default(values.value(&written, field.ty, ""));
     let is_sound = values.report(&format!("the default of `{}`", field.name), HELP).is_some();

@@ -158,17 +158,11 @@ impl<'r, 'a> Values<'r, 'a> {
         }
     }
 
-    fn takes_null(&self, id: TypeId) -> bool {
-        let takes = |id: TypeId| self.types.is_nullable(id) || matches!(self.types.kind(id), Kind::Any);
-        takes(id)
-            || matches!(self.types.kind(id), Kind::Union { members, .. } if members.iter().any(|own| takes(own.ty)))
-    }
-
     pub fn record(&mut self, written: &Written<'a>, fields: &[Field<'a>], rest: Option<TypeId>, path: &str) -> Value {
         let WrittenKind::Map(given) = &written.kind else { return self.json(written) };
         for field in fields.iter().filter(|field| !self.types.is_faulty(field.ty)) {
             let is_given = |(name, value): &(&str, Written<'a>)| {
-                *name == field.name && (!value.is_null() || self.takes_null(field.ty))
+                *name == field.name && (!value.is_null() || self.types.takes_null(field.ty))
             };
             match field.presence {
                 _ if given.iter().any(is_given) => {}

@@ -223,6 +223,12 @@ impl<'a> Types<'a> {
         found
     }
 
+    /// Whether `null` is a value of the type, or of a member of it.
+    pub fn takes_null(&self, id: TypeId) -> bool {
+        let takes = |id: TypeId| self.is_nullable(id) || matches!(self.kind(id), Kind::Any);
+        takes(id) || matches!(self.kind(id), Kind::Union { members, .. } if members.iter().any(|own| takes(own.ty)))
+    }
+
     pub fn is_faulty(&self, id: TypeId) -> bool {
         self.aliases(id).any(|id| self[id].is_faulty)
     }

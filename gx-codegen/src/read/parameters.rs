@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use gx_core::template::Style;
 use gx_core::text::abridged;
 use gx_core::wire::{fits_header, is_managed_header};
 
-use crate::model::request::{Location, Name, Parameter};
+use crate::model::request::{Location, Name, Parameter, Part, Placeholder};
 use crate::read::reader::{Entry, Reader, all};
 use crate::read::template::{Syntax, Templates};
 use crate::yaml::{Kind, Node};
@@ -57,7 +58,14 @@ fn flatten<'a>(
         }
     };
     cx.addition(entry.key, "a map in a query or form");
-    Some(nested?.concat())
+    let mut nested = nested?.concat();
+    for parameter in &mut nested {
+        // A list inside a map is indexed, whether the file or an input gives it.
+        if let [Part::Input(Placeholder { style: style @ Style::Plain, .. })] = &mut parameter.value[..] {
+            *style = Style::Brackets;
+        }
+    }
+    Some(nested)
 }
 
 pub(crate) fn headers<'a>(templates: &Templates<'_, '_, 'a>, entry: Entry<'a>) -> Option<Vec<Parameter<'a>>> {

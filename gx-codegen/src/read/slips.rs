@@ -65,6 +65,10 @@ struct Finder<'f, 'a> {
     unmatched: Vec<usize>,
 }
 
+pub(crate) fn is_curly_quote(c: char) -> bool {
+    matches!(c, '“' | '”' | '‘' | '’' | '„')
+}
+
 fn is_in_name(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_'
 }
@@ -92,7 +96,6 @@ impl<'a> Finder<'_, 'a> {
     fn beside(&self, name: &'a str, style: Style<'_>, range: Range<usize>) -> Option<Slip<'a>> {
         let (input, own) = (self.input(name)?, &self.text[range.clone()]);
         let (before, after) = (self.text[..range.start].chars().next_back(), self.text[range.end..].chars().next());
-        let is_curly = |c: char| matches!(c, '“' | '”' | '‘' | '’' | '„');
         let if_meant = format!("write `{{{name}:raw}}`, or in a quoted literal `{{{name}:escape}}`");
         let (range, message, help) = match (before, after) {
             (Some('$'), _) if style == Style::Plain => (
@@ -100,7 +103,7 @@ impl<'a> Finder<'_, 'a> {
                 format!("the `$` of `${own}` is sent, before the value"),
                 format!("did you mean `{own}`? If the `$` is meant, {if_meant}"),
             ),
-            (Some(left), Some(right)) if style == Style::Plain && is_curly(left) && is_curly(right) => (
+            (Some(left), Some(right)) if style == Style::Plain && is_curly_quote(left) && is_curly_quote(right) => (
                 range.start - left.len_utf8()..range.end + right.len_utf8(),
                 format!("the curly quotes around `{own}` are sent"),
                 format!("did you mean \"{own}\", in straight quotes? If they are meant, {if_meant}"),

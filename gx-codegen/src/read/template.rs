@@ -11,7 +11,7 @@ use crate::model::request::{Location, Part, Placeholder, Template};
 use crate::read::quotes::mark_quoted;
 use crate::read::reader::{Reader, all};
 use crate::read::scan::{Token, scan};
-use crate::read::slips::slips;
+use crate::read::slips::{is_curly_quote, slips};
 use crate::source::Span;
 
 /// The language of the text around placeholders.
@@ -72,6 +72,9 @@ impl<'t, 'c, 'a> Templates<'t, 'c, 'a> {
         let mut parts: Template<'a> = parts.chunk_by(|left, right| is_text(left) && is_text(right)).map(join).collect();
         if location != Location::Path {
             mark_quoted(&mut parts, syntax == Syntax::Xml);
+        }
+        if syntax == Syntax::Xml {
+            keep_escaped(&mut parts);
         }
         Some(parts)
     }
@@ -145,5 +148,19 @@ impl<'t, 'c, 'a> Templates<'t, 'c, 'a> {
             self.cx.warn(span, format!("`{{{name}}}` is no placeholder, so it is sent as it stands"), help);
         }
         Some(())
+    }
+}
+
+/// Warnings advise `raw` in a literal, after a `$` and inside curly quotes. There it must not let a value write XML.
+fn keep_escaped(parts: &mut [Part<'_>]) {
+    let mut before = "";
+    for part in parts {
+        if let Part::Input(own) = part
+            && own.style == Style::Raw
+            && (own.quote.is_some() || before.ends_with(|c| c == '$' || is_curly_quote(c)))
+        {
+            (own.style, own.quote) = (Style::Plain, None);
+        }
+        before = if let Part::Text(text) = *part { text } else { "" };
     }
 }

@@ -41,7 +41,7 @@ impl<'a> TypeReader<'_, '_, 'a> {
         let (cx, before) = (self.cx, self.cx.errors());
         let section = self.section(entry);
         let mut ty = self.of_section(entry, section.as_ref());
-        let presence = section.and_then(|section| self.presence(&section, &ty));
+        let presence = section.and_then(|section| self.presence(&section));
         let written_default = presence.as_ref().and_then(|(_, default)| written(cx, (*default)?));
         ty.is_faulty |= cx.errors() > before;
         let presence = presence.map_or(Presence::Optional, |(presence, _)| presence);
@@ -77,18 +77,14 @@ impl<'a> TypeReader<'_, '_, 'a> {
     }
 
     /// Whether the field must be given, and the entry of its default.
-    fn presence(&self, section: &Section<'a>, ty: &Type<'a>) -> Option<(Presence, Option<Entry<'a>>)> {
+    fn presence(&self, section: &Section<'a>) -> Option<(Presence, Option<Entry<'a>>)> {
         let cx = self.cx;
-        let may_be_null = ty.nullable || matches!(ty.kind, Kind::Any | Kind::Named(_));
         match (section.get("default"), optional(section.get("required"), |required| cx.flag(required))?) {
             (None, Some(false)) => Some((Presence::Optional, None)),
             (None, _) => Some((Presence::Required, None)),
             (Some(default), Some(true)) => {
                 let message = format!("`{}` has a default, so it cannot be required", section.owner.name);
                 cx.error(default.key, message, "remove `required: true`, or the default")
-            }
-            (Some(default), _) if matches!(default.value.kind, Yaml::Null) && !may_be_null => {
-                cx.error(default, "a default cannot be null", "write `required: false` instead; for text, use quotes")
             }
             (default, _) => Some((Presence::Default(Default::default()), default)),
         }

@@ -3,21 +3,24 @@ name: github-list-issues
 kind: http
 title: List GitHub issues
 read_only: true
-description: Lists the issues of a public GitHub repository, newest first.
+description: Lists the issues of a public GitHub repository, newest first and without pull requests.
 inputs:
   owner: {type: string, description: "The user or organisation, e.g. golang"}
   repo: {type: string, description: "The repository, e.g. go"}
   state: {type: string, enum: [open, closed, all], default: open}
   limit: {type: integer, default: 20, min: 1, max: 100}
+  page: {type: integer, min: 1, required: false}
 network:
   allow: [api.github.com]
 request:
   method: GET
   url: https://api.github.com/repos/{owner}/{repo}/issues
-  query: {state: "{state}", per_page: "{limit}"}
+  query: {state: "{state}", per_page: "{limit}", page: "{page}"}
   headers: {Accept: application/vnd.github+json}
+paging: {link: true}
 response:
-  pick: "[].{number: number, title: title, author: user.login}"
+  # GitHub lists pull requests among the issues, so a page may have fewer rows than `limit`.
+  pick: "[?!pull_request].{number: number, title: title, author: user.login}"
 output:
   as: issues
   schema:
@@ -33,6 +36,10 @@ tests:
     input: {owner: golang, repo: go, limit: 2}
     reply: {file: reply.json}
     expect: {rows: 2, contains: "issues[2]{number,title,author}"}
+  - name: a pull request is no issue
+    input: {owner: golang, repo: go}
+    reply: {json: [{number: 42, title: Fix export, pull_request: {merged_at: null}}]}
+    expect: {rows: 0}
   - name: the real API
-    input: {owner: golang, repo: go, limit: 2}
-    expect: {rows: 2}
+    input: {owner: golang, repo: go}
+    expect: {contains: "{number,title,author}"}
