@@ -311,6 +311,8 @@ fn all_problems_show_in_one_run_as_rustc_draws_them() {
         found.iter().map(|problem| problem.position.unwrap()).collect::<Vec<_>>(),
         [(6, 10), (6, 39), (7, 52), (8, 19)]
     );
+    let request = "POST query: {a: '{K}{b}', c: {d}, e: '{f}'}, headers: {Host: a, B: '{g}'}, body: [.nan, '{h}']";
+    assert_eq!(diagnose(&file(request), false).len(), 8);
     let drawn = "tool.yml:8:19
   |
 8 | response: {pick: 'lenght(@)'}

@@ -28,8 +28,10 @@ pub(crate) fn check<'a>(cx: &Context<'a>, api: &mut Api<'a>, checked: usize, ope
         schema::check(sink, &api.types, schema, &pick);
     }
     paging::check(sink, &api.types, operation, is_request_sound);
+    let are_inputs_sound =
+        !operation.unread.inputs && operation.inputs.iter().all(|field| !api.types.is_faulty(field.ty));
     // A faulty request may be what fails to name a shared input.
-    if !operation.unread.inputs && (is_request_sound || operation.spans.shared_inputs.is_empty()) {
+    if are_inputs_sound && (is_request_sound || operation.spans.shared_inputs.is_empty()) {
         tests::check(sink, &api.types, operation, api.base_url.is_some());
     }
 }

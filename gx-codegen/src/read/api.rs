@@ -137,10 +137,11 @@ fn request_parts<'a>(cx: &Reader<'_, 'a>, file: &Section<'a>, types: &mut Types<
         None => shared.unread.inputs = !file.lacks("inputs"),
     }
     let names: Vec<&str> = shared.inputs.iter().map(|field| field.name).collect();
-    let templates = Templates::new(cx, &names);
-    let query = file.get("query").and_then(|entry| parameters(&templates, entry, Location::Query));
-    let headers = file.get("headers").and_then(|entry| headers(&templates, entry));
-    shared.unread.request = query.is_none() && !file.lacks("query") || headers.is_none() && !file.lacks("headers");
+    let (templates, before) = (Templates::new(cx, &names), cx.errors());
+    let query = file.get("query").map(|entry| parameters(&templates, entry, Location::Query));
+    let headers = file.get("headers").map(|entry| headers(&templates, entry));
+    let is_misspelt = |name| file.get(name).is_none() && !file.lacks(name);
+    shared.unread.request = cx.errors() > before || is_misspelt("query") || is_misspelt("headers");
     (shared.query, shared.headers) = (query.unwrap_or_default(), headers.unwrap_or_default());
 }
 

@@ -7,29 +7,30 @@ use gx_core::text::abridged;
 use gx_core::wire::{fits_header, is_managed_header};
 
 use crate::model::request::{Location, Name, Parameter, Part, Placeholder};
-use crate::read::reader::{Entry, Reader, all};
+use crate::read::reader::{Entry, Reader};
 use crate::read::template::{Syntax, Templates};
 use crate::yaml::{Kind, Node};
 
-/// The entries of `query`, `form` or `multipart`. A list of scalars repeats its key, and a map is written in brackets.
+/// The sound entries of `query`, `form` or `multipart`. A list of scalars repeats its key, and a map is written in
+/// brackets.
 pub(crate) fn parameters<'a>(
     templates: &Templates<'_, '_, 'a>,
     entry: Entry<'a>,
     location: Location,
-) -> Option<Vec<Parameter<'a>>> {
-    let cx = templates.cx;
+) -> Vec<Parameter<'a>> {
+    let (cx, mut found) = (templates.cx, Vec::new());
     let is_scalar = |node: &Node<'a>| {
         cx.unquoted_placeholder(*node).is_some() || !matches!(node.kind, Kind::Map(_) | Kind::List(_))
     };
-    let each = |own: Entry<'a>| {
-        let is_fixed = templates.fixed_name(cx.span(own.key), own.name);
+    for own in cx.map(entry).unwrap_or_default() {
+        templates.check_fixed(cx.span(own.key), own.name);
         let values = match own.value.kind {
             Kind::List(items) if items.iter().all(is_scalar) => items.iter().map(|item| own.item(*item)).collect(),
             _ => vec![own],
         };
-        is_fixed.and(all(values.into_iter().map(|value| flatten(templates, own.name, value, location))))
-    };
-    Some(all(cx.map(entry)?.into_iter().map(each))?.concat().concat())
+        found.extend(values.into_iter().filter_map(|value| flatten(templates, own.name, value, location)).flatten());
+    }
+    found
 }
 
 fn flatten<'a>(
@@ -39,47 +40,49 @@ fn flatten<'a>(
     location: Location,
 ) -> Option<Vec<Parameter<'a>>> {
     let cx = templates.cx;
-    let inner = |key: &str, entry| flatten(templates, cx.context.keep(&format!("{name}[{key}]")), entry, location);
-    let nested = match entry.value.kind {
+    let inner: Vec<(String, Entry<'a>)> = match entry.value.kind {
         Kind::Map(_) if let Some(placeholder) = cx.unquoted_placeholder(entry.value) => {
             return cx.unquoted(entry, placeholder);
         }
         Kind::Map(_) | Kind::List(_) if location == Location::Multipart => {
             return cx.mismatch(entry, "text", "for a JSON part, write \"{name}\" of an `object` input");
         }
-        Kind::Map(_) => {
-            let fixed = |own: Entry<'a>| templates.fixed_name(cx.span(own.key), own.name).and(inner(own.name, own));
-            all(cx.map(entry)?.into_iter().map(fixed))
-        }
-        Kind::List(items) => all(items.iter().enumerate().map(|(at, item)| inner(&at.to_string(), entry.item(*item)))),
+        Kind::Map(_) => cx.map(entry)?.into_iter().map(|own| (own.name.to_owned(), own)).collect(),
+        Kind::List(items) => items.iter().enumerate().map(|(at, item)| (at.to_string(), entry.item(*item))).collect(),
         _ => {
-            let value = templates.template(cx.span(entry.value), cx.text(entry)?, location, Syntax::Plain)?;
+            let value = templates.template(cx.span(entry.value), cx.text(entry)?, location, Syntax::Plain);
             return Some(vec![Parameter { name: Name::Text(name), value, span: cx.span(entry.key) }]);
         }
     };
     cx.addition(entry.key, "a map in a query or form");
-    let mut nested = nested?.concat();
-    for parameter in &mut nested {
+    let mut found = Vec::new();
+    for (key, own) in inner {
+        templates.check_fixed(cx.span(own.key), &key);
+        found.extend(flatten(templates, cx.context.keep(&format!("{name}[{key}]")), own, location).unwrap_or_default());
+    }
+    for parameter in &mut found {
         // A list inside a map is indexed, whether the file or an input gives it.
         if let [Part::Input(Placeholder { style: style @ Style::Plain, .. })] = &mut parameter.value[..] {
             *style = Style::Brackets;
         }
     }
-    Some(nested)
+    Some(found)
 }
 
-pub(crate) fn headers<'a>(templates: &Templates<'_, '_, 'a>, entry: Entry<'a>) -> Option<Vec<Parameter<'a>>> {
+/// The sound entries of `headers`.
+pub(crate) fn headers<'a>(templates: &Templates<'_, '_, 'a>, entry: Entry<'a>) -> Vec<Parameter<'a>> {
     let (cx, mut seen) = (templates.cx, BTreeSet::new());
-    all(cx.map(entry)?.into_iter().map(|header| {
+    let parameter = |header: Entry<'a>| {
         let name = header.name;
         check_settable(cx, header.key, name)?;
         if !seen.insert(name.to_ascii_lowercase()) {
             return cx.error(header.key, format!("`{name}` is given twice"), "remove one; header names ignore case");
         }
         let value =
-            templates.template(cx.span(header.value), header_value(cx, header)?, Location::Header, Syntax::Plain)?;
+            templates.template(cx.span(header.value), header_value(cx, header)?, Location::Header, Syntax::Plain);
         Some(Parameter { name: Name::Text(name), value, span: cx.span(header.key) })
-    }))
+    };
+    cx.map(entry).into_iter().flatten().filter_map(parameter).collect()
 }
 
 pub(crate) fn header_value<'a>(cx: &Reader<'_, 'a>, header: Entry<'a>) -> Option<&'a str> {

@@ -40,10 +40,10 @@ pub(crate) fn request<'a>(
     }
     let url = target(templates, &section, shared).unwrap_or_default();
     (request.origin, spans.origin) = url.origin.unwrap_or((Origin::Base, Default::default()));
-    (request.path, request.query) = (url.path.unwrap_or_default(), url.query.unwrap_or_default());
-    let query = section.get("query").and_then(|query| parameters(templates, query, Location::Query));
+    (request.path, request.query) = (url.path, url.query);
+    let query = section.get("query").map(|query| parameters(templates, query, Location::Query));
     request.query.extend(query.into_iter().flatten());
-    request.headers = section.get("headers").and_then(|entry| headers(templates, entry)).unwrap_or_default();
+    request.headers = section.get("headers").map(|entry| headers(templates, entry)).unwrap_or_default();
 
     if let Some(entry) = payload_entry(templates, &section, request.method) {
         let sets_type = request.headers.iter().any(|header| header.name.is_header("Content-Type"));

@@ -9,7 +9,7 @@ use gx_core::text::nearest;
 
 use crate::model::request::{Location, Part, Placeholder, Template};
 use crate::read::quotes::mark_quoted;
-use crate::read::reader::{Reader, all};
+use crate::read::reader::Reader;
 use crate::read::scan::{Token, scan};
 use crate::read::slips::{is_curly_quote, slips};
 use crate::source::Span;
@@ -37,32 +37,31 @@ impl<'t, 'c, 'a> Templates<'t, 'c, 'a> {
         Self { cx, inputs, mistyped: RefCell::default() }
     }
 
-    /// Reads `text`, which stands at `span`.
-    pub fn template(&self, span: Span, text: &'a str, location: Location, syntax: Syntax) -> Option<Template<'a>> {
+    /// Reads `text`, which stands at `span`. A faulty stretch of it is kept as text.
+    pub fn template(&self, span: Span, text: &'a str, location: Location, syntax: Syntax) -> Template<'a> {
         let (cx, tokens) = (self.cx, scan(text, self.inputs));
-        self.report_slips(span, text, &tokens, location)?;
+        let is_explained = self.report_slips(span, text, &tokens, location);
         let literal = |text| if syntax == Syntax::Url { Part::Url(text) } else { Part::Text(text) };
-        let parts = all(tokens.into_iter().map(|(token, range)| {
-            let span = span.within(range.clone());
+        let part = |(token, range): (Token<'a>, Range<usize>)| {
+            let (span, written) = (span.within(range.clone()), &text[range]);
             match token {
-                Token::Text(text) if location == Location::Path && text.contains(['{', '}']) => cx.error(
-                    span,
-                    "a brace in the path starts no placeholder",
-                    "write `{name}` for an input, or `%7B` and `%7D` for braces",
-                ),
-                Token::Escape(brace @ ("{" | "}")) => {
-                    cx.addition(span, &text[range]);
-                    Some(literal(brace))
-                }
-                Token::Text(text) | Token::Escape(text) => Some(literal(text)),
-                Token::Input(input, style) => Some(self.input(span, &text[range], input, style, location)),
+                Token::Input(input, style) => return self.input(span, written, input, style, location),
                 Token::Key(name) => {
                     cx.addition(span, "{{secret:NAME}}");
-                    Some(Part::Key(name, span))
+                    return Part::Key(name, span);
                 }
-                Token::Other(name) => self.other(span, name, location).map(|()| literal(&text[range])),
+                Token::Escape("{" | "}") => cx.addition(span, written),
+                _ if is_explained => {}
+                Token::Text(text) if location == Location::Path && text.contains(['{', '}']) => {
+                    let help = "write `{name}` for an input, or `%7B` and `%7D` for braces";
+                    cx.report(span, "a brace in the path starts no placeholder", help);
+                }
+                Token::Other(name) => self.other(span, name, location),
+                Token::Text(_) | Token::Escape(_) => {}
             }
-        }))?;
+            literal(if let Token::Escape(text) = token { text } else { written })
+        };
+        let parts: Template<'a> = tokens.into_iter().map(part).collect();
         let is_text = |part: &Part<'a>| matches!(part, Part::Text(_) | Part::Url(_));
         let text_of = |part: &Part<'a>| if let Part::Text(text) | Part::Url(text) = *part { text } else { "" };
         let join = |run: &[Part<'a>]| match run {
@@ -76,14 +75,15 @@ impl<'t, 'c, 'a> Templates<'t, 'c, 'a> {
         if syntax == Syntax::Xml {
             keep_escaped(&mut parts);
         }
-        Some(parts)
+        parts
     }
 
     /// Refuses an input in a parameter's, header's or body key's name, where it would be sent as text.
-    pub fn fixed_name(&self, span: Span, name: &str) -> Option<()> {
-        let Some(range) = self.first_input(name) else { return Some(()) };
-        let help = "inputs fill values only; for a whole map, use an `object` input";
-        self.cx.error(span.within(range), "an input cannot stand in a name", help)
+    pub fn check_fixed(&self, span: Span, name: &str) {
+        if let Some(range) = self.first_input(name) {
+            let help = "inputs fill values only; for a whole map, use an `object` input";
+            self.cx.report(span.within(range), "an input cannot stand in a name", help);
+        }
     }
 
     /// Where the first placeholder of a declared input stands in `text`.
@@ -94,13 +94,14 @@ impl<'t, 'c, 'a> Templates<'t, 'c, 'a> {
     }
 
     /// A slip is a warning, since other languages use braces too. A path has no use for them, so there it is an error.
+    /// Tells whether there was such an error.
     fn report_slips(
         &self,
         span: Span,
         text: &'a str,
         tokens: &[(Token<'a>, Range<usize>)],
         location: Location,
-    ) -> Option<()> {
+    ) -> bool {
         let is_stray = |(token, _): &(Token<'_>, _)| match token {
             Token::Text(text) => text.contains(['{', '}']),
             other => matches!(other, Token::Other(_)),
@@ -109,7 +110,7 @@ impl<'t, 'c, 'a> Templates<'t, 'c, 'a> {
         let is_vault_host = |range: &Range<usize>| is_key_name(text[range.clone()].trim_matches(['{', '}']));
         let mut found = slips(text, tokens, self.inputs);
         found.retain(|slip| !is_vault_host(&slip.range));
-        let is_sound = !is_error || found.is_empty();
+        let has_errors = is_error && !found.is_empty();
         for slip in found {
             self.mistyped.borrow_mut().push(slip.input);
             if is_error {
@@ -119,7 +120,7 @@ impl<'t, 'c, 'a> Templates<'t, 'c, 'a> {
                 self.cx.warn(span.within(slip.range), slip.message, slip.help);
             }
         }
-        is_sound.then_some(())
+        has_errors
     }
 
     fn input(&self, span: Span, written: &'a str, input: &'a str, style: Style<'a>, location: Location) -> Part<'a> {
@@ -131,23 +132,22 @@ impl<'t, 'c, 'a> Templates<'t, 'c, 'a> {
         Part::Input(Placeholder { input, style, quote: None, span })
     }
 
-    fn other(&self, span: Span, name: &str, location: Location) -> Option<()> {
+    fn other(&self, span: Span, name: &str, location: Location) {
         if is_key_name(name) {
             let message = format!("`{{{name}}}` is a vault host, which can stand only as the URL's host");
             let help = format!("a key goes under `secrets`; `{{{{{name}}}}}` writes `{{{name}}}` itself");
-            return self.cx.error(span, message, help);
+            return self.cx.report(span, message, help);
         }
         // Elsewhere braces may be GraphQL or PromQL.
         if location == Location::Path {
             let help = nearest(name, self.inputs.iter().copied())
                 .map_or("input names are a-z, 0-9 and `_`".into(), |meant| format!("did you mean `{meant}`?"));
-            return self.cx.error(span, format!("`{name}` is not an input"), help);
+            return self.cx.report(span, format!("`{name}` is not an input"), help);
         }
         if let Some(key) = name.strip_prefix("secret:") {
             let help = format!("did you mean `{{{{secret:{key}}}}}`? If the text is meant, write `{{LBRACE}}{name}}}`");
             self.cx.warn(span, format!("`{{{name}}}` is no placeholder, so it is sent as it stands"), help);
         }
-        Some(())
     }
 }
 

@@ -4,19 +4,19 @@ use gx_core::host::{Host, HostRule};
 use gx_core::wire::is_dot_segment;
 
 use crate::model::request::{Location, Name, Origin, Parameter, Part, Template};
-use crate::read::reader::{Entry, Reader, all};
+use crate::read::reader::{Entry, Reader};
 use crate::read::scan::{Token, scan};
 use crate::read::template::{Syntax, Templates};
 use crate::source::Span;
 
 const SCHEME: &str = "https://";
 
-/// Each part is `None` if it is faulty.
 #[derive(Default)]
 pub(crate) struct Url<'a> {
+    /// `None` if it is faulty.
     pub origin: Option<(Origin<'a>, Span)>,
-    pub path: Option<Template<'a>>,
-    pub query: Option<Vec<Parameter<'a>>>,
+    pub path: Template<'a>,
+    pub query: Vec<Parameter<'a>>,
 }
 
 pub(crate) fn url<'a>(templates: &Templates<'_, '_, 'a>, entry: Entry<'a>, is_in_api: bool) -> Option<Url<'a>> {
@@ -37,8 +37,8 @@ pub(crate) fn url<'a>(templates: &Templates<'_, '_, 'a>, entry: Entry<'a>, is_in
     let authority = span.within(SCHEME.len()..path_start);
     let origin = origin(templates, &text[SCHEME.len()..path_start], authority);
     let mut url = target(templates, span.within(path_start..text.len()), &text[path_start..]);
-    if let Some(path) = url.path.as_mut().filter(|path| path.is_empty()) {
-        path.push(Part::Url("/"));
+    if url.path.is_empty() {
+        url.path.push(Part::Url("/"));
     }
     Some(Url { origin: origin.map(|origin| (origin, authority)), ..url })
 }
@@ -88,17 +88,17 @@ pub(crate) fn pairs<'a>(
     span: Span,
     text: &'a str,
     location: Location,
-) -> Option<Vec<Parameter<'a>>> {
-    let mut offset = 0;
-    all(text.split('&').filter_map(|pair| {
+) -> Vec<Parameter<'a>> {
+    let (mut offset, mut found) = (0, Vec::new());
+    for pair in text.split('&') {
         let span = span.within(offset..offset + pair.len());
         offset += pair.len() + 1;
         let (name, value) = pair.split_at(pair.find('=').map_or(pair.len(), |equals| equals + 1));
-        (!pair.is_empty()).then(|| {
-            let value = templates.template(span.within(name.len()..pair.len()), value, location, Syntax::Url);
-            templates.fixed_name(span, name).and(value).map(|value| Parameter { name: Name::Url(name), value, span })
-        })
-    }))
+        templates.check_fixed(span, name);
+        let value = templates.template(span.within(name.len()..pair.len()), value, location, Syntax::Url);
+        found.extend((!pair.is_empty()).then_some(Parameter { name: Name::Url(name), value, span }));
+    }
+    found
 }
 
 fn origin<'a>(templates: &Templates<'_, '_, 'a>, authority: &str, span: Span) -> Option<Origin<'a>> {
