@@ -5,6 +5,11 @@ pub mod tools {
     gx_macros::include_tools!("tools");
 }
 
+/// The API that the manual shows.
+pub mod manual {
+    gx_macros::include_tools!("manual");
+}
+
 /// Compiled by the build.rs route, where clippy and rustdoc see all of the code.
 pub mod golden {
     include!(concat!(env!("OUT_DIR"), "/golden.rs"));
@@ -17,8 +22,10 @@ pub mod random {
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/apis.md")]
 #[doc = include_str!("../../docs/architecture.md")]
 #[doc = include_str!("../../docs/authentication.md")]
+#[doc = include_str!("../../docs/bodies.md")]
 #[doc = include_str!("../../docs/format.md")]
 #[doc = include_str!("../../docs/function-tools.md")]
 #[doc = include_str!("../../docs/generated-api.md")]
