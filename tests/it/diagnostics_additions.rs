@@ -244,6 +244,7 @@ fn portable_reports_each_addition() {
         "POST »multipart: {a: b}".into(),
         "POST body: '»{LBRACE}'".into(),
         "»paging: {link: true}".into(),
+        "response: {pick: '»status()'}".into(),
         "»destructive: true".into(),
         "»idempotent: true".into(),
         "secrets: {K: {hosts: [a.example], »basic: '{value}:'}}".into(),

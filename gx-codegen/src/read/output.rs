@@ -20,8 +20,11 @@ pub(crate) const ERRORS_KEYS: &[&str] = &["schema", "message"];
 /// `inputs` are the names of the tool's inputs.
 pub(crate) fn response<'a>(cx: &Reader<'_, 'a>, entry: Entry<'a>, inputs: &[&'a str]) -> Response<'a> {
     let Some(section) = cx.section(entry, RESPONSE_KEYS) else { return Response::default() };
-    section.get("error").inspect(|error| cx.addition(error.key, "response.error"));
     let [pick, error] = ["pick", "error"].map(|name| expression(cx, section.get(name)?, inputs));
+    if let Some(entry) = section.get("pick").filter(|_| pick.is_some_and(|pick| pick.reads_head())) {
+        cx.addition(entry, "header() or status()");
+    }
+    section.get("error").inspect(|error| cx.addition(error.key, "response.error"));
     Response { pick, error }
 }
 
