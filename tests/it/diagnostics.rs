@@ -331,9 +331,15 @@ fn the_schema_for_editors_accepts_what_the_checker_does() {
         yaml.apply_merge().unwrap();
         serde_json::to_value(yaml).unwrap()
     };
-    for folder in
-        ["tests/tools", "tests/golden", "examples/apis/tools", "examples/functions/tools", "examples/quickstart/tools"]
-    {
+    for folder in [
+        "tests/tools",
+        "tests/golden",
+        "tests/manual",
+        "tests/sharing",
+        "examples/apis/tools",
+        "examples/functions/tools",
+        "examples/quickstart/tools",
+    ] {
         let report = Folder::new(root().join(folder)).check();
         assert!(report.diagnostics.is_empty() && !report.tools.is_empty(), "{report:?}");
         let subfolders =

@@ -26,6 +26,7 @@ mod registry;
 mod replies;
 mod reply_bodies;
 mod requests;
+mod sharing;
 mod structure;
 mod support;
 mod transport;

@@ -5,6 +5,11 @@ pub mod tools {
     gx_macros::include_tools!("tools");
 }
 
+/// An API whose tools take, or set for themselves, what it shares.
+pub mod sharing {
+    gx_macros::include_tools!("sharing");
+}
+
 /// The API that the manual shows.
 pub mod manual {
     gx_macros::include_tools!("manual");
