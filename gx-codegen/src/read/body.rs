@@ -3,7 +3,7 @@
 use gx_core::json::Value;
 use gx_core::media::Media;
 
-use crate::model::request::{Body, Location, Part, Payload};
+use crate::model::request::{Body, Location, Name, Part, Payload};
 use crate::read::parameters::parameters;
 use crate::read::reader::Entry;
 use crate::read::template::{Syntax, Templates};
@@ -31,7 +31,13 @@ pub(crate) fn payload<'a>(
         (_, Kind::Map(_), Some(Media::Form)) => Some(Payload::Form(parameters(templates, entry, Location::Form))),
         // Filled as plain text, a value with `&` in it would add a field of its own.
         (_, Kind::Text(text), Some(Media::Form)) if text.contains('=') && templates.first_input(text).is_some() => {
-            Some(Payload::Form(pairs(templates, cx.span(entry.value), text.trim_end(), Location::Form)))
+            let mut fields = pairs(templates, cx.span(entry.value), text.trim_end(), Location::Form);
+            for field in &mut fields {
+                let Name::Url(name) = field.name else { continue };
+                let decoded = url::form_urlencoded::parse(name.as_bytes()).next().unwrap_or_default().0;
+                field.name = Name::Text(cx.context.keep(&decoded));
+            }
+            Some(Payload::Form(fields))
         }
         (_, Kind::Text(_), Some(Media::Xml)) => body(templates, entry, Syntax::Xml).map(Payload::Body),
         _ => body(templates, entry, Syntax::Plain).map(Payload::Body),
