@@ -87,7 +87,7 @@ fn inputs() {
         (case("a: {type: string, pattern: '»(?=x)'}"), "look-around … linear time"),
         (case("a: {type: string, pattern: »\"\\bx\"}"), "as a backspace"),
         (case("a: {type: string, pattern: '»(a'}"), "unclosed group"),
-        (case("a: {type: string, pattern: '»\\p{L}{9999}'}"), "`max_length`"),
+        (case("a: {type: string, pattern: '»(a{999}){999}'}"), "`max_length`"),
         (case("a: {type: string, required: true, »default: x}"), "cannot be required"),
         (case("a: {type: string, »default: null}"), "cannot be null"),
         (case("a: {type: integer, min: 1, default: »0}"), "the default of `a` must be at least 1, got 0"),
