@@ -10,6 +10,7 @@ const RANDOM_TOOLS: usize = 40;
 
 fn main() -> std::io::Result<()> {
     gx_codegen::build("golden");
+    gx_codegen::build("shapes");
     let folder = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join("random");
     let mut rng = Rng::with_seed(1);
     for number in 0..RANDOM_TOOLS {
@@ -32,6 +33,9 @@ fn main() -> std::io::Result<()> {
 fn fields(rng: &mut Rng, depth: usize) -> serde_json::Map<String, Value> {
     let field = |name: &&str| {
         let mut shape = shape(rng, depth);
+        if rng.u8(..5) == 0 {
+            shape["nullable"] = true.into();
+        }
         shape["required"] = (rng.u8(..3) == 0).into();
         ((*name).to_owned(), shape)
     };
@@ -41,7 +45,7 @@ fn fields(rng: &mut Rng, depth: usize) -> serde_json::Map<String, Value> {
 fn shape(rng: &mut Rng, depth: usize) -> Value {
     const PATTERNS: [&str; 6] = [r"^\d+$", r"^\w*$", "b", r"^\p{L}+$", "^[a-c]{1,3}$", r"\s"];
     let (low, high) = (rng.i64(0..3), rng.i64(3..6));
-    let mut shape = match rng.u8(..if depth < 2 { 12 } else { 7 }) {
+    let mut shape = match rng.u8(..if depth < 2 { 17 } else { 9 }) {
         0 | 1 => {
             json!({"type": "string", "min_length": low, "max_length": high, "pattern": PATTERNS[rng.usize(..PATTERNS.len())]})
         }
@@ -50,7 +54,12 @@ fn shape(rng: &mut Rng, depth: usize) -> Value {
         4 => json!({"type": "integer", "enum": [low, high]}),
         5 => json!({"type": "number", "min": low as f64 - 0.5, "max": high}),
         6 => json!({"type": "boolean"}),
-        7..=9 => json!({"type": "array", "min_items": low.min(1), "max_items": 2, "items": shape(rng, depth + 1)}),
+        7 => json!({"type": "any"}),
+        8 => json!({"type": "integer", "format": "uint64", "max": high}),
+        9 => return json!({"one_of": [shape(rng, depth + 1), shape(rng, depth + 1)]}),
+        10 => json!({"type": "object", "values": shape(rng, depth + 1)}),
+        11 => json!({"type": "object", "properties": fields(rng, depth + 1), "values": shape(rng, depth + 1)}),
+        12..=14 => json!({"type": "array", "min_items": low.min(1), "max_items": 2, "items": shape(rng, depth + 1)}),
         _ => json!({"type": "object", "properties": fields(rng, depth + 1)}),
     };
     if let Some(keys) = shape.as_object_mut() {

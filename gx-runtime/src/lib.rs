@@ -90,7 +90,7 @@ pub mod __private {
     pub use crate::action::{Call, Function as Code};
     pub use crate::codec::convert::{from_json, validate};
     pub use crate::codec::derive::{
-        Given, Reading, clone, collect, debug, deserialize, equal, position, serialize, with_defaults,
+        Given, Reading, clone, collect, collect_map, debug, deserialize, equal, position, serialize, with_defaults,
     };
     pub use crate::codec::table::{Field, Fields, Member, Members, Presence};
     pub use crate::codec::typed::{Blank, Choice, Object, Place, Record, Typed, Union, View};

@@ -11,7 +11,13 @@ use crate::support::api;
 /// A value that is usually of the schema's type, and often near its bounds.
 fn instance(rng: &mut Rng, schema: &Value) -> Value {
     let any = [json!("5"), json!("true"), json!("[]"), json!(2), json!(1.5), json!(true), json!([]), json!({})];
-    match schema["type"].as_str().filter(|_| rng.u8(..25) > 0) {
+    if let Some(members) = schema["anyOf"].as_array() {
+        let member = one_of(rng, members);
+        return instance(rng, &member);
+    }
+    let named = schema["type"].as_array().map_or_else(|| schema["type"].clone(), |types| one_of(rng, types));
+    match named.as_str().filter(|_| rng.u8(..25) > 0) {
+        Some("null") => Value::Null,
         Some(_) if schema["enum"].is_array() && rng.bool() => one_of(rng, schema["enum"].as_array().unwrap()),
         Some("string") => {
             one_of(rng, &["", "a", "1", "é", "abc", "12345", "٣٤٥", "a b", "日本語", "abcabc", "b\n", "🚀🚀🚀"]).into()
@@ -28,8 +34,8 @@ fn instance(rng: &mut Rng, schema: &Value) -> Value {
                     object[name] = instance(rng, property);
                 }
             }
-            if rng.u8(..20) == 0 {
-                object["extra"] = 1.into();
+            if rng.u8(..if schema["additionalProperties"].is_object() { 2 } else { 20 }) == 0 {
+                object["extra"] = instance(rng, &schema["additionalProperties"]);
             }
             object
         }

@@ -20,6 +20,11 @@ pub mod golden {
     include!(concat!(env!("OUT_DIR"), "/golden.rs"));
 }
 
+/// An API with each kind of type and body.
+pub mod shapes {
+    include!(concat!(env!("OUT_DIR"), "/shapes.rs"));
+}
+
 /// Tools with random inputs.
 pub mod random {
     include!(concat!(env!("OUT_DIR"), "/random.rs"));

@@ -33,12 +33,15 @@ pub(super) fn check(sink: &Sink<'_>, types: &mut Types<'_>, ids: &[TypeId]) {
     for &id in ids.iter().rev() {
         let inner =
             |id: &TypeId| if let Kind::List(inner) | Kind::Map(inner) = *types.kind(*id) { inner } else { None };
-        let levels: Vec<TypeId> = std::iter::successors(Some(id), inner).take(MOST_LEVELS + 2).collect();
+        // A list of itself becomes a struct, where the nesting ends.
+        let mut seen = BTreeSet::new();
+        let levels = std::iter::successors(Some(id), inner).take_while(|level| seen.insert(types.resolve(*level)));
+        let levels: Vec<TypeId> = levels.take(MOST_LEVELS + 2).collect();
         if levels.len() > MOST_LEVELS + 1 && levels.iter().all(|level| !refused.contains(&types.resolve(*level))) {
             let id = types.resolve(id);
             refused.insert(id);
             let message = format!("{} nests lists or maps more than {MOST_LEVELS} deep", name(types, id));
-            refuse(types, id, message, "flatten it; a type that holds itself does so through a property or `one_of`");
+            refuse(types, id, message, "flatten it");
         }
     }
 }

@@ -147,13 +147,24 @@ fn parameter(scope: &Scope<'_, '_>, id: TypeId, bare: &TokenStream) -> (TokenStr
         let ty = &types[types.resolve(id)];
         matches!(ty.kind, Kind::Bytes | Kind::Union { .. }) || matches!(ty.kind, Kind::String) && ty.choices().is_none()
     };
+    let item = |items: Option<TypeId>| {
+        let item = scope.of_items(items);
+        if items.is_some_and(|items| converts(items) && !layout.is_nullable(items)) {
+            quote!(impl Into<#item>)
+        } else {
+            item
+        }
+    };
     match types[types.resolve(id)].kind {
         _ if converts(id) => (quote!(impl Into<#bare>), quote!(value.into())),
-        Kind::List(items) if !layout.is_newtype(types.resolve(id)) => {
-            let item = scope.of_items(items);
-            let converts = items.is_some_and(|items| converts(items) && !layout.is_nullable(items));
-            let item = if converts { quote!(impl Into<#item>) } else { item };
+        _ if layout.is_newtype(types.resolve(id)) => (bare.clone(), quote!(value)),
+        Kind::List(items) => {
+            let item = item(items);
             (quote!(impl IntoIterator<Item = #item>), quote!(rt::collect(value)))
+        }
+        Kind::Map(values @ Some(_)) => {
+            let value = item(values);
+            (quote!(impl IntoIterator<Item = (impl Into<String>, #value)>), quote!(rt::collect_map(value)))
         }
         _ => (bare.clone(), quote!(value)),
     }

@@ -1,5 +1,6 @@
 //! What `derive` would write for each generated type, written once. Derives were most of the build time.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Debug};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
@@ -31,6 +32,11 @@ fn set_defaults(record: &mut dyn Record) {
 /// What a builder's setter does for a list.
 pub fn collect<T>(items: impl IntoIterator<Item = impl Into<T>>) -> Vec<T> {
     items.into_iter().map(Into::into).collect()
+}
+
+/// What a builder's setter does for a map.
+pub fn collect_map<T>(entries: impl IntoIterator<Item = (impl Into<String>, impl Into<T>)>) -> BTreeMap<String, T> {
+    entries.into_iter().map(|(key, value)| (key.into(), value.into())).collect()
 }
 
 /// Marks a required input that a builder has been given.

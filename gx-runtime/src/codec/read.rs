@@ -320,6 +320,8 @@ impl<'r> Reader<'r> {
             self.shortcuts += 1;
             return trial.add(fit);
         }
+        // A value that fits no member is looked at again, to name the faults of the nearest.
+        let known = known.filter(|(_, fit)| !fit.has_failed);
         let (position, is_read) =
             known.map_or_else(|| self.choose(union, source, path), |(position, _)| (position, None));
         let fit = match (is_read, self.trial) {

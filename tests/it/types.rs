@@ -1,0 +1,153 @@
+//! Unions, maps, formats and the other types that inputs and results share.
+
+use fastrand::Rng;
+use gx_runtime::testing::Canned;
+use gx_runtime::{Blob, Date, DateTime, Error, Nullable, Uuid, json};
+use gx_tests::shapes::shop::types::{Card, CardKind, Category, Expression, Order, OrderState, Payment};
+use gx_tests::shapes::shop::{evaluate, order};
+use serde_json::Value;
+
+use crate::picks::one_of;
+use crate::support::{api, assert_has};
+
+fn sent(order: Order) -> Value {
+    serde_json::from_slice(order::Input { order }.request().unwrap().body().unwrap()).unwrap()
+}
+
+fn refusal(mut order: Value) -> String {
+    (order["id"], order["state"]) = (order.get("id").cloned().unwrap_or(1.into()), "open".into());
+    order::Input::from_json(&json!({"order": order})).unwrap_err().to_string()
+}
+
+async fn received(reply: Value) -> Result<Order, Error> {
+    let (api, client) = api().await;
+    api.reply(Canned::json(reply));
+    let order = Order::builder().id(1).state(OrderState::Open).build();
+    Ok(client.call(order::Input { order }).await?.into_data())
+}
+
+#[test]
+fn absent_null_and_set_are_three_states() {
+    let order = || Order::builder().id(u64::MAX).state(OrderState::Open);
+    assert_eq!(sent(order().maybe_note(None).build()), json!({"id": u64::MAX, "state": "open"}));
+    assert_eq!(sent(order().null_note().build()), json!({"id": u64::MAX, "state": "open", "note": null}));
+    assert_eq!(sent(order().note("n").build())["note"], "n");
+    let read = |order| order::Input::from_json(&json!({"order": order})).unwrap().order.note;
+    assert_eq!(read(json!({"id": 1, "state": "open", "note": null})), Nullable::Null);
+    assert_eq!(read(json!({"id": 1, "state": "open"})), Nullable::Absent);
+}
+
+#[test]
+fn rules_hold_inside_each_kind_of_type() {
+    for (order, words) in [
+        (json!({"id": -1}), "`order.id`"),
+        (json!({"note": "too long"}), "`order.note` must have at most 5"),
+        (json!({"placed": "2026-02-30T00:00:00Z"}), "`order.placed`"),
+        (json!({"due": "tomorrow"}), "`order.due`"),
+        (json!({"token": "1234"}), "`order.token`"),
+        (json!({"receipt": "not base64!"}), "`order.receipt`"),
+        (json!({"receipt": {"path": "/etc/passwd"}}), "`order.receipt`"),
+        (json!({"counts": {"a": -1}}), "`order.counts.a` must be at least 0"),
+        (json!({"labels": {"main": "m", "other": 5}}), "`order.labels.other` must be a string"),
+        (json!({"category": {"name": "a", "children": [{}]}}), "`order.category.children[0].name` is required"),
+        (json!({"payment": {"kind": "card", "last4": "12"}}), "`order.payment.last4` must match"),
+        (json!({"payment": {"kind": "transfer", "last4": "1234"}}), "`order.payment.iban` is required"),
+        (json!({"tree": [[], [1]]}), "`order.tree[1][0]` must be an array"),
+    ] {
+        assert_has(refusal(order), &[words]);
+    }
+}
+
+#[test]
+fn typed_values_are_built_from_their_parts() {
+    let card = Card::builder().kind(CardKind::Card).last4("4242").build();
+    let category = Category::builder().name("a").parent(Category::builder().name("b").build()).build();
+    let order = Order::builder().id(1).state(OrderState::Paid).payment(card).category(category);
+    assert_eq!(
+        sent(order.receipt(Blob::from(b"\xff\0")).counts([("x", 2)]).build()),
+        json!({
+            "id": 1, "state": "paid", "payment": {"kind": "card", "last4": "4242"},
+            "category": {"name": "a", "parent": {"name": "b"}}, "receipt": "/wA=", "counts": {"x": 2},
+        })
+    );
+}
+
+#[tokio::test]
+async fn a_result_takes_what_the_server_has_added() {
+    let payment = json!({"kind": "voucher", "code": "x"});
+    let reply = json!({"id": 1, "state": "lost", "payment": payment, "note": "past its bound", "new": true});
+    let order = received(reply).await.unwrap();
+    assert_eq!((order.state, order.payment), (OrderState::Unlisted("lost".into()), Some(Payment::Unlisted(payment))));
+    assert_eq!(order.note.value().unwrap(), "past its bound");
+    assert!(serde_json::from_value::<Order>(json!({"id": 1, "state": "open", "new": true})).is_ok());
+    assert_has(received(json!({"state": "open"})).await.unwrap_err(), &["`result.id` is required"]);
+}
+
+/// Each level fits its first object member until the last field, so a reader that starts again takes 2^60 steps.
+#[tokio::test]
+async fn nested_unions_are_read_in_time_that_grows_with_the_value() {
+    let nest = |core| (0..60).fold(core, |of, _| json!({"of": of, "factor": 0.5}));
+    let input = evaluate::Input::from_json(&json!({"expression": nest(json!(1))})).unwrap();
+    assert_eq!(json!(input.expression), nest(json!(1)));
+    assert_has(
+        evaluate::Input::from_json(&json!({"expression": nest(json!([]))})).unwrap_err(),
+        &["`expression.of.of"],
+    );
+
+    let (api, client) = api().await;
+    api.reply(Canned::json(nest(json!("unlisted"))));
+    let result: Expression = client.call(input).await.unwrap().into_data();
+    assert_eq!(json!(result), nest(json!("unlisted")));
+}
+
+#[test]
+fn formats_convert_to_and_from_the_usual_crates() {
+    let (moment, day) = (DateTime::from("2026-01-31T09:30:00.25+01:00"), Date::from("2026-01-31"));
+    let utc = "2026-01-31T08:30:00.25Z";
+    assert_eq!(DateTime::from(jiff::Timestamp::try_from(&moment).unwrap()).as_str(), utc);
+    assert_eq!(DateTime::from(time::OffsetDateTime::try_from(&moment).unwrap()), moment);
+    let chrono = chrono::DateTime::<chrono::Utc>::try_from(&moment).unwrap();
+    assert_eq!(DateTime::from(chrono).as_str(), "2026-01-31T08:30:00.250Z");
+    assert_eq!(Date::from(jiff::civil::Date::try_from(&day).unwrap()), day);
+    assert_eq!(Date::from(time::Date::try_from(&day).unwrap()), day);
+    assert_eq!(Date::from(chrono::NaiveDate::try_from(&day).unwrap()), day);
+    let id = Uuid::from("67e55044-10b1-426f-9247-bb680e5fe0c8");
+    assert_eq!(Uuid::from(uuid::Uuid::try_from(&id).unwrap()), id);
+}
+
+fn random_order(rng: &mut Rng) -> Value {
+    let text = |rng: &mut Rng| json!(one_of(rng, &["", "null", "1.10", "é\"\\", "[1]", "{}", "🚀"]));
+    let category = (0..rng.u8(..4)).fold(json!({"name": text(rng)}), |inner, _| match rng.bool() {
+        true => json!({"name": text(rng), "parent": inner}),
+        false => json!({"name": text(rng), "children": [inner, inner]}),
+    });
+    let mut order = json!({
+        "payment": if rng.bool() { json!({"kind": "card", "last4": "0042"}) } else { json!({"kind": "transfer", "iban": text(rng)}) },
+        "category": category,
+        "note": if rng.bool() { text(rng) } else { Value::Null },
+        "placed": one_of(rng, &["2026-01-31T09:30:00.10+01:00", "1999-12-31t23:59:60z"]),
+        "receipt": one_of(rng, &["", "/wA=", "aGk="]),
+        "extra": one_of(rng, &[json!(null), json!("[1]"), json!({"a": [1.5, null]}), json!(u64::MAX)]),
+        "counts": {"a": rng.i64(0..), "": 0},
+        "labels": {"main": text(rng), "other": text(rng)},
+        "tree": [[], [[[]]]],
+    });
+    order.as_object_mut().unwrap().retain(|_, _| rng.bool());
+    (order["id"], order["state"]) = (rng.u64(..).into(), one_of(rng, &["open", "paid"]).into());
+    order
+}
+
+#[tokio::test]
+async fn a_value_that_is_written_and_read_back_is_the_same() {
+    let ((api, client), mut rng) = (api().await, Rng::with_seed(7));
+    api.respond_with(|request| Canned::json(request.text()));
+    let mut previous = None;
+    for _ in 0..300 {
+        let given = random_order(&mut rng);
+        let input = order::Input::from_json(&json!({"order": given})).unwrap();
+        let echoed = client.call(input.clone()).await.unwrap().into_data();
+        assert_eq!((&echoed, json!(echoed)), (&input.order, given.clone()));
+        assert_eq!(serde_json::from_value::<Order>(given).unwrap(), echoed);
+        assert_ne!(previous.replace(echoed), Some(input.order));
+    }
+}

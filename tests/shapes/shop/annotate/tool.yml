@@ -1,0 +1,3 @@
+description: Sends XML.
+inputs: {text: {type: string}}
+request: {method: DELETE, path: /notes, headers: {Content-Type: application/soap+xml}, body: "<note>{text}</note>"}

@@ -1,0 +1,4 @@
+description: Simplifies an expression.
+inputs: {expression: {type: Expression}}
+request: {method: POST, path: /evaluate, body: "{expression}"}
+output: {schema: {type: Expression}}
