@@ -1,6 +1,7 @@
 //! Faults and load, with the whole process watched: its heap, its open files and all of its logs.
 
 mod heap;
+mod large_replies;
 
 use std::io::Write;
 use std::time::Duration;
@@ -87,7 +88,7 @@ async fn suffer(api: &StandIn, client: &Client, (fault, replies, kind): (&str, V
     // Not in the queue, where the reply for a call that timed out early would go to the next call.
     let replies = std::sync::Mutex::new(replies.into_iter());
     api.respond_with(move |request| match request.url.contains("/things/1?") {
-        true => Canned::bytes(gzip(b"[1]")).header("content-encoding", "gzip"),
+        true => Canned::bytes(gzip(b"[1]")).header("content-encoding", "gzip").header("content-type", "text/json"),
         false => replies.lock().unwrap().next().unwrap_or(Canned::empty(418)),
     });
     // A fault that ends by size must not race the deadline on a slow machine.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use gx_core::json::{Budget, Value};
+use gx_core::media::Media;
 use gx_core::pick::Need;
 use http::{HeaderMap, StatusCode};
 use serde::de::DeserializeOwned;
@@ -64,16 +65,12 @@ impl Reply {
     /// [`Error::BadReply`] if it is not JSON of that type.
     pub fn json<T: DeserializeOwned>(&self) -> Result<T, Error> {
         // Most bodies are one value, which needs no tree on its way to its type.
-        let is_list = matches!(Label::of(&self.headers).media, gx_core::media::Media::Lines);
-        let first_error = match (!is_list).then(|| serde_json::from_str(&self.text())) {
-            Some(Ok(value)) => return Ok(value),
-            Some(Err(error)) => Some(error).filter(serde_json::Error::is_data),
-            None => None,
-        };
-        T::deserialize(&self.decode(Expect::Json)?).map_err(|error| {
-            let why = first_error.map_or_else(|| error.to_string(), |error| error.to_string());
-            self.error(Failure::NotJson(why))
-        })
+        if Label::of(&self.headers).media != Media::Lines
+            && let Ok(value) = serde_json::from_str(&self.text())
+        {
+            return Ok(value);
+        }
+        T::deserialize(&self.decode(Expect::Json)?).map_err(|error| self.error(Failure::NotJson(error.to_string())))
     }
 
     fn decode(&self, expect: Expect) -> Result<Value, Error> {
@@ -88,5 +85,28 @@ impl Reply {
 
     fn error(&self, failure: Failure) -> Error {
         failure.of_reply(self.status, &self.headers, &self.text(), &Redactor::default(), usize::MAX)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn reply(content_type: &str, body: &'static [u8]) -> Reply {
+        let headers = [(http::header::CONTENT_TYPE, content_type.parse().unwrap())].into_iter().collect();
+        Reply { status: StatusCode::OK, headers, body: body.into() }
+    }
+
+    #[test]
+    fn a_function_reads_each_kind_as_an_http_tool_does() {
+        for (content_type, body) in
+            [("text/html", "[1]"), ("application/jsonl", "1\n"), ("text/event-stream", "data: 1\n\n")]
+        {
+            assert_eq!(reply(content_type, body.as_bytes()).json::<Vec<u8>>().unwrap(), [1], "{content_type}");
+        }
+        assert_eq!(reply("text/plain ; charset=latin1", b"1.10\xe9").value().unwrap().as_str(), Some("1.10é"));
+        assert_eq!(reply("application/json", b"").json::<Option<u8>>().unwrap(), None);
+        assert!(reply("image/png", b"1").value().unwrap_err().to_string().ends_with("binary (image/png)"));
+        assert_eq!(reply("application/json", b"[1]").json::<u8>().unwrap_err().body(), Some([1]));
     }
 }

@@ -49,7 +49,7 @@ impl Session {
     }
 
     /// Every line that the server writes must be JSON.
-    async fn request(&mut self, method: &str, params: Value) -> Value {
+    pub async fn request(&mut self, method: &str, params: Value) -> Value {
         self.send(method, params).await;
         loop {
             let answer: Value =

@@ -82,6 +82,7 @@ async fn headers_and_hidden_keys_are_told() {
 
     let reply = || Canned::empty(201).header("location", format!("/things/41?key={}", key("HEADER_KEY")));
     assert_eq!(executed(reply(), |_| {}).await.content, "done (HTTP 201, Location: /things/41?key=[HEADER_KEY])");
+    assert_has(&executed(reply(), |tool| tool.format = Format::Json).await.metadata["note"], &["/things/41"]);
     assert_has(executed(reply(), |tool| tool.pick = expression("id")).await.content, &["done (HTTP 201"]);
     let picked =
         executed(reply(), |tool| tool.pick = expression("[header('LOCATION'), header('a b'), status()]")).await;

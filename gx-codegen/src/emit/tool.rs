@@ -121,9 +121,13 @@ fn takes_any_body(types: &Types<'_>, id: TypeId) -> bool {
 
 /// The part of a reply that the tool's expressions can read.
 fn need<'a>(tool: &Operation<'a>, arena: &'a Bump) -> Option<Need<'a>> {
+    // Such a `pick` gives the rows of any reply that is a list, so paging only counts its items.
+    let gives_rows =
+        |pick: Expr<'_>| pick.takes_items() && matches!(crate::pick::built(&pick), crate::pick::Built::List(_));
+    let whole = (!tool.response.pick.is_some_and(gives_rows)).then_some(Expr::Current);
     let paging = tool.paging.iter().flat_map(|paging| {
         let next = if let Scheme::Url(next) | Scheme::Cursor(next, _) = paging.scheme { Some(next) } else { None };
-        [Some(paging.items.unwrap_or(Expr::Current)), paging.more, next]
+        [paging.items.or(whole), paging.more, next]
     });
     let all: Vec<Expr<'a>> =
         [Some(tool.response.pick?), tool.response.error].into_iter().chain(paging).flatten().collect();

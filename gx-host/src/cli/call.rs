@@ -48,6 +48,7 @@ pub(super) async fn call(registry: Registry, args: &Call) -> Result<(), Failure>
         (false, true) => {
             print(&result.content)?;
             result.metadata["note"].as_str().into_iter().for_each(|note| eprintln!("{note}"));
+            result.binary.iter().for_each(|_| eprintln!("[--output FILE saves it]"));
         }
     }
     if result.success { Ok(()) } else { Err(Failure::Reported) }

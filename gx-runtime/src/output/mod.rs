@@ -155,7 +155,7 @@ impl Outcome {
     }
 
     /// Says what came, where the value does not.
-    fn in_words(&self) -> Option<String> {
+    pub fn in_words(&self) -> Option<String> {
         match (&self.content, &self.head) {
             (Content::Binary(body, content_type), _) => {
                 Some(format!("binary content: {content_type}, {}", counted(body.len(), "byte")))

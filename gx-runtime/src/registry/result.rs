@@ -1,5 +1,6 @@
 //! What a model is told of a call's outcome.
 
+use http::header::LOCATION;
 use serde_json::Value as Json;
 
 use crate::error::Error;
@@ -32,12 +33,15 @@ pub(super) fn success(
         Ok(binary) => (binary, None),
         Err(why) => (None, Some(format!("[the content itself is left out, since it {why}]"))),
     };
+    // In JSON an empty reply is `null`, which does not say where the new thing is.
+    let has_location = outcome.head.as_ref().is_some_and(|head| head.raw.contains_key(LOCATION));
+    let location = (has_location && outcome.is_only_json(format)).then(|| outcome.in_words()).flatten();
     let facts: [(_, Option<Json>); 6] = [
         ("status", outcome.head.as_ref().map(|head| head.status.as_u16().into())),
         ("cut", is_cut.then_some(true.into())),
         ("more", outcome.has_more.then_some(true.into())),
         ("next", next),
-        ("note", note.or(withheld).map(Json::from)),
+        ("note", note.or(withheld).or(location).map(Json::from)),
         ("hidden_keys", (!outcome.hidden_keys.is_empty()).then(|| outcome.hidden_keys.clone().into())),
     ];
     let known = facts.into_iter().filter_map(|(key, value)| Some((key, value?)));

@@ -1,0 +1,13 @@
+spec: gx/api@v1
+name: lists
+description: One list in each paging scheme, a stream and files.
+base_url: {from: LISTS_URL, default: "https://api.example.com/v1"}
+secrets:
+  QUERY_KEY: {query: key}
+limits: {timeout: 120s, memory: 128MB}
+inputs:
+  page: {type: integer, required: false, max: 5000}
+  after: {type: string, required: false}
+  state: {type: string, required: false}
+types:
+  Thing: {type: object, properties: {id: {type: integer}, note: {type: string, required: false}}}

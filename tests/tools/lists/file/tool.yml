@@ -1,0 +1,3 @@
+description: Gets a file.
+request: {method: GET, path: /file}
+output: {schema: {type: bytes}}
