@@ -18,7 +18,7 @@ fn a_tool_gets_only_the_shared_keys_that_it_could_carry() {
     let keys = |tool: &gx_runtime::Tool| tool.policy.keys.iter().map(|key| key.name).collect::<Vec<_>>();
     assert_eq!(keys(&form_map::TOOL), ["TOKEN"]);
     assert_eq!(keys(&own_entries::TOOL), ["ADMIN_TOKEN"]);
-    assert_eq!(keys(&elsewhere::TOOL), [""; 0]);
+    assert_eq!(keys(&elsewhere::TOOL), ["FILES_KEY"]);
 }
 
 #[test]

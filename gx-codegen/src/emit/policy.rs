@@ -60,7 +60,8 @@ impl Constant for Key<'_> {
             KeyUse::PassIn => variant!(KeyUse::PassIn),
             _ => variant!(KeyUse::Placeholder),
         };
-        quote!(const { rt::Key::new(#name, #hosts, #usage, #optional) })
+        // An address is made by a call, which only a `const` of its own keeps alive.
+        quote!(const { rt::Key::new(#name, const { #hosts }, #usage, #optional) })
     }
 }
 
