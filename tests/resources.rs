@@ -243,3 +243,27 @@ async fn under_load_each_call_gets_its_own_answer_and_nothing_piles_up() {
         println!("HTTP/2 {http2}: (heap, open files) after each {ROUND} calls: {levels:?}");
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_gigabyte_upload_takes_little_memory() {
+    use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+    const SIZE: u64 = 1 << 30;
+    let _alone = ALONE.lock().await;
+    let (listener, file) =
+        (tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap(), tempfile::NamedTempFile::new().unwrap());
+    file.as_file().set_len(SIZE).unwrap();
+    let client = Client::builder().keys(KEYS).key("STORE_URL", format!("http://{}", listener.local_addr().unwrap()));
+    let discard = async {
+        let (mut stream, mut head) =
+            (BufReader::with_capacity(1 << 20, listener.accept().await.unwrap().0), String::new());
+        while !head.ends_with("\r\n\r\n") && stream.read_line(&mut head).await.unwrap() > 0 {}
+        let received = tokio::io::copy_buf(&mut (&mut stream).take(SIZE), &mut tokio::io::sink()).await.unwrap();
+        stream.write_all(b"HTTP/1.1 204 No Content\r\n\r\n").await.unwrap();
+        received
+    };
+    let (client, peak) = (client.build().unwrap(), heap::watch());
+    let input = gx_tests::services::store::put_file::Input::builder().file(file.path()).build();
+    let (outcome, received) = tokio::join!(client.call(input), discard);
+    println!("an upload of {received} bytes added {} to the heap", peak());
+    assert!(outcome.is_ok() && received == SIZE && peak() < 32 << 20, "{outcome:?}");
+}

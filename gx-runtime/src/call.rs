@@ -11,14 +11,17 @@ use crate::codec::read::Mode;
 use crate::codec::violation::InvalidInput;
 use crate::egress::{Deadline, Egress, Session};
 use crate::error::Error;
-use crate::function::Runner;
+use crate::function::{Callee, Runner};
 use crate::output::Output;
 use crate::output::head::Head;
 use crate::prepared::Prepared;
-use crate::result::purpose::{Finished, Purpose};
+use crate::result::purpose::{Extent, Finished, Purpose};
 use crate::result::reply::Received;
 use crate::result::status::with_message;
 use crate::tool::Tool;
+
+/// How many functions can wait for each other.
+const MOST_NESTED: usize = 8;
 
 /// Makes the calls of one caller.
 #[derive(Clone)]
@@ -26,6 +29,8 @@ pub(crate) struct Dispatcher {
     pub egress: Arc<Egress>,
     pub functions: Arc<Runner>,
     pub caller: Option<Arc<str>>,
+    /// For the calls that a function makes: how many functions are waiting for them, and until when.
+    pub nesting: Option<(usize, Instant)>,
 }
 
 impl Dispatcher {
@@ -47,7 +52,8 @@ impl Dispatcher {
         page: Option<Url>,
         purpose: Purpose,
     ) -> Result<Finished, Error> {
-        let (span, started, deadline) = (span(tool), Instant::now(), Deadline::new(tool.policy.timeout));
+        let deadline = Deadline::new(tool.policy.timeout).within(self.nesting.map(|(_, until)| until));
+        let (span, started) = (span(tool), Instant::now());
         let call = async {
             let prepared = prepared?;
             let session = self.open(tool, deadline.clone(), span.clone()).await?;
@@ -73,6 +79,25 @@ impl Dispatcher {
         Session::open(Arc::clone(&self.egress), tool, self.caller.clone(), deadline, span).await.map(Arc::new)
     }
 
+    /// The way that the function of `session` calls other tools.
+    fn callee(&self, session: &Session) -> Callee {
+        let (depth, until) = (self.nesting.map_or(1, |(depth, _)| depth + 1), session.deadline().at());
+        let (nested, outer) = (Self { nesting: Some((depth, until)), ..self.clone() }, session.tool());
+        Arc::new(move |tool, prepared| {
+            let nested = nested.clone();
+            Box::pin(async move {
+                if depth > MOST_NESTED {
+                    return Err(Error::Refused(format!("tools call each other more than {MOST_NESTED} deep")));
+                }
+                // The function reads the result into its type, perhaps in another process.
+                match nested.run(tool, Ok(prepared), Purpose::typed::<()>(Extent::One)).await {
+                    Err(Error::Timeout { .. }) if Instant::now() >= until => Err(outer.policy.timed_out()),
+                    finished => finished.map(|finished| finished.outcome),
+                }
+            })
+        })
+    }
+
     async fn perform(
         &self,
         session: &Arc<Session>,
@@ -93,7 +118,8 @@ impl Dispatcher {
                 session.compute(reply.body.len(), move |_| reply.finish(purpose)).await
             }
             Prepared::Function(function, input) => {
-                let returned = Box::pin(self.functions.run(session, function, input)).await?;
+                let (callee, is_nested) = (self.callee(session), self.nesting.is_some());
+                let returned = Box::pin(self.functions.run(session, function, input, callee, is_nested)).await?;
                 let size = returned.size(Session::MOST_INLINE);
                 session.compute(size, move |redactor| returned.finish(tool, redactor, purpose)).await
             }

@@ -174,6 +174,7 @@ impl ClientBuilder {
     }
 
     /// The most worker processes at one time: 32 unless set. Further calls wait, within their timeout.
+    /// A call that a function makes is counted with that function's.
     pub fn max_workers(mut self, count: usize) -> Self {
         self.functions.limit_workers(count);
         self
@@ -191,7 +192,7 @@ impl ClientBuilder {
     fn finish(self, network: Network) -> Client {
         let (egress, functions) =
             (Arc::new(Egress::new(self.keys, self.token_store, network)), Arc::new(self.functions));
-        Client { dispatcher: Dispatcher { egress, functions, caller: None } }
+        Client { dispatcher: Dispatcher { egress, functions, caller: None, nesting: None } }
     }
 }
 

@@ -12,10 +12,11 @@ use crate::client::Client;
 use crate::codec::violation::InvalidInput;
 use crate::error::Error;
 use crate::output::Output;
+use crate::output::download::Download;
 use crate::paging::pager::Pager;
 use crate::prepared::Prepared;
 use crate::result::purpose::{Data, Extent, Finished, Purpose, Read, take, typed};
-use crate::streaming::download::{Download, download};
+use crate::streaming::download::download;
 use crate::streaming::values::Values;
 use crate::tool::{Tool, ToolInput};
 

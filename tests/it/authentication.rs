@@ -2,6 +2,7 @@
 
 use gx_runtime::testing::{Canned, Identity, StandIn};
 use gx_runtime::{Client, HostRule, Key, KeyUse, Piece, Policy, Registry, ToolResult, UrlSetting, json};
+use gx_tests::services::{self, store};
 use gx_tests::tools::{fetch, local, rows, send};
 
 use crate::support::{HOSTS, api, assert_has, key, keyed, with_policy};
@@ -209,4 +210,36 @@ async fn an_optional_key_that_is_empty_is_left_out() {
             .success
     );
     assert_eq!(api.requests()[0].url, "https://api.example.com/things/0");
+}
+
+#[tokio::test]
+async fn each_caller_has_its_own_base_url() {
+    let (first, second) = (answering().await, answering().await);
+    let urls = [first.url() + "/git/api/", second.url()];
+    let provider = move |request: gx_runtime::KeyRequest| {
+        let caller: usize = request.caller.unwrap().parse().unwrap();
+        std::future::ready(Ok(Some(if request.name == "STORE_URL" {
+            urls[caller].clone()
+        } else {
+            format!("key-{caller}")
+        })))
+    };
+    let client = Client::builder().key_provider(provider).build().unwrap();
+    for (caller, api, path) in [("0", &first, "/git/api/file"), ("1", &second, "/file")] {
+        client.for_caller(caller).call(store::put_file::Input::builder().file("text").build()).await.unwrap();
+        let request = api.requests().remove(0);
+        assert_eq!((request.header("x-api-key"), &request.url), (Some(&*format!("key-{caller}")), &(api.url() + path)));
+    }
+}
+
+#[test]
+fn a_dry_run_shows_the_base_url_where_it_can() {
+    let shown = |client: gx_runtime::ClientBuilder| {
+        let request = services::registry(client.build().unwrap()).dry_run("store-get", &json!({"id": 7}));
+        request.unwrap().unwrap().url().to_owned()
+    };
+    assert_eq!(shown(Client::builder().key("OTHER", "")), "https://api.example.com/v1/things/7");
+    assert_eq!(shown(Client::builder().key("STORE_URL", "http://localhost:3000/")), "http://localhost:3000/things/7");
+    assert_eq!(shown(Client::builder().key("STORE_URL", "http://u:hunter2@localhost")), "{STORE_URL}/things/7");
+    assert_eq!(shown(Client::builder().key_provider(|_| async { Ok(None) })), "{STORE_URL}/things/7");
 }

@@ -2,6 +2,7 @@
 
 mod agent;
 mod authentication;
+mod composition;
 mod conformance;
 mod diagnostics;
 mod diagnostics_additions;
@@ -34,3 +35,4 @@ mod structure;
 mod support;
 mod transport;
 mod types;
+mod uploads;

@@ -13,7 +13,7 @@ use gx_runtime::{
 };
 use gx_tests::tools::fetch;
 
-use crate::support::{assert_has, with_policy};
+use crate::support::{assert_has, run, services_program, with_policy};
 
 const SECRET: &str = "s3cret/0123456789";
 const FIRST: &str = "first-refresh-0123";
@@ -265,4 +265,17 @@ async fn a_provider_may_give_the_newest_refresh_token_or_another_grant() {
         assert_eq!(call(&registry).await.content, token);
     }
     assert_eq!(tokens.issued().len(), 2);
+}
+
+#[tokio::test]
+async fn the_command_line_keeps_a_refresh_token_from_one_run_to_the_next() {
+    let ((api, tokens), home) = (servers().await, tempfile::tempdir().unwrap());
+    for expected in ["1\n", "2\n"] {
+        let mut command = services_program(&["call", "accounts-user"]);
+        command.envs([("ACCOUNTS_URL", &*(api.url() + "/api")), ("CLIENT_SECRET", SECRET), ("REFRESH_TOKEN", FIRST)]);
+        command.env("HOME", home.path());
+        assert_eq!(run(command).await.ok(), expected);
+    }
+    assert_has(tokens.requests()[1].text(), &["refresh_token=made-up-refresh-1-token"]);
+    assert!(home.path().join(".local/state/gx/tokens").is_dir());
 }

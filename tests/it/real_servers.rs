@@ -10,7 +10,7 @@ use tokio::process::Child;
 use crate::downstream::Project;
 use crate::mcp_server::{answer, post};
 use crate::support::{
-    FIXTURE, Ran, api, assert_has, eventually, fixture, provided, root, run, stand_in_options, write,
+    FIXTURE, Ran, api, assert_has, eventually, fixture, provided, root, run, services_program, stand_in_options, write,
 };
 
 #[test]
@@ -31,6 +31,68 @@ fn prometheus_with_a_pin_and_basic_auth() {
         &["value: 42 label: a&b c", "HTTP 400", "parse error", pin.rsplit('=').next().unwrap()],
     );
     assert_has(call("d3Jvbmc6d3Jvbmc="), &["HTTP 401"]);
+}
+
+#[tokio::test]
+#[ignore = "needs scripts/real-servers"]
+async fn prometheus_over_plain_http_under_a_sub_path() {
+    let call = |query: &str, password: &str| {
+        let mut command = services_program(&["call", "prometheus-query", &format!("query={query}")]);
+        command.envs([("PROMETHEUS_USER", "reader"), ("PROMETHEUS_PASSWORD", password)]);
+        command.env("PROMETHEUS_URL", provided("GX_PLAIN_PROMETHEUS"));
+        run(command)
+    };
+    assert_eq!(call("vector(6 * 7)", "made-up-password").await.ok(), "[\"42\"]\n");
+    assert_has(
+        call("up{", "made-up-password").await.stderr,
+        &["HTTP 400 Bad Request: invalid parameter", "parse error"],
+    );
+    assert_has(call("up", "not-the-password").await.stderr, &["HTTP 401"]);
+}
+
+const CLIENT_SECRET: &str = "made-up secret:+/=%";
+
+#[tokio::test]
+#[ignore = "needs scripts/real-servers"]
+async fn oidc_provider_grants_client_credentials() {
+    let call = |secret: &str| {
+        let mut command = services_program(&["call", "accounts-service"]);
+        command.env("ACCOUNTS_URL", provided("GX_OAUTH_API")).env("CLIENT_SECRET", secret);
+        run(command)
+    };
+    assert_eq!(
+        call(CLIENT_SECRET).await.ok().trim(),
+        r#"{"client":"service:1","scope":"read","token":"[CLIENT_SECRET]"}"#
+    );
+    assert_has(call("not-the-secret").await.stderr, &["CLIENT_SECRET was refused", "invalid_client"]);
+}
+
+#[tokio::test]
+#[ignore = "needs scripts/real-servers"]
+async fn oidc_provider_replaces_refresh_tokens() {
+    let keys = [
+        ("ACCOUNTS_URL", provided("GX_OAUTH_API")),
+        ("CLIENT_SECRET", CLIENT_SECRET.into()),
+        ("REFRESH_TOKEN", provided("GX_REFRESH_TOKEN")),
+    ];
+    let (state, lost) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let program = |args: &[&str], state: &tempfile::TempDir| {
+        let mut command = services_program(args);
+        command.envs(keys.clone()).env("XDG_STATE_HOME", state.path());
+        command
+    };
+    // This server revokes the whole grant if any two of these use one refresh token.
+    for ran in futures_util::future::join_all((0..6).map(|_| run(program(&["call", "accounts-user"], &state)))).await {
+        assert_has(ran.ok(), &["account-7"]);
+    }
+    let mut session = crate::mcp_server::Session::start(program(&["serve"], &state)).await;
+    for tool in ["accounts-log-out", "accounts-user"] {
+        assert_has(session.call(tool, json!({})).await.unwrap(), &["account-7"]);
+    }
+    assert_has(
+        run(program(&["call", "accounts-user"], &lost)).await.stderr,
+        &["REFRESH_TOKEN was refused", "invalid_grant"],
+    );
 }
 
 fn functions(args: &[&str]) -> Command {

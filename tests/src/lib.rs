@@ -15,6 +15,11 @@ pub mod manual {
     gx_macros::include_tools!("manual");
 }
 
+/// APIs with base URLs, OAuth 2, files, and functions that call other tools.
+pub mod services {
+    gx_macros::include_tools!("services");
+}
+
 /// Compiled by the build.rs route, where clippy and rustdoc see all of the code.
 pub mod golden {
     include!(concat!(env!("OUT_DIR"), "/golden.rs"));

@@ -17,7 +17,11 @@ fn registry(client: Client) -> Registry {
                 (format!("hasty-{}", tool.name).leak(), std::time::Duration::from_secs(1));
             &*twin
         });
-        registry.merge(&gx_runtime::__private::registry(client, &twins)).expect("the names are free");
+        registry.merge(&gx_runtime::__private::registry(client.clone(), &twins)).expect("the names are free");
+    }
+    // A worker has none of its parent's variables.
+    if ["WITH_SERVICES", "GX_WORKER_MEMORY"].iter().any(|name| std::env::var_os(name).is_some()) {
+        registry.merge(&gx_tests::services::registry(client)).expect("the names are free");
     }
     let custom = [
         ("test_simple_text", ToolResult::ok("This is a simple text response for testing.")),

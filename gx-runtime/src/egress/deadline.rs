@@ -13,11 +13,18 @@ use crate::sync::lock;
 pub(crate) struct Deadline {
     timeout: Duration,
     at: Arc<Mutex<Instant>>,
+    /// The deadline of the call that made this one.
+    latest: Option<Instant>,
 }
 
 impl Deadline {
     pub fn new(timeout: Duration) -> Self {
-        Self { timeout, at: Arc::new(Mutex::new(Instant::now() + timeout)) }
+        Self { timeout, at: Arc::new(Mutex::new(Instant::now() + timeout)), latest: None }
+    }
+
+    /// This deadline, but never past `latest`.
+    pub fn within(self, latest: Option<Instant>) -> Self {
+        Self { latest, ..self }
     }
 
     /// Gives the whole timeout again, from now.
@@ -26,7 +33,8 @@ impl Deadline {
     }
 
     pub fn at(&self) -> Instant {
-        *lock(&self.at)
+        let at = *lock(&self.at);
+        self.latest.map_or(at, |latest| latest.min(at))
     }
 
     pub fn left(&self) -> Duration {

@@ -19,7 +19,7 @@ pub(super) fn note_placeholders(redactor: &Redactor, request: &Request) {
             Place::Header(index) if let Some((name, value)) = request.headers().nth(index) => {
                 (format!("{name}: "), value.as_bytes())
             }
-            Place::Body(_) => (String::new(), request.body().unwrap_or_default()),
+            Place::Body(_) => (String::new(), request.inline_body()),
             _ => (String::new(), request.url.as_bytes()),
         };
         if let (Some(before), Some(after)) = (text.get(..slot.range.start), text.get(slot.range.end..)) {

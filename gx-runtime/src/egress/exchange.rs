@@ -56,10 +56,12 @@ impl Session {
         self.exchange(Hop::first(request, self.guard(), &self.redactor)?, false).await
     }
 
-    /// `spelled_out` says that the tool's file names the first hop's host.
-    async fn exchange(&self, mut hop: Hop, spelled_out: bool) -> Result<Incoming, Error> {
-        let home = spelled_out.then(|| hop.origin.host.clone());
+    /// `is_http_tool` says that the request is the one in the tool's file, which spells its host out.
+    async fn exchange(&self, mut hop: Hop, is_http_tool: bool) -> Result<Incoming, Error> {
+        let home = is_http_tool.then(|| hop.origin.host.clone());
         let mut reach = self.guard().allow(&hop.origin, home.as_ref())?;
+        // A function has one deadline, which a worker is killed at.
+        hop.prepare_upload(is_http_tool.then(|| self.deadline())).await?;
         let mut chances = Chances { retries: Retries::new(), refused_token: None };
         for _ in 0..=MOST_REDIRECTS {
             let response = self.attempt(&hop, &reach, &mut chances).await?;
@@ -85,6 +87,9 @@ impl Session {
             self.record_attempt(&hop.origin.host, hop.body_size());
             let (host, deadline) = (&hop.origin.host, self.deadline());
             let sent = transport.send(Outgoing { request, host, reach, pin: self.guard().pin(host), deadline }).await;
+            if let Some(fault) = hop.upload.as_ref().and_then(|upload| upload.fault()) {
+                return Err(fault);
+            }
             let asked = match &sent {
                 Ok(response) => {
                     self.span.record("status", response.status().as_u16());

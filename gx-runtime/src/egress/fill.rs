@@ -6,10 +6,11 @@ use gx_core::policy::UrlSetting;
 
 use super::guard::Guard;
 use crate::error::Error;
+use crate::request::Content;
 use crate::request::{Escape, Place, Slot};
 
 /// `text` with those of its slots filled that are `here`.
-pub(super) fn bytes<'a>(
+fn bytes<'a>(
     text: &'a [u8],
     slots: &[Slot],
     here: impl Fn(Place) -> bool,
@@ -40,8 +41,23 @@ pub(super) fn text<'a>(
     })
 }
 
+/// `content` with its slots filled, and its files moved along with what follows them.
+pub(super) fn content(mut content: Content, slots: &[Slot], guard: Guard<'_>) -> Result<Content, Error> {
+    let here = |place| matches!(place, Place::Body(_));
+    for file in &mut content.files {
+        let offset = file.offset;
+        for slot in slots.iter().filter(|slot| here(slot.place) && slot.range.end <= offset) {
+            file.offset = (file.offset + value(slot, &content.inline, guard)?.len()).saturating_sub(slot.range.len());
+        }
+    }
+    if let Cow::Owned(filled) = bytes(&content.inline, slots, here, guard)? {
+        content.inline = filled.into();
+    }
+    Ok(content)
+}
+
 /// What replaces `slot`, which stands in `text`.
-pub(super) fn value(slot: &Slot, text: &[u8], guard: Guard<'_>) -> Result<String, Error> {
+fn value(slot: &Slot, text: &[u8], guard: Guard<'_>) -> Result<String, Error> {
     let (name, key) = (slot.name, guard.keys.value(slot.name));
     let escape = match slot.place {
         Place::Base => return base(&String::from_utf8_lossy(text.get(slot.range.clone()).unwrap_or_default()), guard),

@@ -1,17 +1,21 @@
 //! One request of a chain of redirects, and the keys that it may carry.
 
-use bytes::Bytes;
+use std::sync::Arc;
+
 use gx_core::policy::KeyUse;
 use gx_core::wire::{encoded, fits_header, is_managed_header};
 use http::header::{self, HeaderMap, HeaderName, HeaderValue};
 use http::{Method, StatusCode};
 use url::{Position, Url};
 
+use super::deadline::Deadline;
 use super::guard::Guard;
 use super::origin::Origin;
+use super::upload::Upload;
 use super::{coding, echoes, fill, marks};
 use crate::error::Error;
 use crate::redact::Redactor;
+use crate::request::Content;
 use crate::request::{Place, Request};
 
 /// A request with its slots filled. It has no `Debug`, on purpose.
@@ -20,7 +24,9 @@ pub(super) struct Hop {
     pub origin: Origin,
     pub url: Url,
     pub headers: HeaderMap,
-    body: Option<Bytes>,
+    body: Option<Content>,
+    /// The body, once its files have been measured.
+    pub upload: Option<Arc<Upload>>,
     /// The keys that placeholders put in a header, or in the body where there is no header.
     carried: Vec<(&'static str, Option<HeaderName>)>,
 }
@@ -47,29 +53,33 @@ impl Hop {
         }
         coding::ask(&mut headers);
         let in_body = |place| matches!(place, Place::Body(_));
-        let before = carried.len();
         carried.extend(slots.iter().filter(|slot| in_body(slot.place)).map(|slot| (slot.name, None)));
-        if request.body.as_ref().is_some_and(|body| !body.files.is_empty()) {
-            return Err(Error::Refused("a file given by its path cannot be sent".into()));
+        let body = request.body.map(|body| fill::content(body, &slots, guard)).transpose()?;
+        Ok(Self { method: request.method, origin, url, headers, body, upload: None, carried })
+    }
+
+    /// Measures the body's files, if it has any. Sending them puts `deadline` off.
+    pub async fn prepare_upload(&mut self, deadline: Option<&Deadline>) -> Result<(), Error> {
+        if let Some(content) = self.body.take_if(|body| !body.files.is_empty()) {
+            self.upload = Some(Upload::new(content, deadline.cloned()).await?);
         }
-        let body = match request.body.map(|body| body.inline) {
-            Some(body) if carried.len() > before => {
-                Some(fill::bytes(&body, &slots, in_body, guard)?.into_owned().into())
-            }
-            body => body,
-        };
-        Ok(Self { method: request.method, origin, url, headers, body, carried })
+        Ok(())
     }
 
     pub fn body_size(&self) -> u64 {
-        self.body.as_ref().map_or(0, |body| body.len() as u64)
+        self.upload.as_ref().map_or(0, |upload| upload.length())
+            + self.body.as_ref().map_or(0, |body| body.inline.len() as u64)
     }
 
     /// One attempt at the request, before its credentials are added.
     pub fn request(&self) -> reqwest::Request {
         let mut request = reqwest::Request::new(self.method.clone(), self.url.clone());
         *request.headers_mut() = self.headers.clone();
-        *request.body_mut() = self.body.clone().map(Into::into);
+        *request.body_mut() = self.body.as_ref().map(|body| body.inline.clone().into());
+        if let Some(upload) = &self.upload {
+            *request.body_mut() = Some(upload.body());
+            request.headers_mut().insert(header::CONTENT_LENGTH, upload.length().into());
+        }
         if self.body_size() == 0 && matches!(self.method, Method::POST | Method::PUT | Method::PATCH) {
             // Without it, some servers answer 411.
             request.headers_mut().insert(header::CONTENT_LENGTH, HeaderValue::from_static("0"));
@@ -125,7 +135,7 @@ impl Hop {
             return Err(Error::Refused(format!("a redirect would take the key {name} to {host} in its URL")));
         }
         if status == StatusCode::SEE_OTHER && self.method != Method::HEAD {
-            (self.method, self.body) = (Method::GET, None);
+            (self.method, self.body, self.upload) = (Method::GET, None, None);
             self.headers.remove(header::CONTENT_TYPE);
             self.carried.retain(|(_, header)| header.is_some());
         }

@@ -2,6 +2,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use gx_core::media::Media;
 use gx_core::policy::KeyUse;
 use memchr::memmem;
 
@@ -26,14 +27,14 @@ pub(super) fn refuse(policy: &Policy, request: &Request) -> Result<(), Error> {
 
 fn holds(request: &Request, name: &str) -> bool {
     let in_body = |body: &[u8]| {
-        let is_form = request.header("content-type").is_some_and(|kind| kind.contains("x-www-form-urlencoded"));
+        let is_form = request.header("content-type").is_some_and(|kind| Media::of(kind) == Media::Form);
         is_in(body, name, is_form) || is_in_base64(body, name)
     };
     let (path, query) = request.url.split_once('?').unwrap_or((&request.url, ""));
     is_in(path.as_bytes(), name, false)
         || is_in(query.as_bytes(), name, true)
         || request.headers().any(|(_, value)| is_in(value.as_bytes(), name, false))
-        || request.body().is_some_and(in_body)
+        || request.body.is_some() && in_body(request.inline_body())
 }
 
 /// `has_pairs` says that `text` is a query or a form, where `env[NAME]=1` names a field and holds no mark.

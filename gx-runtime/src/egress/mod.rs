@@ -24,6 +24,7 @@ mod site;
 mod source;
 mod tls;
 mod transport;
+mod upload;
 
 pub(crate) use deadline::Deadline;
 pub(crate) use network::{Network, NetworkSettings};

@@ -1,5 +1,6 @@
 //! What a function writes where a key should go.
 
+use gx_core::media::Media;
 use gx_core::policy::KeyUse;
 use serde::{Deserialize, Serialize};
 use url::{Position, Url};
@@ -32,11 +33,7 @@ impl Placeholders {
 
     /// Records where this call's placeholders stand in a function's request, beside the slots that it has.
     pub(super) fn mark(&self, policy: &Policy, request: &mut Request) {
-        let escape = match request.header("content-type").map(str::to_ascii_lowercase) {
-            Some(kind) if kind.contains("json") => Escape::Json,
-            Some(kind) if kind.contains("x-www-form-urlencoded") => Escape::Percent,
-            _ => Escape::None,
-        };
+        let escape = request.header("content-type").map_or(Escape::None, |kind| Escape::within(Media::of(kind)));
         let mut slots = std::mem::take(&mut request.slots);
         if slots.iter().any(|slot| matches!(slot.place, Place::Base | Place::Host | Place::Url)) {
             // A tool wrote the start of this URL, and its slots must stay where they are.
@@ -50,7 +47,7 @@ impl Placeholders {
         for (index, (_, value)) in request.headers.iter().enumerate() {
             self.search(policy, value.as_bytes(), Place::Header(index), &mut slots);
         }
-        self.search(policy, request.body().unwrap_or_default(), Place::Body(escape), &mut slots);
+        self.search(policy, request.inline_body(), Place::Body(escape), &mut slots);
         slots.sort_by_key(|slot| slot.range.start);
         request.slots = slots;
     }

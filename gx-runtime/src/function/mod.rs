@@ -3,9 +3,12 @@
 mod code;
 mod connection;
 mod ctx;
+mod direct;
 mod error;
 mod grant;
+mod lifetime;
 mod link;
+mod reply_stream;
 mod runner;
 mod thread;
 #[cfg(unix)]
@@ -14,5 +17,7 @@ pub(crate) mod worker;
 pub use code::{function, returning};
 pub use connection::Connection;
 pub use ctx::Ctx;
+pub(crate) use direct::Callee;
 pub use error::ToolError;
+pub use reply_stream::ReplyStream;
 pub(crate) use runner::Runner;

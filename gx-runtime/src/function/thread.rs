@@ -70,7 +70,7 @@ pub(super) async fn run(function: Function, ctx: Ctx, abandoned: Arc<Threads>) -
     let work = move || {
         let _held = (alive, span.enter());
         let running = code::run(function, ctx.clone());
-        _ = sender.send(catching(|| runtime.block_on(ctx.while_live(running))));
+        _ = sender.send(catching(|| runtime.block_on(ctx.lifetime().bound(running))));
     };
     let spawned = std::thread::Builder::new().name("gx-function".into()).stack_size(STACK).spawn(work);
     spawned.map_err(|error| Error::Unavailable(format!("no thread could be started for the tool: {error}")))?;

@@ -2,6 +2,7 @@
 
 pub(crate) mod cost;
 pub(crate) mod cut;
+pub(crate) mod download;
 pub(crate) mod head;
 mod render;
 pub(crate) mod toon;

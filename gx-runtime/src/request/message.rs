@@ -198,6 +198,11 @@ impl Request {
         self.headers().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, value)| value)
     }
 
+    /// The body without its files, which is what slots index.
+    pub(crate) fn inline_body(&self) -> &[u8] {
+        self.body.as_ref().map_or(&[], |body| &body.inline)
+    }
+
     /// The body, if there is one and it holds no file, which is not read until it is sent.
     pub fn body(&self) -> Option<&[u8]> {
         self.body.as_ref().filter(|body| body.files.is_empty()).map(|body| &*body.inline)

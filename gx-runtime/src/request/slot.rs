@@ -5,6 +5,7 @@ use std::ops::Range;
 use gx_core::json::push_escaped;
 use gx_core::media::Media;
 use gx_core::wire::push_encoded;
+use serde::{Deserialize, Serialize};
 
 /// A stretch of a request that a key or a vault host replaces.
 #[derive(Debug, Clone, PartialEq)]
@@ -14,7 +15,7 @@ pub(crate) struct Slot {
     pub range: Range<usize>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Place {
     /// The start of the URL, which the base URL replaces.
     Base,
@@ -25,7 +26,7 @@ pub(crate) enum Place {
 }
 
 /// How text is kept as text.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Escape {
     None,
     Percent,

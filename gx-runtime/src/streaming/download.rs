@@ -1,16 +1,14 @@
 //! Writes a body as it arrives.
 
-use std::{fmt, io};
-
 use gx_core::media::Media;
-use http::{HeaderMap, StatusCode};
 use tokio::io::{AsyncWrite, AsyncWriteExt};
 use url::Url;
 
 use crate::call::Dispatcher;
 use crate::codec::violation::InvalidInput;
 use crate::decode::label::Label;
-use crate::error::{Error, TransportError};
+use crate::error::Error;
+use crate::output::download::{Download, unwritten};
 use crate::output::head::Head;
 use crate::prepared::Prepared;
 use crate::result::reply::Received;
@@ -21,36 +19,6 @@ use crate::tool::Tool;
 const LONGEST_REPORT: usize = 64 << 10;
 
 pub(crate) type Writer<'a> = &'a mut (dyn AsyncWrite + Send + Unpin);
-
-/// What [`Client::download`](crate::Client::download) wrote.
-#[derive(Clone)]
-pub struct Download {
-    head: Head,
-    size: u64,
-}
-
-impl Download {
-    /// The reply's status.
-    pub fn status(&self) -> StatusCode {
-        self.head.status
-    }
-
-    /// The reply's headers, with keys hidden.
-    pub fn headers(&self) -> &HeaderMap {
-        self.head.headers()
-    }
-
-    /// The number of bytes written.
-    pub fn size(&self) -> u64 {
-        self.size
-    }
-}
-
-impl fmt::Debug for Download {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Download").field("status", &self.head.status).field("size", &self.size).finish_non_exhaustive()
-    }
-}
 
 pub(crate) async fn download(
     dispatcher: &Dispatcher,
@@ -86,12 +54,4 @@ async fn copy(reply: &mut OpenReply, head: &Head, url: Url, writer: Writer<'_>) 
     }
     writer.flush().await.map_err(unwritten)?;
     Ok(size)
-}
-
-fn unwritten(cause: io::Error) -> Error {
-    Error::Transport(TransportError::caused(
-        format!("the body cannot be written: {cause}"),
-        cause.kind(),
-        cause.to_string(),
-    ))
 }

@@ -27,6 +27,13 @@ pub fn fixture(args: &[&str]) -> Command {
     command
 }
 
+/// The same, with the tools of `tests/services` too.
+pub fn services_program(args: &[&str]) -> Command {
+    let mut command = fixture(args);
+    command.env("WITH_SERVICES", "1");
+    command
+}
+
 /// The options that lead a program to `api`.
 pub fn stand_in_options(api: &StandIn, folder: &Path) -> Vec<String> {
     let root = write(folder.join("root.pem"), api.identity().root_pem());

@@ -3,6 +3,7 @@
 //! The two ends talk over a socket that is the worker's standard input. The worker holds no key that is not
 //! pass-in, so its HTTPS requests go through the parent, and the parent judges its TCP connections.
 
+mod answers;
 mod child;
 mod parent;
 mod pool;

@@ -6,15 +6,20 @@ use std::net::SocketAddr;
 use std::os::unix::net::UnixStream;
 use std::sync::{Arc, Mutex};
 
+use futures_util::StreamExt;
 use tokio::sync::oneshot;
 
 use super::protocol::{self, Answer, Question, ToParent};
-use super::wire::WireError;
+use super::wire::{WireError, WireRequest, parse};
+use crate::action::Call;
 use crate::error::Error;
-use crate::function::link::Link;
+use crate::function::link::{Framing, Link, Opened, Piece};
+use crate::output::Outcome;
+use crate::prepared::Prepared;
 use crate::reply::Reply;
 use crate::request::Request;
 use crate::sync::{BoxFuture, lock};
+use crate::tool::Tool;
 
 type Answered = (Result<Answer, WireError>, Vec<u8>);
 
@@ -45,14 +50,49 @@ pub(super) struct Parent {
 }
 
 impl Link for Parent {
-    fn send(&self, Request { method, url, headers, body, .. }: Request) -> BoxFuture<'_, Result<Reply, Error>> {
+    fn send(&self, request: Request) -> BoxFuture<'_, Result<Reply, Error>> {
         Box::pin(async move {
-            let question = Question::Send { method: method.to_string(), url, headers, has_body: body.is_some() };
-            let (Answer::Reply(head), body) = self.ask(question, &body.unwrap_or_default().inline).await? else {
+            let (request, payload) = WireRequest::new(request);
+            let (Answer::Reply(head), body) = self.ask(Question::Send(request), &payload).await? else {
                 return Err(unanswered());
             };
             let (status, headers) = head.into_parts();
             Ok(Reply { status, headers, body: body.into() })
+        })
+    }
+
+    fn open(&self, request: Request, framing: Framing) -> BoxFuture<'_, Result<Opened, Error>> {
+        Box::pin(async move {
+            let (request, payload) = WireRequest::new(request);
+            let (Answer::Opened { stream, head }, _) = self.ask(Question::Open(request, framing), &payload).await?
+            else {
+                return Err(unanswered());
+            };
+            let ((status, headers), remote) = (head.into_parts(), RemoteStream { parent: self.clone(), stream });
+            let next = |remote: RemoteStream| async { Ok(remote.next().await?.map(|piece| (piece, remote))) };
+            Ok(Opened { status, headers, pieces: futures_util::stream::try_unfold(remote, next).fuse().boxed() })
+        })
+    }
+
+    fn call(&self, tool: &'static Tool, input: &dyn Call) -> BoxFuture<'_, Result<Outcome, Error>> {
+        // A request goes as it is, so that its files are streamed by the parent.
+        let written = Prepared::new(tool, input).map_err(Error::from).and_then(|prepared| match prepared {
+            Prepared::Request(request) => {
+                let (request, payload) = WireRequest::new(request);
+                Ok((Some(request), payload))
+            }
+            Prepared::Function(_, Some(json)) => Ok((None, json.into())),
+            Prepared::Function(_, None) => match serde_json::to_vec(&input.view()) {
+                Ok(json) => Ok((None, json.into())),
+                Err(cause) => Err(Error::Tool(format!("the input cannot be handed to {}: {cause}", tool.name))),
+            },
+        });
+        Box::pin(async move {
+            let (request, payload) = written?;
+            match self.ask(Question::Call { name: tool.name.into(), request }, &payload).await? {
+                (Answer::Outcome(outcome), payload) => outcome.read(payload, tool).ok_or_else(unanswered),
+                _ => Err(unanswered()),
+            }
         })
     }
 
@@ -100,6 +140,29 @@ impl Parent {
         *ended += u64::from(matches!(message, ToParent::Done(_)));
         socket.write_all(&protocol::head(message, payload)?)?;
         socket.write_all(payload)
+    }
+}
+
+/// A reply that the parent holds open.
+struct RemoteStream {
+    parent: Parent,
+    stream: u64,
+}
+
+impl RemoteStream {
+    async fn next(&self) -> Result<Option<Piece>, Error> {
+        match self.parent.ask(Question::Next { stream: self.stream }, &[]).await? {
+            (Answer::Value, json) => parse(&json).map(|value| Some(Piece::Value(value))).ok_or_else(unanswered),
+            (Answer::Bytes, bytes) => Ok(Some(Piece::Bytes(bytes.into()))),
+            (Answer::End, _) => Ok(None),
+            _ => Err(unanswered()),
+        }
+    }
+}
+
+impl Drop for RemoteStream {
+    fn drop(&mut self) {
+        _ = self.parent.write(&ToParent::Close { stream: self.stream }, &[]);
     }
 }
 

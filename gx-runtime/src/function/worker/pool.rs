@@ -7,17 +7,13 @@ use tokio::io::{AsyncWriteExt, BufReader};
 use tokio::sync::{Semaphore, mpsc};
 use tokio::task::JoinSet;
 
+use super::answers::Answers;
 use super::process::Worker;
-use super::protocol::{self, Answer, Question, ToParent, ToWorker};
-use super::wire::Head;
+use super::protocol::{self, ToParent, ToWorker};
 use crate::error::Error;
-use crate::function::link::{Direct, Link};
-use crate::request::Request;
+use crate::function::direct::Direct;
 use crate::sync::lock;
 use crate::tool::Tool;
-
-/// How many of one call's requests run at a time. The parent holds each reply, outside the worker's limit.
-const MOST_REQUESTS: usize = 8;
 
 pub(crate) struct Pool {
     /// Oldest first. A worker serves one tool, so no other tool's code sees its pass-in keys.
@@ -37,8 +33,14 @@ impl Pool {
     }
 
     /// Runs one call. Dropping the future, as the deadline does, kills the worker.
-    pub(in crate::function) async fn call(&self, link: Direct, input: String) -> Result<String, Error> {
-        let _seat = self.seats.acquire().await;
+    pub(in crate::function) async fn call(
+        &self,
+        link: Direct,
+        input: String,
+        is_nested: bool,
+    ) -> Result<String, Error> {
+        // Functions that hold every seat would otherwise wait for each other.
+        let _seat = if is_nested { None } else { Some(self.seats.acquire().await) };
         let worker = self.take(link.session.tool());
         let worker =
             worker.map_err(|error| Error::Unavailable(format!("no worker process could be started: {error}")))?;
@@ -83,20 +85,19 @@ async fn converse(worker: &Worker, link: &Direct, input: String) -> io::Result<R
     };
     let reading = async move {
         let (mut reader, mut questions) = (BufReader::new(reader), JoinSet::new());
-        let turns = Arc::new(Semaphore::new(MOST_REQUESTS));
+        let answers = Arc::new(Answers::new(link.clone()));
         loop {
             match protocol::read_async(&mut reader, worker.tool.policy.reply_limit()).await? {
                 (ToParent::Done(outcome), json) => {
                     let json = String::from_utf8(json).map_err(io::Error::other)?;
                     return io::Result::Ok(outcome.map(|()| json).map_err(Into::into));
                 }
+                (ToParent::Close { stream }, _) => answers.close(stream),
                 (ToParent::Ask { id, question }, body) => {
-                    let (link, outbox) = (link.clone(), outbox.clone());
+                    let (answers, outbox) = (Arc::clone(&answers), outbox.clone());
                     while questions.try_join_next().is_some() {}
-                    let turns = Arc::clone(&turns);
                     questions.spawn(async move {
-                        let _turn = turns.acquire().await;
-                        let (answer, body) = match answer(&link, question, body).await {
+                        let (answer, body) = match answers.answer(id, question, body).await {
                             Ok((answer, body)) => (Ok(answer), body),
                             Err(error) => (Err(error.into()), Vec::new()),
                         };
@@ -107,16 +108,4 @@ async fn converse(worker: &Worker, link: &Direct, input: String) -> io::Result<R
         }
     };
     tokio::try_join!(reading, writing).map(|(outcome, ())| outcome)
-}
-
-async fn answer(link: &Direct, question: Question, body: Vec<u8>) -> Result<(Answer, Vec<u8>), Error> {
-    match question {
-        Question::Addresses { host, port } => Ok((Answer::Addresses(link.addresses(&host, port).await?), Vec::new())),
-        Question::Send { method, url, headers, has_body } => {
-            let method = method.parse().map_err(|_| Error::Refused("the method cannot be read".into()))?;
-            let request = Request { headers, body: has_body.then(|| body.into()), ..Request::new(method, url) };
-            let reply = link.send(request).await?;
-            Ok((Answer::Reply(Head::new(reply.status, &reply.headers)), reply.body.into()))
-        }
-    }
 }

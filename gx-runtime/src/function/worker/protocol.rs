@@ -7,9 +7,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncReadExt};
 
-use super::wire::{Head, WireError};
+use super::wire::{Head, WireError, WireOutcome, WireRequest};
 use crate::function::grant::Grant;
-use crate::request::Headers;
+use crate::function::link::Framing;
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum ToWorker {
@@ -22,6 +22,17 @@ pub(super) enum ToWorker {
 #[derive(Serialize, Deserialize)]
 pub(super) enum Answer {
     Reply(Head),
+    Opened {
+        stream: u64,
+        head: Head,
+    },
+    /// With a stream's value as JSON.
+    Value,
+    /// With a stream's bytes.
+    Bytes,
+    /// A stream has no more.
+    End,
+    Outcome(WireOutcome),
     Addresses(Vec<SocketAddr>),
 }
 
@@ -29,14 +40,29 @@ pub(super) enum Answer {
 pub(super) enum ToParent {
     /// With a request's body.
     Ask { id: u64, question: Question },
+    /// Drops a reply that has been opened.
+    Close { stream: u64 },
     /// With the result as JSON. Nothing more is sent until the next call.
     Done(Result<(), WireError>),
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Question {
-    Send { method: String, url: String, headers: Headers, has_body: bool },
-    Addresses { host: String, port: u16 },
+    Send(WireRequest),
+    Open(WireRequest, Framing),
+    /// The next piece of a reply that has been opened.
+    Next {
+        stream: u64,
+    },
+    /// Calls another tool with its request, or else with its input as JSON.
+    Call {
+        name: String,
+        request: Option<WireRequest>,
+    },
+    Addresses {
+        host: String,
+        port: u16,
+    },
 }
 
 const PREFIX: usize = 2 * size_of::<u64>();

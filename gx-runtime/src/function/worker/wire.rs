@@ -1,12 +1,22 @@
 //! Public types as they cross between a worker and its parent.
 
+use std::ffi::OsString;
+use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
+use bytes::Bytes;
+use gx_core::json::Value;
 use http::{HeaderMap, HeaderValue, StatusCode};
 use serde::{Deserialize, Serialize};
 
 use crate::codec::violation::InvalidInput;
 use crate::error::{Error, StatusError};
+use crate::output::{self, Outcome};
+use crate::reply_error::ReplyError;
+use crate::request::{Content, FilePart};
+use crate::request::{Headers, Place, Request, Slot};
+use crate::tool::Tool;
 
 /// A reply's status and headers.
 #[derive(Serialize, Deserialize)]
@@ -28,16 +38,121 @@ impl Head {
     }
 }
 
+/// A [`Request`], which the bytes of its body follow. Its files stay paths.
+#[derive(Serialize, Deserialize)]
+pub(super) struct WireRequest {
+    method: String,
+    url: String,
+    headers: Headers,
+    /// If there is a body: the offset and path of each file, and whether it goes in base64.
+    files: Option<Vec<(usize, OsString, bool)>>,
+    slots: Vec<(String, Place, Range<usize>)>,
+}
+
+impl WireRequest {
+    pub fn new(Request { method, url, headers, body, slots }: Request) -> (Self, Bytes) {
+        // The function may have changed its working folder.
+        let file = |own: FilePart| (own.offset, std::path::absolute(&own.path).unwrap_or(own.path).into(), own.base64);
+        let (files, inline) = body.map(|body| (body.files.into_iter().map(file).collect(), body.inline)).unzip();
+        let slots = slots.into_iter().map(|slot| (slot.name.into(), slot.place, slot.range)).collect();
+        (Self { method: method.to_string(), url, headers, files, slots }, inline.unwrap_or_default())
+    }
+
+    /// The request, for `tool` to send.
+    pub fn read(self, inline: Vec<u8>, tool: &Tool) -> Result<Request, Error> {
+        let slot = |(name, place, range): (String, Place, _)| {
+            let known = tool.policy.key_names().find(|own| *own == name).or((place == Place::Base).then_some(""));
+            let name =
+                known.ok_or_else(|| Error::Refused(format!("{name} is not a key or a vault host of this tool")))?;
+            Ok::<_, Error>(Slot { name, place, range })
+        };
+        let file = |(offset, path, base64): (_, OsString, _)| FilePart { offset, path: path.into(), base64 };
+        Ok(Request {
+            method: self.method.parse().map_err(|_| Error::Refused("the method cannot be read".into()))?,
+            url: self.url,
+            headers: self.headers,
+            body: self
+                .files
+                .map(|files| Content { inline: inline.into(), files: files.into_iter().map(file).collect() }),
+            slots: self.slots.into_iter().map(slot).collect::<Result<_, _>>()?,
+        })
+    }
+}
+
+/// Another tool's result, which its value as JSON and then its body follow.
+#[derive(Serialize, Deserialize)]
+pub(super) struct WireOutcome {
+    value_length: usize,
+    content: WireContent,
+    head: Option<Head>,
+    has_more: bool,
+    hidden_keys: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum WireContent {
+    Value,
+    Empty,
+    Text,
+    Binary(String),
+}
+
+impl WireOutcome {
+    pub fn new(outcome: &Outcome) -> (Self, Vec<u8>) {
+        let mut payload = outcome.value.to_json().into_bytes();
+        let wire = Self {
+            value_length: payload.len(),
+            content: match &outcome.content {
+                output::Content::Value => WireContent::Value,
+                output::Content::Empty => WireContent::Empty,
+                output::Content::Text(_) => WireContent::Text,
+                output::Content::Binary(_, content_type) => WireContent::Binary(content_type.clone()),
+            },
+            head: outcome.head.as_ref().map(|head| Head::new(head.status, head.headers())),
+            has_more: outcome.has_more,
+            hidden_keys: outcome.hidden_keys.iter().map(|name| (*name).to_owned()).collect(),
+        };
+        payload.extend_from_slice(outcome.body().map_or(&[], |body| body));
+        (wire, payload)
+    }
+
+    pub fn read(self, payload: Vec<u8>, tool: &'static Tool) -> Option<Outcome> {
+        let value = parse(payload.get(..self.value_length)?)?;
+        let body = Bytes::from(payload).slice(self.value_length..);
+        let head = |(status, headers)| output::head::Head::new(status, headers, Arc::default());
+        Some(Outcome {
+            content: match self.content {
+                WireContent::Value => output::Content::Value,
+                WireContent::Empty => output::Content::Empty,
+                WireContent::Text => output::Content::Text(body),
+                WireContent::Binary(content_type) => output::Content::Binary(body, content_type),
+            },
+            head: self.head.map(Head::into_parts).map(head),
+            has_more: self.has_more,
+            hidden_keys: self
+                .hidden_keys
+                .iter()
+                .filter_map(|name| tool.policy.key_names().find(|own| own == name))
+                .collect(),
+            ..Outcome::new(tool, value)
+        })
+    }
+}
+
+pub(super) fn parse(json: &[u8]) -> Option<Value> {
+    gx_core::json::parse(str::from_utf8(json).ok()?).ok()
+}
+
 /// An [`Error`], without its source.
 #[derive(Serialize, Deserialize)]
 pub(super) enum WireError {
     InvalidInput(InvalidInput),
     MissingKey { name: String, problem: String },
     Refused(String),
-    Status { head: Head, body: String },
+    Status { head: Head, body: String, message: Option<String> },
     Timeout(Duration),
     TooLarge(usize),
-    BadReply(String),
+    BadReply(String, Option<(Head, String)>),
     Transport(String),
     Tool(String),
     Crashed(String),
@@ -50,10 +165,18 @@ impl From<Error> for WireError {
             Error::InvalidInput(invalid) => Self::InvalidInput(invalid),
             Error::MissingKey { name, problem } => Self::MissingKey { name, problem },
             Error::Refused(why) => Self::Refused(why),
-            Error::Status(reply) => Self::Status { head: Head::new(reply.status, &reply.headers), body: reply.body },
+            Error::Status(reply) => {
+                Self::Status { head: Head::new(reply.status, &reply.headers), body: reply.body, message: reply.message }
+            }
             Error::Timeout { limit } => Self::Timeout(limit),
             Error::TooLarge { limit } => Self::TooLarge(limit),
-            Error::BadReply(why) => Self::BadReply(why.to_string()),
+            Error::BadReply(why) => {
+                let reply = why.status().zip(why.headers()).zip(why.text());
+                Self::BadReply(
+                    why.to_string(),
+                    reply.map(|((status, headers), text)| (Head::new(status, headers), text.into())),
+                )
+            }
             Error::Transport(why) => Self::Transport(why.to_string()),
             Error::Tool(why) => Self::Tool(why),
             Error::Crashed { detail } => Self::Crashed(detail),
@@ -68,13 +191,17 @@ impl From<WireError> for Error {
             WireError::InvalidInput(invalid) => Self::InvalidInput(invalid),
             WireError::MissingKey { name, problem } => Self::MissingKey { name, problem },
             WireError::Refused(why) => Self::Refused(why),
-            WireError::Status { head, body } => {
+            WireError::Status { head, body, message } => {
                 let (status, headers) = head.into_parts();
-                Self::Status(Box::new(StatusError { status, headers, body, message: None }))
+                Self::Status(Box::new(StatusError { status, headers, body, message }))
             }
             WireError::Timeout(limit) => Self::Timeout { limit },
             WireError::TooLarge(limit) => Self::TooLarge { limit },
-            WireError::BadReply(why) => Self::BadReply(why.into()),
+            WireError::BadReply(why, None) => Self::BadReply(why.into()),
+            WireError::BadReply(why, Some((head, text))) => {
+                let (status, headers) = head.into_parts();
+                Self::BadReply(ReplyError::holding(why, status, headers, text))
+            }
             WireError::Transport(why) => Self::Transport(why.into()),
             WireError::Tool(why) => Self::Tool(why),
             WireError::Crashed(detail) => Self::Crashed { detail },

@@ -1,0 +1,161 @@
+//! The link in the process that holds the keys.
+
+use std::borrow::Cow;
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use futures_util::{StreamExt, TryStreamExt, stream};
+use gx_core::json::Budget;
+use gx_core::pick::Need;
+
+use super::grant::Grant;
+use super::link::{Framing, Link, Opened, Piece};
+use crate::action::Call;
+use crate::decode::json::Parser;
+use crate::decode::label::Label;
+use crate::decode::stream::Splitter;
+use crate::egress::incoming::Body;
+use crate::egress::{Placeholders, Session};
+use crate::error::Error;
+use crate::output::head::Head;
+use crate::output::{Content, Outcome};
+use crate::prepared::Prepared;
+use crate::redact::Redactor;
+use crate::reply::Reply;
+use crate::request::Request;
+use crate::result::item::Arriving;
+use crate::result::status::with_message;
+use crate::sync::BoxFuture;
+use crate::tool::Tool;
+
+/// A way to call another tool for the same caller, within the same deadline.
+pub(crate) type Callee =
+    Arc<dyn Fn(&'static Tool, Prepared) -> BoxFuture<'static, Result<Outcome, Error>> + Send + Sync>;
+
+#[derive(Clone)]
+pub(super) struct Direct {
+    pub session: Arc<Session>,
+    placeholders: Placeholders,
+    callee: Callee,
+}
+
+impl Direct {
+    pub fn new(session: &Arc<Session>, callee: Callee) -> Result<Self, Error> {
+        Ok(Self { session: Arc::clone(session), placeholders: Placeholders::new()?, callee })
+    }
+
+    pub fn grant(&self) -> Grant {
+        Grant::new(&self.session, self.placeholders.clone())
+    }
+
+    /// The function's own redactor does not know the other tool's keys, so nothing that holds them is handed over.
+    pub async fn call_prepared(&self, tool: &'static Tool, prepared: Prepared) -> Result<Outcome, Error> {
+        let mut outcome = (self.callee)(tool, prepared).await?;
+        let size = outcome.body().map_or(0, Bytes::len);
+        let hide = move |_: &Redactor| {
+            if let Some(head) = outcome.head.take() {
+                if let Content::Text(body) | Content::Binary(body, _) = &mut outcome.content {
+                    *body = hidden(&head.redactor, body, tool);
+                }
+                outcome.head = Some(Head::new(head.status, head.headers().clone(), Arc::default()));
+            }
+            Ok(outcome)
+        };
+        self.session.compute(size, hide).await
+    }
+
+    async fn fetch(&self, request: Request) -> Result<Reply, Error> {
+        let incoming = self.session.send_for_function(request, &self.placeholders).await?;
+        let (status, headers, tool) = (incoming.status, incoming.headers, self.session.tool());
+        let body = incoming.body.whole(tool.policy.reply_limit()).await?;
+        let size = body.len();
+        let hide = move |redactor: &Redactor| {
+            Ok(Reply { status, headers: redactor.headers(&headers), body: hidden(redactor, &body, tool) })
+        };
+        self.session.compute(size, hide).await
+    }
+
+    async fn start(&self, request: Request, framing: Framing) -> Result<Opened, Error> {
+        let incoming = self.session.send_for_function(request, &self.placeholders).await?;
+        let (session, label) = (Arc::clone(&self.session), Label::of(&incoming.headers));
+        let head = Head::new(incoming.status, incoming.headers, session.redactor());
+        let (status, headers) = (head.status, head.headers().clone());
+        let pieces = match framing {
+            Framing::Bytes => {
+                let next = |mut body: Body| async { Ok(body.next().await?.map(|bytes| (Piece::Bytes(bytes), body))) };
+                stream::try_unfold(incoming.body, next).boxed()
+            }
+            Framing::Values => {
+                let arriving = Arc::new(Arriving { tool: session.tool(), head, media: label.media });
+                let (session, splitter) = (Arc::clone(&session), Splitter::new(label));
+                let next = |mut values: Values| async { Ok(values.next().await?.map(|value| (value, values))) };
+                stream::try_unfold(Values { session, arriving, splitter, body: incoming.body }, next).boxed()
+            }
+        };
+        Ok(Opened { status, headers, pieces: pieces.map_err(move |error| session.scrub(error)).fuse().boxed() })
+    }
+
+    fn explain(&self, error: Error) -> Error {
+        self.session.scrub(with_message(self.session.tool(), error))
+    }
+}
+
+fn hidden(redactor: &Redactor, body: &Bytes, tool: &Tool) -> Bytes {
+    if let Cow::Owned(hidden) = redactor.body(body, tool.policy.reply_limit()) { hidden.into() } else { body.clone() }
+}
+
+impl Link for Direct {
+    fn send(&self, request: Request) -> BoxFuture<'_, Result<Reply, Error>> {
+        Box::pin(async { self.fetch(request).await.map_err(|error| self.explain(error)) })
+    }
+
+    fn open(&self, request: Request, framing: Framing) -> BoxFuture<'_, Result<Opened, Error>> {
+        Box::pin(async move { self.start(request, framing).await.map_err(|error| self.explain(error)) })
+    }
+
+    fn call(&self, tool: &'static Tool, input: &dyn Call) -> BoxFuture<'_, Result<Outcome, Error>> {
+        let prepared = Prepared::new(tool, input);
+        Box::pin(async move { self.call_prepared(tool, prepared?).await })
+    }
+
+    fn addresses<'a>(&'a self, host: &'a str, port: u16) -> BoxFuture<'a, Result<Vec<SocketAddr>, Error>> {
+        Box::pin(self.session.addresses(host, port))
+    }
+
+    fn is_in_worker(&self) -> bool {
+        false
+    }
+}
+
+/// The values of a body, with keys hidden in each.
+struct Values {
+    session: Arc<Session>,
+    arriving: Arc<Arriving>,
+    splitter: Splitter,
+    body: Body,
+}
+
+impl Values {
+    async fn next(&mut self) -> Result<Option<Piece>, Error> {
+        let limit = self.session.tool().policy.reply_limit();
+        loop {
+            if let Some(item) = self.splitter.next().map_err(|error| self.arriving.error(error.into(), ""))? {
+                let (arriving, size) = (Arc::clone(&self.arriving), item.text.len());
+                let parse = move |redactor: &Redactor| {
+                    let parser = Parser { need: &Need::All, budget: &Budget::new(limit), scrub: redactor.as_scrub() };
+                    item.parse(parser).map_err(|error| arriving.error(error.into(), &item.text))
+                };
+                return self.session.compute(size, parse).await.map(|value| Some(Piece::Value(value)));
+            }
+            if self.splitter.has_ended() {
+                return Ok(None);
+            }
+            // The text's room doubles as it grows.
+            if self.splitter.held() > limit / 2 {
+                return Err(Error::TooLarge { limit });
+            }
+            self.splitter.feed(self.body.next().await?.as_deref());
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! What a download gives.
+
+use std::{fmt, io};
+
+use http::{HeaderMap, StatusCode};
+
+use crate::error::{Error, TransportError};
+use crate::output::head::Head;
+
+/// What [`Client::download`](crate::Client::download) or [`Ctx::download`](crate::Ctx::download) wrote.
+#[derive(Clone)]
+pub struct Download {
+    pub(crate) head: Head,
+    pub(crate) size: u64,
+}
+
+impl Download {
+    /// The reply's status.
+    pub fn status(&self) -> StatusCode {
+        self.head.status
+    }
+
+    /// The reply's headers, with keys hidden.
+    pub fn headers(&self) -> &HeaderMap {
+        self.head.headers()
+    }
+
+    /// The number of bytes written.
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+}
+
+impl fmt::Debug for Download {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Download").field("status", &self.head.status).field("size", &self.size).finish_non_exhaustive()
+    }
+}
+
+pub(crate) fn unwritten(cause: io::Error) -> Error {
+    Error::Transport(TransportError::caused(
+        format!("the body cannot be written: {cause}"),
+        cause.kind(),
+        cause.to_string(),
+    ))
+}
