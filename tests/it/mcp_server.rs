@@ -244,3 +244,19 @@ async fn a_cancellation_over_http_stops_that_clients_call_and_no_other() {
     other_tool.send(()).unwrap();
     assert_has(other.await.unwrap().unwrap().text().await.unwrap(), &["Ok(())"]);
 }
+
+#[tokio::test]
+async fn the_name_and_instructions_come_from_the_api_unless_set() {
+    let forge = Server::new(gx_tests::manual::registry(gx_runtime::Client::new()).discover()).unwrap();
+    for (server, expected) in [
+        (forge.clone(), json!(["forge", "Issues and files of a code forge."])),
+        (forge.name("ours").instructions("Be brief."), json!(["ours", "Be brief."])),
+        (Server::new(Registry::new()).unwrap(), json!(["gx", null])),
+    ] {
+        let hello =
+            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "0"}});
+        let response = post(&mounted(server, HttpAccess::default()).await, "initialize", hello).send().await.unwrap();
+        let result = response.json::<Value>().await.unwrap()["result"].take();
+        assert_eq!(json!([result["serverInfo"]["name"], result["instructions"]]), expected);
+    }
+}

@@ -165,3 +165,12 @@ fn mcp_gets_the_hints_that_a_tool_gives() {
     let hints = r#"{"readOnlyHint":false,"destructiveHint":true,"idempotentHint":true}"#;
     assert_has(listed(spec.with_destructive(true).with_idempotent(true)), &[hints]);
 }
+
+#[test]
+fn llama_cpp_gets_in_words_what_it_cannot_make_a_grammar_of() {
+    let text = json!({"type": "string", "pattern": r"\d+", "maxLength": 5000});
+    let (schema, _) = offered(&object(json!({"text": text, "list": {"type": "array"}}), &[]), Provider::LlamaCpp, true);
+    let text = json!({"type": "string", "description": r"(Maximum length: 5000; Pattern: \d+)"});
+    let list = json!({"type": "array", "items": {"description": "Any value"}});
+    assert_eq!(schema["properties"], json!({"text": text, "list": list}));
+}

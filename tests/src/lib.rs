@@ -41,6 +41,7 @@ pub mod random {
 #[doc = include_str!("../../docs/architecture.md")]
 #[doc = include_str!("../../docs/authentication.md")]
 #[doc = include_str!("../../docs/bodies.md")]
+#[doc = include_str!("../../docs/discovery.md")]
 #[doc = include_str!("../../docs/format.md")]
 #[doc = include_str!("../../docs/function-tools.md")]
 #[doc = include_str!("../../docs/generated-api.md")]

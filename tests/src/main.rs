@@ -9,6 +9,9 @@ fn main() -> std::process::ExitCode {
 
 fn registry(client: Client) -> Registry {
     let mut registry = tools::registry(client.clone());
+    if let Ok(kind) = std::env::var("LARGE_API") {
+        registry.merge(&large_api(client.clone(), kind == "imported")).expect("the names are free");
+    }
     // Only calls that are meant to time out go to these, so that no other call races a clock.
     if std::env::var_os("HASTY_TWINS").is_some() {
         let twins = [&tools::isolated::TOOL, &tools::local::TOOL].map(|tool| {
@@ -32,4 +35,15 @@ fn registry(client: Client) -> Registry {
         registry.register(spec, move |_| std::future::ready(result.clone())).expect("the name is free");
     }
     registry
+}
+
+/// An API with too many tools for one list, which takes no time to compile.
+fn large_api(client: Client, is_imported: bool) -> Registry {
+    let api = &*Box::leak(Box::new(gx_runtime::Api::new("copy", "Copies of one tool.", is_imported)));
+    let copy = |number| {
+        let tool = Box::leak(Box::new(tools::rows::TOOL.clone()));
+        (tool.name, tool.api) = (format!("copy-{number}").leak(), Some(api));
+        &*tool
+    };
+    gx_runtime::__private::registry(client, &(100..229).map(copy).collect::<Vec<_>>())
 }

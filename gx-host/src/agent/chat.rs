@@ -48,7 +48,8 @@ impl<'a> Chat<'a> {
         let (url, protocol) = model.route().map_err(AgentError::Model)?;
         let mut fields = model.fields().map_err(AgentError::Model)?;
         let provider = match protocol {
-            Protocol::OpenAi => Provider::OpenAi,
+            // Any server may be behind that API, and this form suits them all.
+            Protocol::OpenAi => Provider::LlamaCpp,
             Protocol::Ollama => {
                 add_ollama_fields(&mut fields, model.context);
                 Provider::Ollama

@@ -27,7 +27,7 @@ pub(super) enum Command {
     /// Serve the tools over MCP, on stdio unless told
     #[cfg(feature = "mcp")]
     Serve(Serve),
-    /// Let a model use the tools that --tool or --read-only chooses
+    /// Let a model use the tools that --tool, --read-only or --discover chooses
     #[cfg(feature = "agent")]
     Ask(Ask),
     /// Run a Lua script against the tools
@@ -43,6 +43,12 @@ pub(super) struct Options {
     /// Keep only the tools that change nothing
     #[arg(long, global = true)]
     pub read_only: bool,
+    /// Offer four tools that search, describe and call the others
+    #[arg(long, global = true, overrides_with = "no_discover")]
+    pub discover: bool,
+    /// List every tool, even when an OpenAPI API brings `serve` or `ask` past 128
+    #[arg(long, global = true)]
+    pub no_discover: bool,
     /// Add the tools of the MCP servers in this file, as SERVER.TOOL (repeatable)
     #[cfg(feature = "mcp")]
     #[arg(long, value_name = "FILE", global = true)]
@@ -66,13 +72,14 @@ pub(super) struct Options {
     pub proxy: Option<String>,
 }
 
-const PROVIDERS: [(&str, Provider); 6] = [
+const PROVIDERS: [(&str, Provider); 7] = [
     ("mcp", Provider::Mcp),
     ("openai", Provider::OpenAi),
     ("openai-responses", Provider::OpenAiResponses),
     ("anthropic", Provider::Anthropic),
     ("gemini", Provider::Gemini),
     ("ollama", Provider::Ollama),
+    ("llama-cpp", Provider::LlamaCpp),
 ];
 
 #[derive(Args)]
@@ -144,6 +151,12 @@ pub(super) struct Serve {
     /// The most calls at one time; more are told to try again
     #[arg(long, value_name = "N", default_value_t = crate::mcp::Server::MAX_CALLS)]
     pub max_calls: std::num::NonZeroUsize,
+    /// The name that clients show [default: the names of the APIs, or gx]
+    #[arg(long)]
+    pub name: Option<String>,
+    /// What clients tell the model about this server [default: the descriptions of the APIs]
+    #[arg(long, value_name = "TEXT")]
+    pub instructions: Option<String>,
 }
 
 #[cfg(feature = "agent")]

@@ -10,10 +10,12 @@ pub(super) fn model(args: args::Model, setup: &Setup) -> Model {
 }
 
 pub(super) async fn ask(setup: Setup, args: Ask) -> Result<(), Failure> {
-    if setup.options.tools.is_empty() && !setup.options.read_only {
-        return Err(usage("choose the tools that the model may use, with --tool NAME or --read-only"));
+    if setup.options.tools.is_empty() && !setup.options.read_only && !setup.options.discover {
+        return Err(usage(
+            "choose the tools that the model may use, with --tool NAME or --read-only, or all with --discover",
+        ));
     }
-    let agent = Agent::new(model(args.model, &setup), setup.registry().await?).max_turns(args.max_turns);
+    let agent = Agent::new(model(args.model, &setup), setup.registry_for_model().await?).max_turns(args.max_turns);
     let agent = args.system.into_iter().fold(agent, Agent::system).on_step(|step| eprintln!("{step}"));
     print(agent.run(&args.prompt).await.map_err(error)?)
 }

@@ -14,8 +14,7 @@ fn table(registry: &Registry) -> String {
     let width = registry.specs().map(|spec| spec.name.chars().count()).max().unwrap_or(0);
     let row = |spec: &Spec| {
         let effect = if spec.read_only { "reads" } else { "writes" };
-        let summary = spec.description.split_inclusive(". ").next().unwrap_or_default();
-        let summary = abridged(&printable(summary), 100);
+        let summary = abridged(&spec.summary(), 100);
         format!("{:width$}  {effect:6}  {summary}\n{:width$}  {:6}  ({})", spec.name, "", "", printable(&inputs(spec)))
     };
     if width == 0 { "There are no tools.".into() } else { registry.specs().map(row).collect::<Vec<_>>().join("\n") }
@@ -31,7 +30,7 @@ fn inputs(spec: &Spec) -> String {
     properties.map(|(name, _)| format!("{}{}", &**name, mark(name))).collect::<Vec<_>>().join(", ")
 }
 
-/// A remote server writes its own descriptions, which must not steer the terminal.
+/// A remote server writes its own schemas, which must not steer the terminal.
 fn printable(text: &str) -> String {
     text.trim().replace(char::is_control, " ")
 }

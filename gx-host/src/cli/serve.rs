@@ -29,12 +29,13 @@ pub(super) async fn serve(setup: Setup, args: Serve) -> Result<(), Failure> {
 }
 
 async fn server(setup: &Setup, args: &Serve) -> Result<Server, Failure> {
-    let registry = setup.registry().await?;
+    let registry = setup.registry_for_model().await?;
     let missing = registry.missing_keys().await;
     if !missing.is_empty() {
         eprintln!("warning: the tools that need these keys will fail: {}", missing.join(", "));
     }
-    Ok(Server::new(registry).map_err(error)?.max_calls(args.max_calls))
+    let server = Server::new(registry).map_err(error)?.max_calls(args.max_calls);
+    Ok(args.instructions.iter().fold(args.name.iter().fold(server, Server::name), Server::instructions))
 }
 
 /// Ends on SIGTERM, with which an orchestrator asks for running calls to finish. Ctrl-C stops at once.

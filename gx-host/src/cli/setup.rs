@@ -41,7 +41,8 @@ impl Setup {
         })
     }
 
-    /// The included tools, with those of `--mcp` and `--script`, as far as `--read-only` and `--tool` keep them.
+    /// The included tools, with those of `--mcp` and `--script`, as far as `--read-only` and `--tool` keep them,
+    /// and behind discovery with `--discover`.
     pub async fn registry(&self) -> Result<Registry, Failure> {
         let registry = self.without_scripts().await?;
         #[cfg(feature = "lua")]
@@ -52,9 +53,26 @@ impl Setup {
         self.narrow(registry)
     }
 
+    /// As [`registry`](Self::registry), and behind discovery if an OpenAPI API makes the list too long for a model.
+    #[cfg(any(feature = "agent", feature = "mcp"))]
+    pub async fn registry_for_model(&self) -> Result<Registry, Failure> {
+        /// OpenAI refuses a request with more.
+        const MOST_TOOLS: usize = 128;
+        let registry = self.registry().await?;
+        let count = registry.specs().len();
+        let has_import = registry.included().any(|(tool, _)| tool.api.is_some_and(|api| api.is_imported));
+        if count <= MOST_TOOLS || !has_import || self.options.no_discover {
+            return Ok(registry);
+        }
+        eprintln!("the {count} tools are offered through search_tools; --no-discover lists them all");
+        Ok(registry.discover())
+    }
+
     pub fn narrow(&self, registry: Registry) -> Result<Registry, Failure> {
         let registry = self.apply_read_only(registry);
-        if self.options.tools.is_empty() { Ok(registry) } else { registry.only(&self.options.tools).map_err(usage) }
+        let names = &self.options.tools;
+        let registry = if names.is_empty() { registry } else { registry.only(names).map_err(usage)? };
+        Ok(if self.options.discover { registry.discover() } else { registry })
     }
 
     fn apply_read_only(&self, registry: Registry) -> Registry {

@@ -14,7 +14,7 @@ use tokio::time::timeout;
 use super::child::{Children, Process};
 use super::config::Launch;
 use super::error::McpError;
-use super::identity::implementation;
+use super::identity;
 use crate::http::{HttpOptions, root_cause};
 
 type Session = RunningService<RoleClient, ClientConfig>;
@@ -101,7 +101,7 @@ impl Connector {
     }
 
     async fn open(&self, mode: ClientLifecycleMode, process: &mut Option<Process>) -> Result<Session, String> {
-        let client = ClientConfig::new(ClientCapabilities::default(), implementation())
+        let client = ClientConfig::new(ClientCapabilities::default(), identity::client())
             .with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE);
         let opened = match &self.launch {
             Launch::Stdio { command, args, env, folder } => {

@@ -14,7 +14,7 @@ use serde_json::Value;
 use tokio::sync::Semaphore;
 
 use super::error::McpError;
-use super::identity::implementation;
+use super::identity::{self, implementation};
 
 /// Whom a call is for. Put one in a request's extensions, after your own authentication, and the key provider
 /// and functions see it.
@@ -27,6 +27,8 @@ pub struct Server {
     registry: Registry,
     tools: Arc<[Tool]>,
     permits: Arc<Semaphore>,
+    name: Arc<str>,
+    instructions: Arc<str>,
 }
 
 impl Server {
@@ -40,7 +42,26 @@ impl Server {
     pub fn new(registry: Registry) -> Result<Self, McpError> {
         let definitions = registry.definitions(Provider::Mcp, false).map_err(|why| McpError(why.to_string()))?;
         let tools: Vec<Tool> = serde_json::from_str(&definitions.to_json()).map_err(|why| McpError(why.to_string()))?;
-        Ok(Self { registry, tools: tools.into(), permits: Arc::new(Semaphore::new(Self::MAX_CALLS.get())) })
+        let (name, instructions) = identity::of_server(&registry);
+        Ok(Self {
+            registry,
+            tools: tools.into(),
+            name: name.into(),
+            instructions: instructions.into(),
+            permits: Arc::new(Semaphore::new(Self::MAX_CALLS.get())),
+        })
+    }
+
+    /// Sets the name that clients show. Unless set, it is that of the tools' API, or `gx`.
+    #[must_use]
+    pub fn name(self, name: impl AsRef<str>) -> Self {
+        Self { name: name.as_ref().into(), ..self }
+    }
+
+    /// Sets what clients tell the model about this server. Unless set, it is the descriptions of the tools' APIs.
+    #[must_use]
+    pub fn instructions(self, instructions: impl AsRef<str>) -> Self {
+        Self { instructions: instructions.as_ref().into(), ..self }
     }
 
     /// Sets the most calls at one time. One more gets a failed result that tells it to try again.
@@ -56,7 +77,10 @@ pub(super) struct Handler(pub Server);
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build()).with_server_info(implementation())
+        let Server { name, instructions, .. } = &self.0;
+        let info = ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(implementation(name));
+        if instructions.is_empty() { info } else { info.with_instructions(&**instructions) }
     }
 
     async fn list_tools(

@@ -3,12 +3,22 @@
 use gx_core::json::Value;
 use gx_core::text::head;
 
-pub(super) fn fits(text: &str, limit: usize) -> bool {
+/// How much of a result its text shows.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Shown {
+    All,
+    /// This many rows of its main list, and all else.
+    Rows(usize),
+    /// Its first characters.
+    Start,
+}
+
+pub(crate) fn fits(text: &str, limit: usize) -> bool {
     text.len() <= limit || head(text, limit).len() == text.len()
 }
 
 /// Renders `value` with as many rows of its main list as fit, if any do.
-pub(super) fn cut_rows(value: &Value, limit: usize, render: impl Fn(&Value) -> String) -> Option<String> {
+pub(super) fn cut_rows(value: &Value, limit: usize, render: impl Fn(&Value) -> String) -> Option<(String, Shown)> {
     let rows = main_list(value)?;
     let with = |kept: usize| {
         let text = render(&replace(value, rows, &rows[..kept].iter().cloned().collect()));
@@ -23,7 +33,7 @@ pub(super) fn cut_rows(value: &Value, limit: usize, render: impl Fn(&Value) -> S
         let middle = fitting.midpoint(too_many);
         *if fits(&with(middle), limit) { &mut fitting } else { &mut too_many } = middle;
     }
-    (fitting > 0).then(|| with(fitting))
+    (fitting > 0).then(|| (with(fitting), Shown::Rows(fitting)))
 }
 
 /// The value itself if it is a list, or else the longest list among its fields, at any depth.

@@ -18,6 +18,7 @@ use http::{HeaderMap, StatusCode};
 use serde::de::DeserializeOwned;
 
 use crate::error::Error;
+use crate::output::cut::Shown;
 use crate::output::head::Head;
 use crate::output::render::{fitting_format, render};
 use crate::tool::Tool;
@@ -140,19 +141,19 @@ impl Outcome {
         text
     }
 
-    /// The result in at most `limit` characters, with no word of a next page, and whether anything was left out.
-    pub fn render_within(&self, format: Option<Format>, limit: usize) -> (String, bool) {
+    /// The result in at most `limit` characters, with no word of a next page, and how much of it that is.
+    pub fn render_within(&self, format: Option<Format>, limit: usize) -> (String, Shown) {
         if let Some(words) = self.in_words().filter(|_| !self.is_only_json(format)) {
-            return (words, false);
+            return (words, Shown::All);
         }
         let Self { tool, value, .. } = self;
         let format = format.unwrap_or_else(|| if tool.adapts_format { fitting_format(value) } else { tool.format });
         let whole = render(value, format, tool.table);
         if cut::fits(&whole, limit) {
-            return (whole, false);
+            return (whole, Shown::All);
         }
         let by_rows = cut::cut_rows(value, limit, |value| render(value, format, tool.table));
-        (by_rows.unwrap_or_else(|| cut::cut_text(whole, limit)), true)
+        by_rows.unwrap_or_else(|| (cut::cut_text(whole, limit), Shown::Start))
     }
 
     /// Says what came, where the value does not.

@@ -1,16 +1,18 @@
 //! Tool definitions in the shape that each model provider takes.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 
 use gx_core::json::Value;
 
+use super::error::RegistryError;
+use super::name::safe_name;
 use super::schema::adapt::adapt;
 use super::schema::dialect::Dialect;
 use super::schema::read::{parse, type_of};
 use super::schema::strict::Quota;
 use super::schema::wrap::{RESULT, wrap};
-use super::{Registry, RegistryError, Spec};
+use super::set::Registry;
+use super::spec::Spec;
 
 /// A consumer of tool definitions.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,7 +20,7 @@ use super::{Registry, RegistryError, Spec};
 pub enum Provider {
     /// The `tools` of MCP's `tools/list`.
     Mcp,
-    /// OpenAI's Chat Completions API, and servers that copy it.
+    /// OpenAI's Chat Completions API.
     OpenAi,
     /// OpenAI's Responses API.
     OpenAiResponses,
@@ -28,6 +30,8 @@ pub enum Provider {
     Gemini,
     /// Ollama's chat API.
     Ollama,
+    /// llama.cpp's server. Its form is OpenAI's with more rules in words, so any server of that API takes it.
+    LlamaCpp,
 }
 
 impl Registry {
@@ -73,6 +77,7 @@ impl Provider {
             Self::Anthropic => Dialect::Anthropic,
             Self::Gemini => Dialect::Gemini,
             Self::Ollama => Dialect::Ollama,
+            Self::LlamaCpp => Dialect::LlamaCpp,
         }
     }
 }
@@ -94,7 +99,9 @@ fn definition(provider: Provider, name: &str, spec: &Spec, schema: &Value, stric
     }
     let kind = ("type", Value::string("function"));
     match provider {
-        Provider::OpenAi | Provider::Ollama => Value::object([kind, ("function", Value::object(fields))]),
+        Provider::OpenAi | Provider::Ollama | Provider::LlamaCpp => {
+            Value::object([kind, ("function", Value::object(fields))])
+        }
         Provider::OpenAiResponses => Value::object([kind].into_iter().chain(fields)),
         _ => Value::object(fields),
     }
@@ -132,21 +139,4 @@ impl Spec {
             _ => serde_json::Value::from_iter([(RESULT, result)]),
         }
     }
-}
-
-/// A name that matches `^[A-Za-z_][A-Za-z0-9_-]{0,63}$`, and depends on nothing but `name`.
-pub(super) fn safe_name(name: &str) -> Cow<'_, str> {
-    const LONGEST: usize = 64;
-    let is_safe = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
-    let starts_well = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
-    if starts_well && name.len() <= LONGEST && name.chars().all(is_safe) {
-        return name.into();
-    }
-    let mut safe = format!("{}{}", if starts_well { "" } else { "_" }, name.replace('.', "__"));
-    let loses_characters = safe.len() > LONGEST || !safe.chars().all(is_safe);
-    if loses_characters {
-        let suffix = format!("_{:08x}", gx_core::text::stable_hash(name));
-        safe = safe.replace(|c| !is_safe(c), "_").chars().take(LONGEST - suffix.len()).chain(suffix.chars()).collect();
-    }
-    safe.into()
 }

@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::{Entry, Handler, Spec, ToolResult};
+use super::entry::{Entry, Handler};
+use super::spec::{Spec, ToolResult};
 
 pub(super) const NAME: &str = "echo";
 

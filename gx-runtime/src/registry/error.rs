@@ -2,7 +2,8 @@ use std::fmt;
 
 use gx_core::text::listed;
 
-use super::{Spec, definitions};
+use super::name::safe_name;
+use super::spec::Spec;
 
 /// Why a [`Registry`](super::Registry) cannot do what it was asked.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -49,11 +50,7 @@ impl fmt::Display for RegistryError {
             }
             Self::Duplicate { name } => write!(f, "a tool named `{name}` is already registered"),
             Self::Collision { names: [first, second] } => {
-                write!(
-                    f,
-                    "`{first}` and `{second}` would both be `{}` to a model provider",
-                    definitions::safe_name(first)
-                )
+                write!(f, "`{first}` and `{second}` would both be `{}` to a model provider", safe_name(first))
             }
             Self::InvalidSpec { name, problem } => write!(f, "the tool {name:?} cannot be registered: {problem}"),
         }

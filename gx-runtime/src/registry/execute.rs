@@ -6,14 +6,15 @@ use std::task::Poll;
 use serde_json::Value as Json;
 
 use super::arguments::{Arguments, bytes_input};
+use super::entry::{Entry, Handler};
 use super::named_call::{Delivery, NamedCall};
-use super::result::failure;
+use super::result::{Presentation, failure, finished, with_fields};
 use super::schema::nulls::without_absent;
-use super::{Entry, Handler, PendingCall, Registry, ToolResult};
+use super::set::Registry;
+use super::spec::{PendingCall, ToolResult};
 use crate::client::Client;
 use crate::codec::read::Mode;
 use crate::error::Error;
-use crate::output::cut::cut_text;
 use crate::prepared::Prepared;
 use crate::request::Request;
 use crate::tool::Tool;
@@ -30,18 +31,29 @@ impl Registry {
     /// As [`execute`](Self::execute), for a program that wants more of a reply than a model gets: every page, a
     /// stream, or the body itself. Only [`Delivery::Content`] is cut, and a custom tool takes no other.
     pub async fn deliver(&self, name: &str, arguments: Arguments, delivery: Delivery<'_>) -> ToolResult {
-        let is_for_model = matches!(delivery, Delivery::Content);
-        let (name, mut result) = match self.find(name) {
-            Ok(entry) => (&*entry.spec.name, self.call(entry, &arguments, delivery).await),
-            Err(error) => (name, ToolResult::error(error.to_string()).with("error", "unknown_tool")),
-        };
-        result.tool_name = name.to_owned();
-        let length = result.content.len();
-        result.content = cut_text(result.content, if is_for_model { self.max_content } else { usize::MAX });
-        if result.content.len() != length {
-            result = result.with("cut", true);
+        match self.find(name) {
+            Ok(entry @ Entry { handler: Handler::Discovery(step, behind), .. }) if is_plain(&arguments, &delivery) => {
+                Box::pin(self.run_step(entry, *step, behind, arguments.json)).await
+            }
+            Ok(entry) => self.run(entry, arguments, delivery, None).await,
+            Err(error) => {
+                let unknown = ToolResult::error(error.to_string()).with("error", "unknown_tool");
+                finished(unknown, name, arguments.json, self.max_content)
+            }
         }
-        result.with("arguments", arguments.json)
+    }
+
+    /// `fields` is there when the model can choose what to keep of the result, and empty if it keeps all.
+    pub(super) async fn run(
+        &self,
+        entry: &Entry,
+        arguments: Arguments,
+        delivery: Delivery<'_>,
+        fields: Option<&[String]>,
+    ) -> ToolResult {
+        let limit = if matches!(delivery, Delivery::Content) { self.max_content } else { usize::MAX };
+        let result = self.call(entry, &arguments, delivery, fields).await;
+        finished(result, &entry.spec.name, arguments.json, limit)
     }
 
     /// The request that a call would send, without keys. `None` for a tool that is not an http tool.
@@ -64,7 +76,7 @@ impl Registry {
             .find(name)
             .map_err(|error| failed(ToolResult::error(error.to_string()).with("error", "unknown_tool")))?;
         let Handler::Included(tool, client) = &entry.handler else { return Ok(None) };
-        match self.named_call(tool, client, arguments).prepare() {
+        match self.named_call(tool, client, arguments, None).prepare() {
             Ok(Prepared::Request(mut request)) => {
                 client.dispatcher.egress.show_base_url(tool, &mut request);
                 Ok(Some(request))
@@ -79,11 +91,17 @@ impl Registry {
         matches!(self.find(name), Ok(Entry { handler: Handler::Included(tool, _), .. }) if bytes_input(tool, input).is_some())
     }
 
-    async fn call(&self, entry: &Entry, arguments: &Arguments, delivery: Delivery<'_>) -> ToolResult {
+    async fn call(
+        &self,
+        entry: &Entry,
+        arguments: &Arguments,
+        delivery: Delivery<'_>,
+        fields: Option<&[String]>,
+    ) -> ToolResult {
         for hook in self.hooks.iter().chain(&entry.hooks) {
             let caller = match &entry.handler {
                 Handler::Included(_, client) => self.acting(client).dispatcher.caller.clone(),
-                Handler::Custom(_) => self.caller.clone(),
+                _ => self.caller.clone(),
             };
             let call = PendingCall { spec: entry.spec.clone(), arguments: arguments.json.clone(), caller };
             match contained(async { hook(call).await }).await {
@@ -97,22 +115,22 @@ impl Registry {
         }
         match &entry.handler {
             Handler::Included(tool, client) => {
-                self.named_call(tool, &self.acting(client), arguments).deliver(delivery).await
+                self.named_call(tool, &self.acting(client), arguments, fields).deliver(delivery).await
             }
-            Handler::Custom(_) if arguments.has_files() || !matches!(delivery, Delivery::Content) => {
-                failure(&Error::Unavailable(format!(
-                    "{} is not from a tool file, so it takes only JSON and gives only its content",
-                    entry.spec.name
-                )))
-            }
-            Handler::Custom(execute) => match self.as_object(&arguments.json) {
+            Handler::Custom(execute) if is_plain(arguments, &delivery) => match self.as_object(&arguments.json) {
                 Some(object) => {
                     let object = without_absent(object, &entry.spec.schema);
-                    contained(async { execute(object).await }).await.unwrap_or_else(|crash| failure(&crash))
+                    let result =
+                        contained(async { execute(object).await }).await.unwrap_or_else(|crash| failure(&crash));
+                    fields.into_iter().fold(result, |result, fields| with_fields(result, fields, self.max_content))
                 }
                 None => ToolResult::error("invalid input: the arguments must be a JSON object")
                     .with("error", "invalid_input"),
             },
+            _ => failure(&Error::Unavailable(format!(
+                "{} is not from a tool file, so it takes only JSON and gives only its content",
+                entry.spec.name
+            ))),
         }
     }
 
@@ -124,10 +142,21 @@ impl Registry {
         .filter(Json::is_object)
     }
 
-    fn named_call<'a>(&self, tool: &'static Tool, client: &'a Client, arguments: &'a Arguments) -> NamedCall<'a> {
-        let Self { mode, format, max_content, .. } = *self;
-        NamedCall { tool, dispatcher: &client.dispatcher, arguments, mode, format, max_content }
+    fn named_call<'a>(
+        &self,
+        tool: &'static Tool,
+        client: &'a Client,
+        arguments: &'a Arguments,
+        fields: Option<&'a [String]>,
+    ) -> NamedCall<'a> {
+        let presentation = Presentation { format: self.format, limit: self.max_content, fields };
+        NamedCall { tool, dispatcher: &client.dispatcher, arguments, mode: self.mode, presentation }
     }
+}
+
+/// Whether a call is of the kind that a model makes.
+fn is_plain(arguments: &Arguments, delivery: &Delivery<'_>) -> bool {
+    !arguments.has_files() && matches!(delivery, Delivery::Content)
 }
 
 /// Turns a panic in the application's code into an error. The panic hook has reported it already.

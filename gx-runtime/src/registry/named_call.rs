@@ -20,7 +20,7 @@ use crate::paging::pager::Pager;
 use crate::paging::parameters::arguments_for;
 use crate::prepared::Prepared;
 use crate::registry::arguments::Arguments;
-use crate::registry::result::{failure, success};
+use crate::registry::result::{Presentation, failure, success};
 use crate::registry::spec::ToolResult;
 use crate::result::page::{Next, Page};
 use crate::result::purpose::{Extent, Finished, Purpose, take, untyped};
@@ -56,15 +56,14 @@ pub(super) struct NamedCall<'a> {
     pub dispatcher: &'a Dispatcher,
     pub arguments: &'a Arguments,
     pub mode: Mode,
-    pub format: Option<gx_core::Format>,
-    pub max_content: usize,
+    pub presentation: Presentation<'a>,
 }
 
 impl NamedCall<'_> {
     pub async fn deliver(&self, delivery: Delivery<'_>) -> ToolResult {
         // The rare ways are boxed, so that the usual one does not carry their size.
         let outcome = match delivery {
-            Delivery::Content => self.content(Purpose::FOR_MODEL, self.max_content).await,
+            Delivery::Content => self.content(Purpose::FOR_MODEL, self.presentation.limit).await,
             Delivery::Typed => Box::pin(self.content(Purpose::THROUGH_TYPE, usize::MAX)).await,
             Delivery::AllRows => Box::pin(self.all_rows()).await,
             Delivery::EachRow(on_row) => Box::pin(self.each_row(on_row)).await,
@@ -88,8 +87,7 @@ impl NamedCall<'_> {
         let Finished { outcome, data, page } = self.dispatcher.run(self.tool, self.prepare(), purpose).await?;
         let holds_key = |next: &Json| outcome.head.iter().any(|head| head.redactor.is_in(next.to_string().as_bytes()));
         let next = page.and_then(|page| self.next_arguments(page)).filter(|next| !holds_key(next));
-        let result = success(&outcome, self.format, limit, next);
-        Ok(take::<Option<Json>>(data)?.into_iter().fold(result, |result, json| result.with("result", json)))
+        Ok(success(outcome, Presentation { limit, ..self.presentation }, next, take(data)?))
     }
 
     /// The arguments as they were given, but repaired, and with what differs for the page after `page`.
@@ -126,7 +124,8 @@ impl NamedCall<'_> {
         if is_too_large {
             return Err(self.tool.policy.too_large());
         }
-        let (content, _) = Outcome::new(self.tool, rows.into_iter().collect()).render_within(self.format, usize::MAX);
+        let (content, _) =
+            Outcome::new(self.tool, rows.into_iter().collect()).render_within(self.presentation.format, usize::MAX);
         Ok(ToolResult { content, ..summary })
     }
 

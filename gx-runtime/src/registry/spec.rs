@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::prose::first_sentence;
 use crate::tool::Tool;
 
 /// What a model is told about a tool.
@@ -47,6 +48,11 @@ impl Spec {
             schema,
             output_schema: None,
         }
+    }
+
+    /// The first sentence of the description, as one short line of plain text.
+    pub fn summary(&self) -> String {
+        gx_core::text::abridged(&first_sentence(&self.description), 160)
     }
 
     /// Sets the display name.

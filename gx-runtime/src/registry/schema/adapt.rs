@@ -30,17 +30,19 @@ fn adapt_part(original: &Value, dialect: Dialect) -> Value {
     let kept = entries(&inner).iter().filter(|(keyword, value)| !dialect.refuses(keyword, value));
     let mut schema = with_remarks(&Value::object(kept.cloned()), &remarks(original, dialect));
     if has_type(&schema, "array") && schema.get("items").is_none() {
-        schema = with(&schema, "items", empty());
+        schema = with(&schema, "items", adapt_part(&empty(), dialect));
     }
     if dialect.is_strict() || !dialect.follows_references() {
         schema = with_common_keywords(schema);
     }
     match dialect {
+        // To llama.cpp, an empty schema is an object.
+        Dialect::LlamaCpp if entries(&schema).is_empty() => with(&schema, "description", Value::string("Any value")),
         _ if !has_type(&schema, "object") => schema,
         Dialect::OpenAiStrict => closed(&all_required(&schema)),
         Dialect::AnthropicStrict => closed(&schema),
         // To llama.cpp, `properties` alone closes an object.
-        Dialect::OpenAi if schema.get("properties").is_none() => {
+        Dialect::OpenAi | Dialect::LlamaCpp if schema.get("properties").is_none() => {
             let others = schema.get("additionalProperties").cloned().unwrap_or(Value::Bool(true));
             with(&with_properties(&schema), "additionalProperties", others)
         }
@@ -49,10 +51,10 @@ fn adapt_part(original: &Value, dialect: Dialect) -> Value {
 }
 
 fn remarks(schema: &Value, dialect: Dialect) -> Vec<String> {
-    let mut said = dialect.rules_in_words(schema);
+    let mut said = dialect.missed_rules(schema);
     // Some versions of Ollama drop all of `items` but its type.
     if let Some(items) = schema.get("items").filter(|_| dialect == Dialect::Ollama) {
-        said.extend(dialect.rules_in_words(items).into_iter().map(|rule| format!("Each item: {rule}")));
+        said.extend(dialect.missed_rules(items).into_iter().map(|rule| format!("Each item: {rule}")));
     }
     said
 }

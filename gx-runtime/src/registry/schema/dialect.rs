@@ -13,6 +13,7 @@ pub enum Dialect {
     AnthropicStrict,
     Gemini,
     Ollama,
+    LlamaCpp,
 }
 
 /// The keywords that can be said in words instead.
@@ -44,6 +45,18 @@ pub fn is_rule(keyword: &str) -> bool {
     RULES.iter().any(|(rule, _)| *rule == keyword)
 }
 
+/// The rules of `schema` that `wanted` chooses.
+pub fn rules_in_words(schema: &Value, wanted: impl Fn(&str, &Value) -> bool) -> Vec<String> {
+    let say = |(keyword, words): &(&str, &str)| {
+        let value = schema.get(keyword).filter(|value| wanted(keyword, value))?;
+        Some(match value.as_str() {
+            Some(text) if *keyword != "default" => format!("{words}: {text}"),
+            _ => format!("{words}: {value}"),
+        })
+    };
+    RULES.iter().filter_map(say).collect()
+}
+
 impl Dialect {
     pub fn is_strict(self) -> bool {
         matches!(self, Self::OpenAiStrict | Self::AnthropicStrict)
@@ -58,6 +71,9 @@ impl Dialect {
     pub fn refuses(self, keyword: &str, value: &Value) -> bool {
         let text = value.as_str().unwrap_or_default();
         match (self, keyword) {
+            // It compiles these into a grammar. An unanchored pattern fails the request, and an escape such as `\d` or a
+            // bound in the thousands turns the grammar off for every tool.
+            (Self::LlamaCpp, _) => ["pattern", "minLength", "maxLength", "minItems", "maxItems"].contains(&keyword),
             (Self::OpenAi, "pattern") => !is_portable(text),
             (Self::OpenAiStrict | Self::AnthropicStrict, "pattern") => !is_portable(text) || !is_plain(text),
             (Self::OpenAiStrict | Self::AnthropicStrict, "format") => !STRICT_FORMATS.contains(&text),
@@ -76,15 +92,8 @@ impl Dialect {
     }
 
     /// The rules of `schema` that the model would otherwise miss.
-    pub fn rules_in_words(self, schema: &Value) -> Vec<String> {
-        let say = |(keyword, words): &(&str, &str)| {
-            let value = schema.get(keyword).filter(|value| self.drops(keyword) || self.refuses(keyword, value))?;
-            Some(match value.as_str() {
-                Some(text) if *keyword != "default" => format!("{words}: {text}"),
-                _ => format!("{words}: {value}"),
-            })
-        };
-        let mut said: Vec<String> = RULES.iter().filter_map(say).collect();
+    pub fn missed_rules(self, schema: &Value) -> Vec<String> {
+        let mut said = rules_in_words(schema, |keyword, value| self.drops(keyword) || self.refuses(keyword, value));
         if let Some(values) = values(schema).filter(|_| self == Self::Ollama) {
             let kind = Some(types(values).collect::<Vec<_>>().join(" or ")).filter(|_| entries(values).len() == 1);
             said.push(format!(
