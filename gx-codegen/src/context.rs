@@ -8,6 +8,7 @@ use std::rc::Rc;
 use bumpalo::Bump;
 use gx_core::pattern::Pattern;
 
+use crate::discover::Place;
 use crate::grant::Grant;
 use crate::source::{Sink, Span};
 
@@ -20,14 +21,22 @@ pub(crate) struct Context<'a> {
     pub grants: RefCell<Vec<(Grant<'a>, Span)>>,
     /// The uses of what the reference format lacks, noted since this was last emptied.
     pub additions: RefCell<Vec<(Span, &'a str)>>,
-    patterns: RefCell<HashMap<&'a str, Rc<Pattern<'a>>>>,
+    /// In a trial, the file whose repair is tried, and the text to read in its place.
+    pub repaired: Option<(PathBuf, String)>,
+    patterns: Rc<RefCell<HashMap<&'a str, Rc<Pattern<'a>>>>>,
 }
 
 impl<'a> Context<'a> {
     /// `folder` is the tools folder, as messages show it.
     pub fn new(arena: &'a Bump, folder: &Path) -> Self {
         let (files, grants, additions, patterns) = Default::default();
-        Self { arena, sink: Sink::new(folder), files, grants, additions, patterns }
+        Self { arena, sink: Sink::new(folder), files, grants, additions, repaired: None, patterns }
+    }
+
+    /// A context with no problems yet, in which `file` has this text.
+    pub fn trial(&self, file: &Place, text: &str) -> Self {
+        let (repaired, patterns) = (Some((file.real.clone(), text.to_owned())), Rc::clone(&self.patterns));
+        Self { repaired, patterns, ..Self::new(self.arena, Path::new("")) }
     }
 
     pub fn keep(&self, text: &str) -> &'a str {

@@ -31,6 +31,7 @@ pub mod pick;
 mod pretty;
 mod read;
 mod schema;
+mod slips;
 mod source;
 mod watch;
 mod yaml;

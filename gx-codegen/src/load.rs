@@ -18,6 +18,7 @@ use crate::read::api::ApiFile;
 use crate::read::reader::Reader;
 use crate::read::settings::{Defaults, settings};
 use crate::read::shared::Shared;
+use crate::slips::{self, Role, Subject};
 use crate::{check, read};
 
 /// What the pipeline found.
@@ -68,15 +69,7 @@ pub(crate) fn load<'a>(arena: &'a Bump, folder: &Place, extras: Extras, enforce_
     let lock = lock_file.and_then(|file| read::lock::lock(&Reader::open(&cx, &file)?));
     let defaults = listing.settings.as_ref().and_then(|file| settings(&Reader::open(&cx, file)?)).unwrap_or_default();
 
-    let mut loader = Loader {
-        cx: &cx,
-        portable,
-        defaults,
-        apis: Vec::new(),
-        faulty: Vec::new(),
-        unsound: Vec::new(),
-        needs: Needs::default(),
-    };
+    let mut loader = Loader::new(&cx, portable, defaults);
     for (name, place, found) in &listing.folders {
         match found {
             Found::Tool => loader.tool_on_its_own(cx.keep(name), place),
@@ -93,8 +86,22 @@ pub(crate) fn load<'a>(arena: &'a Bump, folder: &Place, extras: Extras, enforce_
     for (span, why) in apis.iter().filter(|_| untyped).flat_map(|api| &api.imported).flat_map(|own| &own.untyped) {
         cx.sink.warn(*span, format!("{why}, so the schema is `any`"), "an overlay can give it a type");
     }
-    let (diagnostics, files) = (cx.sink.finish(), cx.files.take());
+    let (mut diagnostics, files) = (cx.sink.finish(), cx.files.take());
+    slips::explain(&listing, &mut diagnostics, |subject, text| {
+        check_alone(&cx.trial(&subject.file, text), defaults, subject)
+    });
     Loaded { apis, faulty, unsound, diagnostics, files, has_settings: listing.settings.is_some(), lock, needs }
+}
+
+/// The problems of one file, without those that only other tools, `gx.lock` or a description can show.
+fn check_alone(cx: &Context<'_>, defaults: Defaults, subject: &Subject<'_>) -> Vec<Diagnostic> {
+    let mut loader = Loader::new(cx, false, defaults);
+    match subject.role {
+        Role::Settings => _ = Reader::open(cx, &subject.file).and_then(|reader| settings(&reader)),
+        Role::Tool(name, folder) => loader.tool_on_its_own(cx.keep(name), folder),
+        Role::Api(name, folder, tools) => loader.api(cx.keep(name), folder, tools),
+    }
+    cx.sink.finish()
 }
 
 struct Loader<'c, 'a> {
@@ -107,7 +114,12 @@ struct Loader<'c, 'a> {
     needs: Needs<'a>,
 }
 
-impl<'a> Loader<'_, 'a> {
+impl<'c, 'a> Loader<'c, 'a> {
+    fn new(cx: &'c Context<'a>, portable: bool, defaults: Defaults) -> Self {
+        let (apis, faulty, unsound, needs) = Default::default();
+        Self { cx, portable, defaults, apis, faulty, unsound, needs }
+    }
+
     fn tool_on_its_own(&mut self, name: &'a str, folder: &Place) {
         let (mut api, mut shared) = (Api::default(), Shared { defaults: self.defaults, ..Shared::default() });
         if self.tool(name, folder, &mut api, &mut shared, None) {
@@ -125,7 +137,8 @@ impl<'a> Loader<'_, 'a> {
             (file.as_ref().and_then(|(cx, file)| Settings::read(cx, file)), Files::new(folder, cx.arena, &cx.sink));
         let mut described = file
             .as_ref()
-            .zip(settings.as_ref())
+            // A description is too large to read again for each repair that is tried.
+            .zip(settings.as_ref().filter(|_| cx.repaired.is_none()))
             .and_then(|((cx, file), settings)| Described::open((cx, file), settings, &files, name));
         let ApiFile { mut api, mut shared } = match &file {
             Some((reader, file)) => {

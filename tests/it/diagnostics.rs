@@ -47,7 +47,7 @@ fn yaml_syntax() {
         ("title: »*star", "as an alias"),
         ("title: »!bang", "as a tag"),
         ("title: »@at", "in quotes"),
-        ("title: “a»: b”", "curly"),
+        ("title: »“a: b”", "curly"),
         ("»title foo\nread_only: true", "no `:` after its key"),
         ("limits: »{timeout: 1s\nread_only: true", "bracket is not closed"),
         ("»```yaml", "Markdown fence"),

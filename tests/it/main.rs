@@ -33,6 +33,7 @@ mod reply_bodies;
 mod request_bodies;
 mod requests;
 mod sharing;
+mod slips;
 mod streams;
 mod structure;
 mod support;

@@ -63,7 +63,8 @@ impl<'c, 'a> Reader<'c, 'a> {
     /// Reads and parses `file`, or reports why it cannot be.
     pub fn open(context: &'c Context<'a>, file: &Place) -> Option<Self> {
         context.files.borrow_mut().push(file.real.clone());
-        let parsed = file.text().and_then(|text| {
+        let repaired = context.repaired.as_ref().filter(|(path, _)| *path == file.real);
+        let parsed = repaired.map_or_else(|| file.text(), |(_, text)| Ok(text.clone())).and_then(|text| {
             let source = context.keep(&yaml::with_yaml_escapes(text));
             Document::parse(source, context.arena).map_err(|error| {
                 Diagnostic::new(&file.shown, error.message, error.help).at(source, error.offset..error.offset)
@@ -73,6 +74,7 @@ impl<'c, 'a> Reader<'c, 'a> {
         let name = context.keep(&file.shown.file_name().unwrap_or_default().to_string_lossy());
         let root = Entry { name, key: document.root, value: document.root };
         let id = context.sink.add_yaml(&file.shown, Rc::clone(&document));
+        yaml::find_suspects(&document, &mut |node, message, help| context.sink.warn(node.span(id), message, help));
         Some(Self { context, document, root, folder: file.parent(), file: id })
     }
 

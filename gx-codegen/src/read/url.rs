@@ -68,7 +68,12 @@ fn check_characters<'a>(cx: &Reader<'_, 'a>, entry: Entry<'a>, text: &str) -> Op
     let space = before_query.find(char::is_whitespace).or_else(|| text.find(char::is_control)).or_else(at_separator);
     let Some(space) = space else { return Some(()) };
     let message = format!("`{}` holds a space or a line break", entry.name);
-    cx.error(span.within(space..text.ceil_char_boundary(space + 1)), message, "remove it, or write a space as `%20`")
+    let braced = text[..space].rsplit_once('{').filter(|(_, inside)| !inside.contains('}'));
+    let help = match braced.and_then(|(before, _)| text[before.len() + 1..].split_once('}')) {
+        Some((inside, _)) => format!("did you mean `{{{}}}`?", inside.replace(char::is_whitespace, "")),
+        None => "remove it, or write a space as `%20`".into(),
+    };
+    cx.error(span.within(space..text.ceil_char_boundary(space + 1)), message, help)
 }
 
 /// A path and any query, which stand at `span`.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::de::{Deserialize, IgnoredAny};
 
-use super::SyntaxError;
+use super::syntax::SyntaxError;
 
 /// Each takes a pass over the file.
 const MOST_PROBES: usize = 16;

@@ -6,7 +6,8 @@ use bumpalo::Bump;
 use gx_core::json::Number;
 use serde::de::{self, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, Visitor};
 
-use super::{Kind, Node, Shape, SyntaxError};
+use super::node::{Kind, Node, Shape};
+use super::syntax::SyntaxError;
 
 const MOST_LEVELS: usize = 64;
 const MOST_NODES: usize = 100_000;
@@ -53,7 +54,7 @@ pub(crate) fn deep_starts(source: &str) -> Vec<usize> {
     starts
 }
 
-/// The start of `source` up to one of its [`deep_starts`], for the parser. The line break settles which brackets are
+/// The start of `source` up to one of its [`deep_starts`], for the parser. The line break decides which brackets are
 /// keys, which the parser would otherwise wait for.
 pub(crate) fn cut_at<'a>(source: &str, offset: usize, arena: &'a Bump) -> &'a str {
     arena.alloc_str(&format!("{}\n0,", &source[..offset]))

@@ -3,23 +3,36 @@
 
 use std::fmt;
 
+use bumpalo::Bump;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
-use super::{Document, Shape};
+use super::node::Shape;
 
-/// The text of each node, by id.
-pub(super) fn scalars<'a>(document: &Document<'a>) -> Vec<&'a str> {
-    let mut walk = Walk { document, texts: Vec::with_capacity(document.shapes.len()), stop_at: usize::MAX };
-    walk.run();
-    walk.texts
+/// What the first pass leaves for the others.
+#[derive(Clone, Copy)]
+pub(super) struct Revisit<'d, 'a> {
+    pub source: &'a str,
+    /// Which document of the stream to read.
+    pub index: usize,
+    pub shapes: &'d [Shape],
+    pub arena: &'a Bump,
 }
 
-pub(super) fn offset(document: &Document<'_>, id: usize) -> Option<usize> {
-    Some(Walk { document, texts: Vec::new(), stop_at: id }.run()?.location()?.index())
+impl<'a> Revisit<'_, 'a> {
+    /// The text of each node, by id.
+    pub fn scalars(self) -> Vec<&'a str> {
+        let mut walk = Walk { document: self, texts: Vec::with_capacity(self.shapes.len()), stop_at: usize::MAX };
+        walk.run();
+        walk.texts
+    }
+
+    pub fn offset(self, id: usize) -> Option<usize> {
+        Some(Walk { document: self, texts: Vec::new(), stop_at: id }.run()?.location()?.index())
+    }
 }
 
 struct Walk<'d, 'a> {
-    document: &'d Document<'a>,
+    document: Revisit<'d, 'a>,
     texts: Vec<&'a str>,
     stop_at: usize,
 }
