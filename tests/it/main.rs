@@ -4,6 +4,7 @@ mod agent;
 mod authentication;
 mod composition;
 mod conformance;
+mod deliveries;
 mod diagnostics;
 mod diagnostics_additions;
 mod diagnostics_apis;
