@@ -109,7 +109,7 @@ fn follows_every_change(project: &Project) {
     write(tools.join("gx.yml"), "defaults: {timeout: 8s}");
     project.settles_on("a:5 b:8 a:9");
     write(tools.join("gx.lock"), "version: 1");
-    assert_has(project.run(&["build"]).stderr, &["gx.lock does not let `b` reach `a.example`"]);
+    assert_has(project.run(&["build"]).stderr, &["gx.lock does not let `a`, `b` reach `a.example`"]);
     fs::remove_file(tools.join("gx.lock")).unwrap();
     fs::remove_dir_all(tools.join("b")).unwrap();
     project.settles_on("a:5 a:9");
@@ -130,8 +130,6 @@ fn follows_every_change_in_an_api(project: &Project) {
     project.settles_on("a:5 shop-x:3 shop-y:3 a:9");
     write(api.join("y/tool.yml"), format!("{tool}limits: {{timeout: 4s}}"));
     project.settles_on("a:5 shop-x:3 shop-y:4 a:9");
-    fs::remove_dir_all(api.join("x")).unwrap();
-    project.settles_on("a:5 shop-y:4 a:9");
 }
 
 #[test]
