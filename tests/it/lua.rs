@@ -62,14 +62,14 @@ tool.register({ spec = { name = "eval", description = "Runs code." }, execute = 
 end })
 "#;
 
-async fn evaluator(timeout: Duration) -> Registry {
+pub async fn evaluator(timeout: Duration) -> Registry {
     let folder = tempfile::tempdir().unwrap();
     let scripts = Scripts::builder(Registry::new().only(["echo"]).unwrap()).timeout(timeout).start().unwrap();
     scripts.run(write(folder.path().join("eval.lua"), EVAL)).await.unwrap();
     scripts.tools()
 }
 
-async fn eval(registry: Registry, code: impl ToString) -> ToolResult {
+pub async fn eval(registry: Registry, code: impl ToString) -> ToolResult {
     within(60, registry.execute("eval", json!({"code": code.to_string()}))).await
 }
 

@@ -18,6 +18,7 @@ mod generated;
 mod hiding;
 mod host;
 mod lua;
+mod lua_limits;
 mod mcp_client;
 mod mcp_server;
 mod oauth;

@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use mlua::{Lua, LuaSerdeExt, Table, Value};
+use mlua::{Lua, Table, Value};
 
+use super::json::{check_size, from_lua};
 use super::state::{State, lock, on_runtime};
 use crate::agent::{Agent, Model, Step};
 
@@ -32,8 +33,9 @@ fn agent(lua: &Lua, state: &State, mut model: Model, options: &Table) -> mlua::R
         (model.endpoint, model.key) = (endpoint, None);
     }
     let model = options.get::<Option<u32>>("context")?.into_iter().fold(model, Model::context);
-    let fields: Option<serde_json::Map<_, _>> = lua.from_value(options.get("fields")?)?;
+    let fields: Option<serde_json::Map<_, _>> = from_lua(lua, options.get("fields")?)?;
     let model = fields.into_iter().flatten().fold(model, |model, (name, value)| model.field(name, value));
+    check_size(&options.get("tools")?)?;
     let names = options.get::<Option<Vec<String>>>("tools")?.unwrap_or_default();
     let tools = lock(&state.registries.visible).only(names).map_err(mlua::Error::runtime)?;
     let agent = Agent::new(model, tools).on_step(|step| eprintln!("{step}"));

@@ -1,4 +1,4 @@
-//! The thread that owns the Lua state. Each call is a coroutine, so one that waits holds up no other.
+//! The thread that owns one script's Lua state. Each call is a coroutine, so one that waits holds up no other.
 
 use std::pin::pin;
 use std::rc::Rc;
@@ -6,25 +6,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use gx_runtime::ToolResult;
-use mlua::{HookTriggers, Lua, VmState};
+use mlua::Lua;
 use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 use tokio::task::LocalSet;
 
-use super::state::{Job, Registries, State};
-use super::tool;
+use super::memory::Owner;
+use super::state::{Caller, Job, Ran, Registries, State};
+use super::{library, tool};
 
-const MEMORY_LIMIT: usize = 256 << 20;
-const MOST_CALLS: usize = 256;
-
-/// Lua's ways to catch an error must not catch the one that stops a call.
-const PRELUDE: &str = "
-local check = ...
-local function checked(...) check() return ... end
-local function guard(catch) return function(...) return checked(catch(...)) end end
-pcall, xpcall, coroutine.resume = guard(pcall), guard(xpcall), guard(coroutine.resume)
-";
-
+#[derive(Clone)]
 pub(super) struct Settings {
     pub timeout: Duration,
     #[cfg(feature = "agent")]
@@ -38,8 +29,7 @@ pub(super) fn serve(
     sender: mpsc::WeakUnboundedSender<Job>,
     mut queue: mpsc::UnboundedReceiver<Job>,
 ) {
-    let (lua, timeout, (functions, caller, calls)) = (Lua::new(), settings.timeout, Default::default());
-    let state = Rc::new(State { registries, sender, timeout, functions, caller, calls });
+    let (lua, state) = (Lua::new(), Rc::new(State::new(registries, sender, settings.timeout)));
     if let Err(why) = prepare(&lua, &state, settings) {
         return tracing::error!("Lua could not start: {why}");
     }
@@ -51,11 +41,8 @@ pub(super) fn serve(
 }
 
 fn prepare(lua: &Lua, state: &Rc<State>, settings: Settings) -> mlua::Result<()> {
-    lua.set_memory_limit(MEMORY_LIMIT)?;
-    let (hooked, checked) = (Rc::clone(state), Rc::clone(state));
-    let triggers = HookTriggers::new().every_nth_instruction(10_000);
-    lua.set_global_hook(triggers, move |_, _| hooked.check_caller().map(|()| VmState::Continue))?;
-    lua.load(PRELUDE).set_name("=gx").call::<()>(lua.create_function(move |_, ()| checked.check_caller())?)?;
+    let watched = Rc::clone(state);
+    library::make_stoppable(lua, move || watched.caller_has_left())?;
     #[cfg(feature = "agent")]
     lua.register_module("agent", super::agent::module(lua, state, settings.model)?)?;
     #[cfg(not(feature = "agent"))]
@@ -67,32 +54,56 @@ async fn perform(state: Rc<State>, lua: Lua, job: Job) {
     match job {
         Job::Run { name, source, done } => {
             let source = if source.starts_with("#!") { format!("--{source}") } else { source };
-            _ = done
-                .send(lua.load(source).set_name(format!("@{name}")).exec_async().await.map_err(|why| describe(&why)));
+            let script = async { lua.load(source).set_name(format!("@{name}")).exec_async().await };
+            let outcome = within_limits(&lua, &state, Owner::Script, None, script).await;
+            let has_tools = !state.functions.borrow().is_empty();
+            _ = done.send(Ran { outcome: outcome.map_err(|why| describe(&why)), has_tools });
         }
-        Job::Call { done, .. } if state.calls.get() == MOST_CALLS => {
-            _ = done.send(ToolResult::error(format!("{MOST_CALLS} calls of Lua tools are running already")));
-        }
-        Job::Call { tool, arguments, caller, mut done } => {
-            state.calls.set(state.calls.get() + 1);
-            let mut call = pin!(tool::call(&lua, &state, tool, &arguments));
-            let as_caller = std::future::poll_fn(|cx| {
-                state.caller.replace(Some(caller.clone()));
-                let progress = call.as_mut().poll(cx);
-                state.caller.take();
-                progress
-            });
-            let outcome = tokio::select! {
-                biased;
-                () = done.closed() => None,
-                outcome = as_caller => Some(outcome).filter(|_| !caller.has_left()),
+        // It has waited behind another call of this script for all of its time.
+        Job::Call { caller, done, .. } if caller.has_left() => _ = done.send(tool::timed_out(state.timeout)),
+        Job::Call { tool, arguments, caller, mut done, place: _place } => {
+            // Inside the limits, since dropping a call runs its `__close` methods.
+            let call = async {
+                tokio::select! {
+                    biased;
+                    () = done.closed() => Ok(None),
+                    outcome = tool::call(&lua, &state, tool, &arguments) => outcome.map(Some),
+                }
             };
-            state.calls.set(state.calls.get() - 1);
-            let failed = |why| ToolResult::error(describe(&why)).with("error", "tool");
-            _ = done
-                .send(outcome.map_or_else(|| tool::timed_out(state.timeout), |outcome| outcome.unwrap_or_else(failed)));
+            let result = match within_limits(&lua, &state, Owner::Tool(tool), Some(&caller), call).await {
+                Ok(Some(result)) if !caller.has_left() => result,
+                Err(why) if !caller.has_left() => {
+                    let why = describe(&why);
+                    // Charging for a full state is slow, and the next tool should not be the one to wait for it.
+                    if why.ends_with("not enough memory") {
+                        _ = state.memory.borrow_mut().charge(&lua);
+                    }
+                    ToolResult::error(why).with("error", "tool")
+                }
+                _ => tool::timed_out(state.timeout),
+            };
+            _ = done.send(result);
         }
     }
+}
+
+/// Runs `work` in the memory of `owner`, and for no longer than `caller` waits.
+async fn within_limits<T>(
+    lua: &Lua,
+    state: &State,
+    owner: Owner,
+    caller: Option<&Caller>,
+    work: impl Future<Output = mlua::Result<T>>,
+) -> mlua::Result<T> {
+    let mut work = pin!(work);
+    std::future::poll_fn(|cx| {
+        state.memory.borrow_mut().switch_to(lua, owner)?;
+        state.caller.replace(caller.cloned());
+        let progress = work.as_mut().poll(cx);
+        state.caller.take();
+        progress
+    })
+    .await
 }
 
 /// The error's own line, with the place in the script and without the traceback.

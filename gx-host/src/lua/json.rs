@@ -4,10 +4,56 @@ use mlua::serde::SerializeOptions;
 use mlua::{Lua, LuaSerdeExt, Table, Value};
 use serde_json::{Map, Value as Json};
 
+use super::memory::LARGEST_JSON;
+
+const DEEPEST: usize = 128;
+
 /// `null` becomes `tool.null`, and a list is marked as one, so that both come back as they were.
 pub(super) fn to_lua(lua: &Lua, value: &impl serde::Serialize) -> mlua::Result<Value> {
     let options = SerializeOptions::new().serialize_none_to_null(false);
     lua.to_value_with(value, options.detect_serde_json_arbitrary_precision(true))
+}
+
+pub(super) fn from_lua<T: serde::de::DeserializeOwned>(lua: &Lua, value: Value) -> mlua::Result<T> {
+    check_size(&value)?;
+    lua.from_value(value)
+}
+
+/// Refuses a value that is too large to copy out of Lua. A table or a string that Lua holds once is copied each
+/// time that it is named, so a few bytes there can be gigabytes here.
+pub(super) fn check_size(value: &Value) -> mlua::Result<()> {
+    add_size(value, 0, &mut 0)
+}
+
+fn add_size(value: &Value, depth: usize, total: &mut usize) -> mlua::Result<()> {
+    const ALLOCATION: usize = 32;
+    // A list's capacity doubles, from four; a map's entries stand in nodes of eleven that may be half empty.
+    const ITEM: usize = 2 * size_of::<Json>();
+    const ENTRY: usize = 2 * size_of::<(String, Json)>();
+    let mut add = |bytes: usize| {
+        *total = total.saturating_add(bytes);
+        let refusal = || format!("the value would take more than {} MB of memory as JSON", LARGEST_JSON >> 20);
+        if *total > LARGEST_JSON { Err(mlua::Error::runtime(refusal())) } else { Ok(()) }
+    };
+    match value {
+        Value::String(text) => add(ALLOCATION + text.as_bytes().len()),
+        Value::Table(_) if depth == DEEPEST => {
+            Err(mlua::Error::runtime(format!("the table is recursive, or more than {DEEPEST} levels deep")))
+        }
+        Value::Table(table) => {
+            // The length counts the gaps of a list, which become `null`.
+            let length = table.raw_len();
+            add(if length > 0 { length.saturating_add(2).saturating_mul(ITEM) } else { 5 * ENTRY })?;
+            table.for_each(|key: Value, inner: Value| {
+                if length == 0 || !key.is_integer() {
+                    *total += ENTRY;
+                    add_size(&key, depth + 1, total)?;
+                }
+                add_size(&inner, depth + 1, total)
+            })
+        }
+        _ => add(0),
+    }
 }
 
 /// `tool.array`: marks a table as a list, even when it is empty.

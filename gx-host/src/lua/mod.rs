@@ -7,6 +7,8 @@
 mod agent;
 mod engine;
 mod json;
+mod library;
+mod memory;
 mod state;
 mod tool;
 
@@ -18,13 +20,18 @@ use std::time::Duration;
 use engine::Settings;
 use gx_runtime::Registry;
 use state::{Job, Registries, lock};
+use tokio::runtime::Handle;
 use tokio::sync::{mpsc, oneshot};
 
-/// One Lua state, on a thread of its own. It ends when this and the registries with its tools are dropped.
+/// Runs scripts, each in a Lua state and on a thread of its own, so that none can hold up or starve another.
+/// They end when this and the registries with their tools are dropped.
 #[derive(Clone)]
 pub struct Scripts {
-    jobs: mpsc::UnboundedSender<Job>,
+    settings: Settings,
+    runtime: Handle,
     registries: Arc<Registries>,
+    /// A script's thread ends when its sender is dropped.
+    threads: Arc<Mutex<Vec<mpsc::UnboundedSender<Job>>>>,
 }
 
 /// The settings of [`Scripts`].
@@ -48,24 +55,19 @@ impl ScriptsBuilder {
         self
     }
 
-    /// Starts the state.
+    /// Finishes the settings.
     ///
     /// # Errors
-    /// Outside a Tokio runtime, or if no thread can be started.
+    /// Outside a Tokio runtime.
     pub fn start(self) -> Result<Scripts, ScriptError> {
-        let runtime = tokio::runtime::Handle::try_current().map_err(|why| ScriptError(why.to_string()))?;
-        let (jobs, queue) = mpsc::unbounded_channel();
+        let runtime = Handle::try_current().map_err(|why| ScriptError(why.to_string()))?;
         let registries = Arc::new(Registries { visible: Mutex::new(self.registry), own: Mutex::default() });
-        let (shared, sender) = (Arc::clone(&registries), jobs.downgrade());
-        let thread = std::thread::Builder::new().name("gx-lua".into()).stack_size(16 << 20);
-        let spawned = thread.spawn(move || engine::serve(self.settings, &runtime, shared, sender, queue));
-        spawned.map_err(|why| ScriptError(format!("no thread could be started for Lua: {why}")))?;
-        Ok(Scripts { jobs, registries })
+        Ok(Scripts { settings: self.settings, runtime, registries, threads: Arc::default() })
     }
 }
 
 impl Scripts {
-    /// Starts the settings of a state whose scripts can call the tools of `registry`.
+    /// Starts the settings of scripts that can call the tools of `registry`.
     pub fn builder(registry: Registry) -> ScriptsBuilder {
         let settings = Settings {
             timeout: gx_core::DEFAULT_TIMEOUT,
@@ -78,21 +80,35 @@ impl Scripts {
     /// Runs a script to its end, with no time limit.
     ///
     /// # Errors
-    /// If it cannot be read or raises an error.
+    /// If it cannot be read or raises an error, or if no thread can be started.
     pub async fn run(&self, path: impl AsRef<Path>) -> Result<(), ScriptError> {
         let (name, source) =
             (path.as_ref().display().to_string(), crate::text_file::read(path.as_ref()).map_err(ScriptError)?);
-        let (done, outcome) = oneshot::channel();
-        _ = self.jobs.send(Job::Run { name, source, done });
-        outcome.await.unwrap_or_else(|_| Err("Lua has stopped".into())).map_err(ScriptError)
+        let (jobs, (done, ran)) = (self.start_thread()?, oneshot::channel());
+        lock(&self.threads).push(jobs.clone());
+        _ = jobs.send(Job::Run { name, source, done });
+        let ran = ran.await.map_err(|_| ScriptError("Lua has stopped".into()))?;
+        if !ran.has_tools {
+            lock(&self.threads).retain(|other| !other.same_channel(&jobs));
+        }
+        ran.outcome.map_err(ScriptError)
+    }
+
+    fn start_thread(&self) -> Result<mpsc::UnboundedSender<Job>, ScriptError> {
+        let (jobs, queue) = mpsc::unbounded_channel();
+        let (Self { settings, runtime, registries, .. }, sender) = (self.clone(), jobs.downgrade());
+        let thread = std::thread::Builder::new().name("gx-lua".into()).stack_size(16 << 20);
+        let spawned = thread.spawn(move || engine::serve(settings, &runtime, registries, sender, queue));
+        spawned.map(|_| jobs).map_err(|why| ScriptError(format!("no thread could be started for Lua: {why}")))
     }
 
     /// The tools that scripts have registered so far, to merge into a registry.
     pub fn tools(&self) -> Registry {
-        // The tools hold the state weakly, since it holds them. This hook, which merging keeps, holds it for them.
-        let state = self.jobs.clone();
+        // A tool holds its thread weakly, since that holds the tool. This hook, which merging keeps, holds the threads.
+        let threads = Arc::clone(&self.threads);
         lock(&self.registries.own).clone().before_call(move |_| {
-            std::future::ready(if state.is_closed() { Err("Lua has stopped".into()) } else { Ok(()) })
+            let _held = &threads;
+            std::future::ready(Ok(()))
         })
     }
 

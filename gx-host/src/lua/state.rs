@@ -1,13 +1,18 @@
-//! What the Lua thread and the modules that it offers to scripts share.
+//! What a script's thread and the modules that it offers to the script share.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
 use gx_runtime::{Registry, ToolResult};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 use tokio::task::JoinSet;
 use tokio::time::Instant;
+
+use super::memory::Memory;
+
+/// Of one script, running or waiting to.
+pub(super) const MOST_CALLS: usize = 256;
 
 pub(super) struct Registries {
     /// What scripts can call.
@@ -16,13 +21,29 @@ pub(super) struct Registries {
     pub own: Mutex<Registry>,
 }
 
-pub(super) fn lock(registry: &Mutex<Registry>) -> MutexGuard<'_, Registry> {
-    registry.lock().unwrap_or_else(PoisonError::into_inner)
+pub(super) fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(super) enum Job {
-    Run { name: String, source: String, done: oneshot::Sender<Result<(), String>> },
-    Call { tool: usize, arguments: serde_json::Value, caller: Caller, done: oneshot::Sender<ToolResult> },
+    Run {
+        name: String,
+        source: String,
+        done: oneshot::Sender<Ran>,
+    },
+    Call {
+        tool: usize,
+        arguments: serde_json::Value,
+        caller: Caller,
+        done: oneshot::Sender<ToolResult>,
+        /// One of [`State::places`].
+        place: OwnedSemaphorePermit,
+    },
+}
+
+pub(super) struct Ran {
+    pub outcome: Result<(), String>,
+    pub has_tools: bool,
 }
 
 /// Whoever waits for a call.
@@ -47,15 +68,19 @@ pub(super) struct State {
     pub functions: RefCell<Vec<mlua::RegistryKey>>,
     /// Of the call whose code is running at this moment.
     pub caller: RefCell<Option<Caller>>,
-    pub calls: Cell<usize>,
+    pub memory: RefCell<Memory>,
+    /// A call takes one before it is queued, so that the queue of a script that is blocked cannot grow.
+    pub places: Arc<Semaphore>,
 }
 
 impl State {
-    pub fn check_caller(&self) -> mlua::Result<()> {
-        match &*self.caller.borrow() {
-            Some(caller) if caller.has_left() => Err(mlua::Error::runtime("the call has ended")),
-            _ => Ok(()),
-        }
+    pub fn new(registries: Arc<Registries>, sender: mpsc::WeakUnboundedSender<Job>, timeout: Duration) -> Self {
+        let (functions, caller, memory) = Default::default();
+        Self { registries, sender, timeout, functions, caller, memory, places: Arc::new(Semaphore::new(MOST_CALLS)) }
+    }
+
+    pub fn caller_has_left(&self) -> bool {
+        self.caller.borrow().as_ref().is_some_and(Caller::has_left)
     }
 }
 

@@ -10,8 +10,9 @@ use serde_json::Value as Json;
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 
-use super::json::{self, to_lua};
-use super::state::{Caller, Job, State, lock, on_runtime};
+use super::json::{self, from_lua, to_lua};
+use super::library;
+use super::state::{Caller, Job, MOST_CALLS, State, lock, on_runtime};
 
 pub(super) fn module(lua: &Lua, state: &Rc<State>) -> mlua::Result<Table> {
     let [registering, executing, naming] = [state; 3].map(Rc::clone);
@@ -41,8 +42,7 @@ fn field<T: mlua::FromLua>(table: &Table, path: &str, kind: &str) -> mlua::Resul
 
 fn register(lua: &Lua, state: &State, tool: &Table) -> mlua::Result<()> {
     let (table, function): (Table, Function) = (field(tool, "spec", "a table")?, field(tool, "execute", "a function")?);
-    let mut schema = lua
-        .from_value::<Option<Json>>(table.get("parameters")?)?
+    let mut schema = from_lua::<Option<Json>>(lua, table.get("parameters")?)?
         .unwrap_or_else(|| serde_json::json!({"type": "object"}));
     json::fix_schema(&mut schema);
     let name: String = field(&table, "spec.name", "a string")?;
@@ -51,16 +51,19 @@ fn register(lua: &Lua, state: &State, tool: &Table) -> mlua::Result<()> {
     spec.read_only = table.get::<Value>("read_only")? == Value::Boolean(true);
 
     let (tool, sender, timeout) = (state.functions.borrow().len(), state.sender.clone(), state.timeout);
+    let places = Arc::clone(&state.places);
     let execute = move |arguments: Json| {
-        let ((done, result), waiting) = (oneshot::channel(), Arc::new(()));
-        let caller = Caller { deadline: Instant::now() + timeout, waiting: Arc::downgrade(&waiting) };
-        let job = Job::Call { tool, arguments, caller, done };
-        _ = sender.upgrade().map(|sender| sender.send(job).is_ok());
-        // The hook cannot interrupt a blocking call into C, so the caller keeps the time too.
+        let (sender, places) = (sender.clone(), Arc::clone(&places));
         async move {
-            let answer = tokio::time::timeout(timeout, result).await;
-            drop(waiting);
-            answer.map_or_else(
+            let Ok(place) = places.try_acquire_owned() else {
+                return ToolResult::error(format!("{MOST_CALLS} calls of this script's tools are running already"));
+            };
+            let ((done, result), waiting) = (oneshot::channel(), Arc::new(()));
+            let caller = Caller { deadline: Instant::now() + timeout, waiting: Arc::downgrade(&waiting) };
+            let job = Job::Call { tool, arguments, caller, done, place };
+            _ = sender.upgrade().map(|sender| sender.send(job).is_ok());
+            // The hook cannot interrupt a wait for a file or a program, so the caller keeps the time too.
+            tokio::time::timeout(timeout, result).await.map_or_else(
                 |_| timed_out(timeout),
                 |result| result.unwrap_or_else(|_| ToolResult::error("Lua has stopped")),
             )
@@ -91,7 +94,7 @@ pub(super) async fn call(lua: &Lua, state: &State, tool: usize, arguments: &Json
             let content = field::<mlua::LuaString>(&table, "result.content", "a string")?;
             let mut result = ToolResult::ok(content.to_string_lossy());
             result.success = table.get::<Option<bool>>("success")?.unwrap_or(true);
-            result.metadata = lua.from_value(table.get("metadata")?)?;
+            result.metadata = from_lua(lua, table.get("metadata")?)?;
             Ok(result)
         }
         other => Err(mlua::Error::runtime(format!(
@@ -102,12 +105,15 @@ pub(super) async fn call(lua: &Lua, state: &State, tool: usize, arguments: &Json
 }
 
 async fn execute(lua: Lua, state: Rc<State>, allowed: Value, name: Value, arguments: Value) -> mlua::Result<Value> {
-    state.check_caller()?;
+    if state.caller_has_left() {
+        return Err(library::call_ended());
+    }
+    json::check_size(&allowed)?;
     let usage = |_| mlua::Error::runtime("write tool.execute({ allowed names }, name, arguments)");
     let (allowed, name): (Vec<String>, String) =
         (lua.unpack(allowed).map_err(usage)?, lua.unpack(name).map_err(usage)?);
     let registry = lock(&state.registries.visible).only(allowed).map_err(mlua::Error::runtime)?;
-    let mut arguments: Json = lua.from_value(arguments)?;
+    let mut arguments: Json = from_lua(&lua, arguments)?;
     if let Some(schema) = registry.spec(&name).ok().and_then(|spec| serde_json::from_str(&spec.schema).ok()) {
         json::fix_arguments(&mut arguments, vec![&schema], &schema);
     }
