@@ -20,6 +20,7 @@ mod host;
 mod lua;
 mod lua_limits;
 mod mcp_client;
+mod mcp_limits;
 mod mcp_server;
 mod oauth;
 mod paging;

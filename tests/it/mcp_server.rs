@@ -39,7 +39,7 @@ impl Session {
         session
     }
 
-    async fn write(&mut self, message: Value) {
+    pub async fn write(&mut self, message: impl std::fmt::Display) {
         self.child.stdin.as_mut().unwrap().write_all(format!("{message}\n").as_bytes()).await.unwrap();
     }
 
@@ -49,11 +49,14 @@ impl Session {
     }
 
     /// Every line that the server writes must be JSON.
+    pub async fn read(&mut self) -> Value {
+        serde_json::from_str(&within(60, self.lines.next_line()).await.unwrap().unwrap()).unwrap()
+    }
+
     pub async fn request(&mut self, method: &str, params: Value) -> Value {
         self.send(method, params).await;
         loop {
-            let answer: Value =
-                serde_json::from_str(&within(60, self.lines.next_line()).await.unwrap().unwrap()).unwrap();
+            let answer = self.read().await;
             if answer["id"] == self.id {
                 return answer;
             }

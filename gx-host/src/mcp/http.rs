@@ -10,7 +10,6 @@ use axum::BoxError;
 use axum::body::{Body, Bytes, HttpBody};
 use axum::http::{HeaderMap, Request, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use axum::serve::ListenerExt;
 use futures_util::future::{BoxFuture, FutureExt};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
@@ -19,6 +18,7 @@ use tokio::net::TcpListener;
 
 use super::cancellation::{Cancellations, Role};
 use super::error::McpError;
+use super::listener;
 use super::server::{Handler, Server};
 
 const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
@@ -30,6 +30,7 @@ pub struct HttpAccess {
     token: Option<Arc<str>>,
     hosts: Vec<String>,
     origins: Vec<String>,
+    read_timeout: Option<Duration>,
 }
 
 impl HttpAccess {
@@ -55,6 +56,17 @@ impl HttpAccess {
         self
     }
 
+    /// Sets how long a client has to send a request's headers, and again its body: 30 seconds unless set.
+    /// In an app of your own, the headers have been read before gx sees the request.
+    pub fn read_timeout(self, timeout: Duration) -> Self {
+        // hyper adds it to the time without a check.
+        Self { read_timeout: Some(timeout.min(Duration::from_hours(24 * 365))), ..self }
+    }
+
+    fn time_to_read(&self) -> Duration {
+        self.read_timeout.unwrap_or(Duration::from_secs(30))
+    }
+
     /// Checks that it is safe to listen on `address`.
     ///
     /// # Errors
@@ -76,6 +88,7 @@ impl Server {
     /// It cannot see what address the app listens on. Beyond loopback, give it a token or put your own
     /// authentication in front: the `Host` check stops web pages, and nothing else.
     pub fn into_service(self, access: HttpAccess) -> HttpService {
+        let read_timeout = access.time_to_read();
         let local_origins =
             LOOPBACK.into_iter().flat_map(|host| [format!("http://{host}:*"), format!("https://{host}:*")]);
         let config = StreamableHttpServerConfig::default()
@@ -84,7 +97,7 @@ impl Server {
             .with_allowed_hosts(LOOPBACK.map(String::from).into_iter().chain(access.hosts))
             .with_allowed_origins(local_origins.chain(access.origins));
         let inner = StreamableHttpService::new(move || Ok(Handler(self.clone())), Arc::default(), config);
-        HttpService { inner, token: access.token, cancellations: Cancellations::new() }
+        HttpService { inner, token: access.token, cancellations: Cancellations::new(), read_timeout }
     }
 
     /// Serves at `/mcp` until `stop` ends, and then gives running calls 25 seconds to finish.
@@ -97,16 +110,12 @@ impl Server {
         access: HttpAccess,
         stop: impl Future<Output = ()> + Send + 'static,
     ) -> Result<(), McpError> {
-        let failed = |why: std::io::Error| McpError(why.to_string());
-        let address = listener.local_addr().map_err(failed)?;
+        let address = listener.local_addr().map_err(|why| McpError(why.to_string()))?;
         access.check(address)?;
+        let read_timeout = access.time_to_read();
         let app = axum::Router::new().route_service("/mcp", self.into_service(access.allow_host(address.to_string())));
-        let (listener, stop) = (listener.tap_io(|stream| _ = stream.set_nodelay(true)), stop.shared());
-        tokio::select! {
-            served = axum::serve(listener, app).with_graceful_shutdown(stop.clone()) => served.map_err(failed),
-            // A client that has stalled in the middle of a request would hold the exit up for ever.
-            () = stop.then(|()| tokio::time::sleep(Duration::from_secs(25))) => Ok(()),
-        }
+        listener::serve(listener, app, read_timeout, stop).await;
+        Ok(())
     }
 }
 
@@ -116,13 +125,18 @@ pub struct HttpService {
     inner: StreamableHttpService<Handler, NeverSessionManager>,
     cancellations: Cancellations,
     token: Option<Arc<str>>,
+    read_timeout: Duration,
 }
 
 impl HttpService {
     async fn answer(self, request: Request<Body>) -> Response {
         let (head, body) = request.into_parts();
         let limit = self.inner.config.max_request_body_bytes;
-        let Ok(body) = axum::body::to_bytes(body, limit).await else {
+        let Ok(body) = tokio::time::timeout(self.read_timeout, axum::body::to_bytes(body, limit)).await else {
+            let refusal = format!("the body did not arrive within {:?}\n", self.read_timeout);
+            return (StatusCode::REQUEST_TIMEOUT, [(header::CONNECTION, "close")], refusal).into_response();
+        };
+        let Ok(body) = body else {
             let refusal = format!("the body is incomplete, or larger than {} MiB\n", limit >> 20);
             return (StatusCode::PAYLOAD_TOO_LARGE, refusal).into_response();
         };

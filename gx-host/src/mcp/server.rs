@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
+use std::time::Duration;
 
 use gx_runtime::{Binary, Provider, Registry};
 use rmcp::model::{
@@ -15,6 +16,9 @@ use tokio::sync::Semaphore;
 
 use super::error::McpError;
 use super::identity::{self, implementation};
+
+/// How long running calls get to finish once a server is to stop. An orchestrator usually waits 30 seconds.
+pub(super) const GRACE: Duration = Duration::from_secs(25);
 
 /// Whom a call is for. Put one in a request's extensions, after your own authentication, and the key provider
 /// and functions see it.
@@ -68,6 +72,10 @@ impl Server {
     #[must_use]
     pub fn max_calls(self, count: NonZeroUsize) -> Self {
         Self { permits: Arc::new(Semaphore::new(count.get().min(Semaphore::MAX_PERMITS))), ..self }
+    }
+
+    pub(super) fn free_calls(&self) -> usize {
+        self.permits.available_permits()
     }
 }
 
