@@ -55,8 +55,9 @@ fn try_build(tools: &Path, file: &Path) -> Result<(), String> {
     }
 
     let write = || {
-        let mut watched = vec![folder.place.real.clone()];
-        watched.extend(loaded.files.iter().filter(|file| !file.starts_with(&folder.place.real)).cloned());
+        let mut watched = watch::folders(&folder.place.real, &out_dir);
+        let is_elsewhere = |file: &&PathBuf| !watched.iter().any(|folder| file.starts_with(folder));
+        watched.extend(loaded.files.iter().filter(is_elsewhere).cloned().collect::<Vec<_>>());
         if !loaded.has_settings {
             watched.push(watch_absent(&out_dir, &settings_beside(&folder.place).real)?);
         }

@@ -37,7 +37,7 @@ pub fn include_tools(input: TokenStream, markers: &Path) -> TokenStream {
     let folder = Folder::within(&crate_root(), Path::new(&path.value()));
     let arena = Bump::new();
     let loaded = folder.load(&arena, true);
-    watch::mark(markers, &folder.place.real);
+    watch::folders(&folder.place.real, markers).iter().for_each(|folder| watch::mark(markers, folder));
     if !loaded.has_settings {
         watch::link(markers, &settings_beside(&folder.place).real);
     }

@@ -43,3 +43,4 @@ mod support;
 mod transport;
 mod types;
 mod uploads;
+mod watching;
