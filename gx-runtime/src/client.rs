@@ -174,7 +174,8 @@ impl ClientBuilder {
     }
 
     /// The most worker processes at one time: 32 unless set. Further calls wait, within their timeout.
-    /// A call that a function makes is counted with that function's.
+    /// One tool gets at most three quarters of them, and never the last. A call that a function makes is counted
+    /// with that function's.
     pub fn max_workers(mut self, count: usize) -> Self {
         self.functions.limit_workers(count);
         self

@@ -77,7 +77,7 @@ async fn a_library_call_that_never_ends_is_stopped() {
         "while true do xpcall(spin, spin) end",
         "while true do load(spin) end",
     ] {
-        let call = tokio::spawn(eval(registry.clone(), format!("{prepare} io.open({started:?}, 'w'):close() {code}")));
+        let call = tokio::spawn(eval(registry.clone(), format!("{prepare} io.open({started:?}, 'w'):close(); {code}")));
         eventually(|| std::fs::remove_file(&started).is_ok()).await;
         assert!(!call.is_finished(), "{code}: {:?}", call.await);
         call.abort();

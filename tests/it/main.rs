@@ -44,3 +44,4 @@ mod transport;
 mod types;
 mod uploads;
 mod watching;
+mod worker_limits;

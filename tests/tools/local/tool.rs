@@ -33,6 +33,8 @@ pub async fn run(ctx: &Ctx, Input { act, text, number }: Input) -> Result<Value,
             wait_until(|| !Path::new(&text).exists());
             Value::Null
         }
+        Act::Spawn => std::process::Command::new("sleep").arg("600").spawn()?.id().into(),
+        Act::Read => std::io::read_to_string(std::io::stdin())?.into(),
         Act::Allocate => black_box(vec![1_u8; usize::try_from(number)? << 20]).len().into(),
         Act::Exit => std::process::abort(),
         Act::Print => {

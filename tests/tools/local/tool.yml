@@ -5,7 +5,7 @@ description: Does what a function might, well or badly, in the caller's process.
 inputs:
   act:
     type: string
-    enum: [pid, panic, message, io, spin, sleep, allocate, exit, print, get, post, connect, hold, keys, env, late, wait, block]
+    enum: [pid, panic, message, io, spin, sleep, allocate, exit, print, get, post, connect, hold, keys, env, late, wait, block, spawn, read]
   text: {type: string, default: ""}
   number: {type: integer, default: 0}
 output: {format: json}

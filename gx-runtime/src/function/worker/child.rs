@@ -10,6 +10,7 @@ use tokio::sync::mpsc;
 
 use super::parent::{Line, Parent};
 use super::protocol::{self, ToWorker};
+use super::system;
 use crate::codec::read::Mode;
 use crate::error::Error;
 use crate::function::ctx::Ctx;
@@ -30,16 +31,20 @@ pub(super) fn serve(tools: impl FnOnce() -> Served, memory: u64) -> ! {
     if !matches!(error.kind(), io::ErrorKind::UnexpectedEof | io::ErrorKind::ConnectionReset) {
         eprintln!("gx worker: {error}");
     }
+    // A parent that has died cannot end the programs that this worker has started.
+    system::kill_group(std::process::id());
     std::process::exit(0)
 }
 
 fn try_serve(tools: impl FnOnce() -> Served, memory: u64) -> io::Result<std::convert::Infallible> {
     // Unlike the limit on address space, this one does not count what malloc has only reserved.
-    let (_, most) = rlimit::Resource::DATA.get()?;
-    rlimit::Resource::DATA.set(memory.min(most), memory.min(most))?;
+    // macOS refuses it. A worker there still has its deadline, and the limit on its result.
+    let data = rlimit::Resource::DATA;
+    _ = data.get().and_then(|(_, most)| data.set(memory.min(most), memory.min(most)));
     // A core dump would be slow, and would hold pass-in keys.
     rlimit::Resource::CORE.set(0, 0)?;
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    system::empty_stdin()?;
     let line = Arc::new(Line::new(socket.try_clone()?));
 
     // The caller may be inside a runtime already, so this one is driven from a thread of its own.

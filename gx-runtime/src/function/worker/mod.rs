@@ -1,6 +1,6 @@
 //! Worker processes: this program started again, where memory and time are hard limits.
 //!
-//! The two ends talk over a socket that is the worker's standard input. The worker holds no key that is not
+//! The two ends talk over a socket that the worker gets as its standard input. The worker holds no key that is not
 //! pass-in, so its HTTPS requests go through the parent, and the parent judges its TCP connections.
 
 mod answers;
@@ -9,6 +9,8 @@ mod parent;
 mod pool;
 mod process;
 mod protocol;
+mod seats;
+mod system;
 mod wire;
 
 use std::sync::atomic::{AtomicBool, Ordering};

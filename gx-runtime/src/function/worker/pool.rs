@@ -4,12 +4,13 @@ use std::io;
 use std::sync::{Arc, Mutex};
 
 use tokio::io::{AsyncWriteExt, BufReader};
-use tokio::sync::{Semaphore, mpsc};
+use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
 use super::answers::Answers;
 use super::process::Worker;
 use super::protocol::{self, ToParent, ToWorker};
+use super::seats::Seats;
 use crate::error::Error;
 use crate::function::direct::Direct;
 use crate::sync::lock;
@@ -18,7 +19,7 @@ use crate::tool::Tool;
 pub(crate) struct Pool {
     /// Oldest first. A worker serves one tool, so no other tool's code sees its pass-in keys.
     idle: Mutex<Vec<Worker>>,
-    seats: Semaphore,
+    seats: Seats,
 }
 
 impl Default for Pool {
@@ -29,7 +30,7 @@ impl Default for Pool {
 
 impl Pool {
     pub fn new(size: usize) -> Self {
-        Self { idle: Mutex::default(), seats: Semaphore::new(size.clamp(1, Semaphore::MAX_PERMITS)) }
+        Self { idle: Mutex::default(), seats: Seats::new(size) }
     }
 
     /// Runs one call. Dropping the future, as the deadline does, kills the worker.
@@ -40,7 +41,7 @@ impl Pool {
         is_nested: bool,
     ) -> Result<String, Error> {
         // Functions that hold every seat would otherwise wait for each other.
-        let _seat = if is_nested { None } else { Some(self.seats.acquire().await) };
+        let _seat = if is_nested { None } else { Some(self.seats.take(link.session.tool().name).await) };
         let worker = self.take(link.session.tool());
         let worker =
             worker.map_err(|error| Error::Unavailable(format!("no worker process could be started: {error}")))?;
@@ -63,7 +64,7 @@ impl Pool {
             }
         }
         // Idle workers take the free seats, so one of them makes way.
-        let excess = idle.len().saturating_sub(self.seats.available_permits());
+        let excess = idle.len().saturating_sub(self.seats.free());
         idle.drain(..excess);
         drop(idle);
         Worker::start(tool)

@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex};
 
 use tokio::sync::oneshot;
 
+use super::system::kill_group;
 use crate::error::Error;
 use crate::redact::Redactor;
 use crate::sync::lock;
@@ -34,7 +35,7 @@ const INHERITED: [&str; 13] = [
     "DYLD_FALLBACK_LIBRARY_PATH",
 ];
 
-/// A running worker for one tool. Dropping it kills it.
+/// A running worker for one tool. Dropping it kills it, and the programs that it has started.
 pub(super) struct Worker {
     pub tool: &'static Tool,
     pub socket: UnixStream,
@@ -56,7 +57,7 @@ impl Worker {
         command.envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         // Under `#[tokio::main]`, a stack for each core would count against the limit.
         command.env("TOKIO_WORKER_THREADS", "1");
-        command.stdin(OwnedFd::from(far_end)).stdout(printer.try_clone()?).stderr(printer);
+        command.stdin(OwnedFd::from(far_end)).stdout(printer.try_clone()?).stderr(printer).process_group(0);
         let (sender, out_of_memory) = oneshot::channel();
         let redactor = Arc::<Mutex<Arc<Redactor>>>::default();
         let shared = Arc::clone(&redactor);
@@ -71,7 +72,7 @@ impl Worker {
     /// Why the worker stopped answering.
     pub async fn post_mortem(mut self) -> Error {
         let Some(mut child) = self.child.take() else { return Error::Crashed { detail: "its worker is gone".into() } };
-        _ = child.kill();
+        kill(&mut child);
         let status = tokio::task::spawn_blocking(move || child.wait()).await;
         match ((&mut self.out_of_memory).await, status) {
             (Ok(()), _) => self.tool.policy.too_large(),
@@ -84,11 +85,17 @@ impl Worker {
 impl Drop for Worker {
     fn drop(&mut self) {
         if let Some(mut child) = self.child.take() {
-            _ = child.kill();
+            kill(&mut child);
             // Freeing a large process takes a while, and this may be one of the runtime's threads.
             _ = std::thread::Builder::new().spawn(move || child.wait());
         }
     }
+}
+
+fn kill(worker: &mut Child) {
+    kill_group(worker.id());
+    // Its function may have moved it to another group.
+    _ = worker.kill();
 }
 
 /// Passes what a worker prints to standard error, since standard output may carry a protocol.
