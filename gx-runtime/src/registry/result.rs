@@ -119,7 +119,7 @@ fn more_with(arguments: &Json) -> String {
 }
 
 /// The bytes of a binary result, or why a model may not have them.
-pub(super) fn binary(outcome: &Outcome) -> Result<Option<Binary>, &'static str> {
+pub(super) fn binary(outcome: &Outcome) -> Result<Option<Box<Binary>>, &'static str> {
     let (Content::Binary(bytes, content_type), Some(head)) = (&outcome.content, &outcome.head) else { return Ok(None) };
     // Beside the bytes, a protocol holds them in base64 and again in its message.
     if bytes.len() > Binary::LARGEST.min(outcome.tool.policy.reply_limit() / 4) {
@@ -128,5 +128,5 @@ pub(super) fn binary(outcome: &Outcome) -> Result<Option<Binary>, &'static str> 
     if head.redactor.is_in(bytes) {
         return Err("holds a key");
     }
-    Ok(Some(Binary { content_type: content_type.clone(), bytes: bytes.clone() }))
+    Ok(Some(Box::new(Binary { content_type: content_type.clone(), bytes: bytes.clone() })))
 }

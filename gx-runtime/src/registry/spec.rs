@@ -112,7 +112,7 @@ pub struct ToolResult {
     pub metadata: serde_json::Value,
     /// The bytes of a binary result, unless they are too large or hold a key.
     #[serde(skip)]
-    pub binary: Option<Binary>,
+    pub binary: Option<Box<Binary>>,
 }
 
 /// A binary result, for a model that can take it beside text.
