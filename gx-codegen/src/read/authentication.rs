@@ -75,7 +75,7 @@ fn pieces<'a>(cx: &Reader<'_, 'a>, entry: Entry<'a>) -> Option<&'a [Piece<'a>]> 
         return cx.error(entry, format!("`{}` must be one line of text", entry.name), "write it on one line");
     }
     let piece = |(token, range): (Token<'a>, std::ops::Range<usize>)| match token {
-        Token::Text(own) if !own.contains(['{', '}']) && !(own.ends_with('$') && range.end < text.len()) => {
+        Token::Text(own) if !(own.contains(['{', '}']) || own.ends_with('$') && range.end < text.len()) => {
             Some(Piece::Text(own))
         }
         Token::Escape(brace @ ("{" | "}")) => Some(Piece::Text(brace)),
