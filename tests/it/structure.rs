@@ -7,7 +7,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use crate::support::{root, write};
 
-const CRATES: [&str; 3] = ["gx-cli", "gx-host", "gx-macros"];
+const CRATES: [&str; 6] = ["gx-cli", "gx-codegen", "gx-core", "gx-host", "gx-macros", "gx-runtime"];
 
 /// The names that lead from a crate's root to a module or an item.
 type ItemPath = Vec<String>;
