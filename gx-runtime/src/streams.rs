@@ -15,7 +15,7 @@ use crate::output::Output;
 use crate::output::download::Download;
 use crate::paging::pager::Pager;
 use crate::prepared::Prepared;
-use crate::result::purpose::{Data, Extent, Finished, Purpose, Read, take, typed};
+use crate::result::purpose::{Data, Extent, Finished, Purpose, take};
 use crate::streaming::download::download;
 use crate::streaming::values::Values;
 use crate::tool::{Tool, ToolInput};
@@ -58,7 +58,7 @@ impl Client {
     /// The tool's `memory` bounds one value, and its `timeout` each wait for more bytes.
     pub fn stream<I: ToolInput>(&self, input: I) -> Results<I::Row> {
         let prepared = Prepared::new(I::tool(), &input);
-        rows_of(each_value(self.dispatcher.clone(), I::tool(), prepared, typed::<Vec<I::Row>>))
+        rows_of(each_value(self.dispatcher.clone(), I::tool(), prepared, Purpose::typed::<Vec<I::Row>>(Extent::Rows)))
     }
 
     /// Writes the reply's body to `writer` as it arrives, and flushes it. No key is hidden in it.
@@ -89,10 +89,10 @@ fn each_value(
     dispatcher: Dispatcher,
     tool: &'static Tool,
     prepared: Result<Prepared, InvalidInput>,
-    read: Read,
+    purpose: Purpose,
 ) -> BoxStream<'static, Result<Data, Error>> {
     let opening = async move {
-        let values = Values::open(&dispatcher, tool, prepared, read).await?;
+        let values = Values::open(&dispatcher, tool, prepared, purpose).await?;
         Ok::<_, Error>(stream::try_unfold(values, |mut values| async {
             Ok(values.next().await?.map(|rows| (rows, values)))
         }))

@@ -78,7 +78,6 @@ fn a_mistake_in_api_yml_is_reported_once() {
             (&types("A: {type: string, »required: false}"), "does not apply to `types`"),
             (&types("»A: {type: B}, B: {type: A}, C: {type: A}"), "`A` is defined as itself"),
             (&types("»A: {one_of: [{type: string}, {type: A}]}"), "`A` is defined as itself"),
-            (&types("»A: {type: array, items: {type: A}}"), "more than 32 deep"),
             (&record("type: A"), "`A` requires itself"),
             (&record("one_of: [{type: A}]"), "`A` requires itself"),
             (&types("A: {type: object, properties: {»a: {type: array, items: {type: A}, default: [{}]}}}"), "in turn"),

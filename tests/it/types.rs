@@ -1,14 +1,16 @@
 //! Unions, maps, formats and the other types that inputs and results share.
 
 use fastrand::Rng;
+use futures_util::StreamExt;
 use gx_runtime::testing::Canned;
 use gx_runtime::{Blob, Date, DateTime, Error, Nullable, Uuid, json};
 use gx_tests::shapes::shop::types::{Card, CardKind, Category, Expression, Order, OrderState, Payment};
 use gx_tests::shapes::shop::{evaluate, order};
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::picks::one_of;
-use crate::support::{api, assert_has};
+use crate::support::{api, assert_has, key};
 
 fn sent(order: Order) -> Value {
     serde_json::from_slice(order::Input { order }.request().unwrap().body().unwrap()).unwrap()
@@ -150,4 +152,64 @@ async fn a_value_that_is_written_and_read_back_is_the_same() {
         assert_eq!(serde_json::from_value::<Order>(given).unwrap(), echoed);
         assert_ne!(previous.replace(echoed), Some(input.order));
     }
+}
+
+/// A typed call reads regular JSON straight into its type. All else, and `Deserialize`, goes through a tree.
+#[tokio::test]
+async fn a_result_is_the_same_with_a_tree_and_without() {
+    let ((api, client), mut rng, mut verdicts) = (api().await, Rng::with_seed(8), [0, 0]);
+    let input = order::Input { order: Order::builder().id(1).state(OrderState::Open).build() };
+    let extras = [
+        r#""id":2.0"#,
+        r#""id":null"#,
+        r#""state":"lost""#,
+        r#""category":null"#,
+        r#""category":{"name":1}"#,
+        r#""tree":[1]"#,
+        r#""n\u006fte":"\n""#,
+        r#""extra":null"#,
+        r#""new":[{"a":1.10}]"#,
+        r#""due":null"#,
+        r#""category":{"name":"a","x":1}"#,
+    ];
+    for _ in 0..400 {
+        let reply = random_order(&mut rng).to_string().replacen('{', &format!("{{{},", one_of(&mut rng, &extras)), 1);
+        api.reply(Canned::json(&reply));
+        let (output, tree) = (client.call(input.clone()).await, reply.parse::<Value>().unwrap());
+        assert_eq!(output.as_ref().ok().map(|own| own.data()), Order::deserialize(&tree).ok().as_ref(), "{reply}");
+        assert!(output.iter().all(|own| own.value().to_json().parse::<Value>().unwrap() == tree), "{reply}");
+        verdicts[usize::from(output.is_ok())] += 1;
+    }
+    assert!(verdicts.iter().all(|count| *count > 20), "{verdicts:?}");
+}
+
+#[tokio::test]
+async fn a_key_is_hidden_whether_or_not_the_type_keeps_its_field() {
+    let (api, client) = api().await;
+    let input = order::Input { order: Order::builder().id(1).state(OrderState::Open).build() };
+    for field in ["note", "state", "extra", "unknown"] {
+        let mut reply = json!({"id": 1, "state": "open"});
+        reply[field] = format!("got {}", key("HEADER_KEY")).into();
+        api.reply(Canned::json(reply));
+        let output = client.call(input.clone()).await.unwrap();
+        assert_eq!(output.hidden_keys(), ["HEADER_KEY"]);
+        assert_eq!(output.value().get(field).and_then(|own| own.as_str()), Some("got [HEADER_KEY]"));
+        assert!(!format!("{:?}", output.data()).contains(key("HEADER_KEY")));
+    }
+}
+
+#[tokio::test]
+async fn a_stream_gives_each_row_once_around_irregular_lines() {
+    let line = |id: u64| match id % 100 {
+        7 => format!("{{\"id\":0,\"state\":\"open\",\"id\":{id}}}\n"),
+        8 => format!("{{\n\"id\":{id},\n\"state\":\"open\"\n}}"),
+        _ => format!("{{\"id\":{id},\"state\":\"open\"}}\r\n"),
+    };
+    let (api, client) = api().await;
+    let lines = String::from_iter((0..3000).map(line)) + "{\"id\":true}\n" + &line(0);
+    api.reply(Canned::bytes(lines).header("content-type", "application/x-ndjson"));
+    let input = order::Input { order: Order::builder().id(1).state(OrderState::Open).build() };
+    let mut rows: Vec<_> = client.stream(input).collect().await;
+    assert_has(rows.pop().unwrap().unwrap_err(), &["id` must be an integer"]);
+    assert!(rows.into_iter().map(|row| row.unwrap().id).eq(0..3000));
 }

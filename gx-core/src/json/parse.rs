@@ -46,8 +46,10 @@ pub fn parse_each(
     Ok(values)
 }
 
-struct Parser<'a> {
-    scanner: Scanner<'a>,
+/// Builds values from a text.
+pub struct Parser<'a> {
+    /// Where it stands. A caller may read the values that it wants no tree of from this.
+    pub scanner: Scanner<'a>,
     budget: &'a Budget,
     scrub: Option<&'a dyn Scrub>,
     // Shared by all open arrays and objects, so that each takes one allocation of the right size.
@@ -57,9 +59,17 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn new(source: &'a str, budget: &'a Budget, scrub: Option<&'a dyn Scrub>) -> Self {
+    /// A parser at the start of `source`.
+    pub fn new(source: &'a str, budget: &'a Budget, scrub: Option<&'a dyn Scrub>) -> Self {
         let scanner = Scanner::new(source);
         Self { scanner, budget, scrub, items: Vec::new(), entries: Vec::new(), unescaped: String::new() }
+    }
+
+    /// All of the next value, which may nest `levels` deep and stands under `key`, if it has one.
+    #[inline]
+    pub fn whole_value(&mut self, key: Option<&str>, levels: usize) -> Result<Value, ParseError> {
+        let value = self.value(&Need::All, levels)?;
+        Ok(self.scrub.and_then(|scrub| scrubbed_field(key?, &value, scrub)).unwrap_or(value))
     }
 
     fn value(&mut self, need: &'static Need<'static>, levels: usize) -> Result<Value, ParseError> {

@@ -62,8 +62,10 @@ pub(crate) fn plain_length(bytes: &[u8]) -> usize {
 
 /// The inside of a string, as it stands in the text.
 #[derive(Clone, Copy)]
-pub(crate) struct Quoted<'a> {
+pub struct Quoted<'a> {
+    /// The text between the quotes.
     pub raw: &'a str,
+    /// Whether that holds a backslash.
     pub has_escapes: bool,
 }
 
@@ -104,7 +106,8 @@ fn unescape<'b>(mut rest: &str, out: &'b mut String) -> &'b str {
 }
 
 /// The start of a value, or all of a scalar.
-pub(crate) enum Token<'a> {
+#[allow(missing_docs, reason = "JSON's own types")]
+pub enum Token<'a> {
     Null,
     Bool(bool),
     Number(&'a str),
@@ -113,18 +116,30 @@ pub(crate) enum Token<'a> {
     Object,
 }
 
-pub(crate) struct Scanner<'a> {
+/// A place in a JSON text.
+pub struct Scanner<'a> {
     text: &'a str,
     position: usize,
+    values: usize,
 }
 
 impl<'a> Scanner<'a> {
-    pub fn new(text: &'a str) -> Self {
-        Self { text, position: 0 }
+    pub(crate) fn new(text: &'a str) -> Self {
+        Self { text, position: 0, values: 0 }
+    }
+
+    /// The number of bytes that have been read.
+    pub fn position(&self) -> usize {
+        self.position
+    }
+
+    /// The number of values that have been read or skipped, at every depth.
+    pub fn values(&self) -> usize {
+        self.values
     }
 
     #[cold]
-    pub fn expected(&self, what: &str) -> ParseError {
+    pub(crate) fn expected(&self, what: &str) -> ParseError {
         let before = &self.text[..self.text.floor_char_boundary(self.position)];
         let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
         let place = match before.len() == self.text.len() {
@@ -158,8 +173,10 @@ impl<'a> Scanner<'a> {
         is_next
     }
 
+    /// Reads a scalar, or the bracket that opens an array or an object.
     #[inline(always)]
     pub fn token(&mut self) -> Result<Token<'a>, ParseError> {
+        self.values += 1;
         let (token, length) = match self.peek() {
             Some(b'"') => {
                 self.position += 1;

@@ -242,9 +242,10 @@ impl<T: Blank> List for Vec<T> {
 
     fn reset(&mut self, count: usize) {
         *self = Self::with_capacity(count);
-        while self.len() < count {
-            self.push(T::blank());
-        }
+    }
+
+    fn push_blank(&mut self) -> &mut dyn Typed {
+        self.push_mut(T::blank())
     }
 
     fn item_mut(&mut self, index: usize) -> Option<&mut dyn Typed> {

@@ -81,9 +81,7 @@ pub(crate) fn copy(view: View<'_>, target: &mut dyn Typed) {
         }
         (View::List(from), Place::List(list)) => {
             list.reset(from.measure().0);
-            for (index, item) in from.items().enumerate() {
-                list.item_mut(index).into_iter().for_each(|target| copy(item.view(), target));
-            }
+            from.items().for_each(|item| copy(item.view(), list.push_blank()));
         }
         (View::Record(from), Place::Record(record)) => {
             positions(from).for_each(|position| copy(from.field(position).view(), record.field_mut(position)));

@@ -8,6 +8,7 @@ pub(crate) mod check;
 pub(crate) mod containers;
 pub(crate) mod convert;
 pub(crate) mod derive;
+pub(crate) mod direct;
 pub(crate) mod formatted;
 mod macros;
 pub(crate) mod read;

@@ -42,6 +42,9 @@ impl Fit {
     }
 }
 
+/// The address of a value, the union that reads it, and whether it may be repaired.
+type Question = (usize, *const Members, bool);
+
 pub(crate) struct Reader<'r> {
     mode: Mode,
     violations: &'r mut Violations,
@@ -50,7 +53,7 @@ pub(crate) struct Reader<'r> {
     /// Set while a member of a union is tried. Rules then count as they are met, and the first fault ends the trial.
     trial: Option<Fit>,
     /// The member that each union chose for each value during a trial. Without it, nested unions take exponential time.
-    choices: Option<HashMap<(usize, *const Members, bool), (usize, Fit)>>,
+    choices: Option<HashMap<Question, (usize, Fit)>>,
     /// How often a trial has relied on `choices`, and so left a value unread.
     shortcuts: usize,
 }
@@ -230,8 +233,10 @@ impl<'r> Reader<'r> {
         }
         list.reset(count);
         for (index, item) in source.items().enumerate() {
-            let Some(target) = list.item_mut(index).filter(|_| !self.has_stopped()) else { break };
-            self.read(target, item, each(rules), &Path::Item(path, index));
+            if self.has_stopped() {
+                break;
+            }
+            self.read(list.push_blank(), item, each(rules), &Path::Item(path, index));
         }
     }
 
@@ -279,10 +284,9 @@ impl<'r> Reader<'r> {
     }
 
     #[inline]
-    fn field(&mut self, target: &mut dyn Typed, field: &Field, value: Option<Source<'_>>, path: &Path<'_>) {
+    pub fn field(&mut self, target: &mut dyn Typed, field: &Field, value: Option<Source<'_>>, path: &Path<'_>) {
         let &Field(_, presence, rules) = field;
-        let mut takes_null = || matches!(target.place(), Place::Optional(_) | Place::Json(_));
-        if let Some(value) = value.filter(|value| !value.is_null() || takes_null()) {
+        if let Some(value) = value.filter(|value| !value.is_null() || target.place().takes_null()) {
             return self.read(target, value, rules, path);
         }
         match (presence, self.mode) {

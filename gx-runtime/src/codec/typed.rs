@@ -105,8 +105,10 @@ pub trait List {
     fn item(&self, index: usize) -> Option<&dyn Typed>;
     /// The number of items, and the size of one.
     fn measure(&self) -> (usize, usize);
-    /// Becomes `count` blanks.
+    /// Becomes empty, with room for `count` items.
     fn reset(&mut self, count: usize);
+    /// Adds a blank, and gives it to be filled in.
+    fn push_blank(&mut self) -> &mut dyn Typed;
     /// The item at `index`, to be filled in.
     fn item_mut(&mut self, index: usize) -> Option<&mut dyn Typed>;
 }
@@ -117,6 +119,14 @@ pub trait Map {
     fn for_each<'a>(&'a self, visit: &mut dyn FnMut(&'a str, &'a dyn Typed));
     /// Gives the value under `key`, which is a blank if there was none.
     fn entry(&mut self, key: &str) -> &mut dyn Typed;
+}
+
+impl Place<'_> {
+    /// Whether `null` is a value here. Elsewhere, a field that is `null` is absent.
+    #[inline]
+    pub(crate) fn takes_null(&self) -> bool {
+        matches!(self, Self::Optional(_) | Self::Json(_))
+    }
 }
 
 impl<'a> dyn List + 'a {

@@ -153,6 +153,10 @@ impl Violations {
     }
 
     #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.found.is_empty()
+    }
+
     pub fn into_result(self) -> Result<(), InvalidInput> {
         if self.found.is_empty() {
             return Ok(());

@@ -82,6 +82,16 @@ impl Splitter {
         Ok(text.map(|text| Item { text, is_event: matches!(self.framing, Framing::Events(_)) }))
     }
 
+    /// The text that has been fed and not taken, if a JSON value is next in it.
+    pub fn between_values(&self) -> Option<&str> {
+        matches!(&self.framing, Framing::Sequence(values) if values.held() == 0).then(|| &self.text[self.taken..])
+    }
+
+    /// Takes the first bytes of [`between_values`](Self::between_values), which hold whole values.
+    pub fn skip(&mut self, length: usize) {
+        self.taken += length;
+    }
+
     /// The size of the value that is still arriving.
     pub fn held(&self) -> usize {
         match &self.framing {

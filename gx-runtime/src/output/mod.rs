@@ -6,6 +6,7 @@ pub(crate) mod download;
 pub(crate) mod head;
 mod render;
 pub(crate) mod toon;
+pub(crate) mod unparsed;
 
 use std::fmt;
 use std::sync::LazyLock;
@@ -21,6 +22,7 @@ use crate::error::Error;
 use crate::output::cut::Shown;
 use crate::output::head::Head;
 use crate::output::render::{fitting_format, render};
+use crate::output::unparsed::Unparsed;
 use crate::tool::Tool;
 
 /// The result of a call. `T` is the type that the tool's `output.schema` describes.
@@ -46,6 +48,8 @@ pub(crate) struct Outcome {
 pub(crate) enum Content {
     /// Itself.
     Value,
+    /// This JSON, which a typed call has not needed as a value. The value is null, so read it by [`Outcome::value`].
+    Unparsed(Unparsed),
     /// An empty body.
     Empty,
     /// This body, decoded.
@@ -77,7 +81,7 @@ impl<T> Output<T> {
 
     /// The result as JSON, after `pick`. For a binary result, that is its `content_type` and `size`.
     pub fn value(&self) -> &Value {
-        &self.outcome.value
+        self.outcome.value()
     }
 
     /// The body of a binary or text result, as it was received. No key is hidden in it.
@@ -112,7 +116,7 @@ impl<T> Output<T> {
 
     /// The keys that the reply echoed, and that `[NAME]` stands for in the result.
     pub fn hidden_keys(&self) -> &[&'static str] {
-        &self.outcome.hidden_keys
+        self.outcome.parsed().map_or(&self.outcome.hidden_keys, |(_, hidden)| hidden)
     }
 }
 
@@ -122,6 +126,18 @@ impl Outcome {
 
     pub fn new(tool: &'static Tool, value: Value) -> Self {
         Self { tool, value, content: Content::Value, head: None, has_more: false, hidden_keys: Vec::new() }
+    }
+
+    pub fn value(&self) -> &Value {
+        self.parsed().map_or(&self.value, |(value, _)| value)
+    }
+
+    fn parsed(&self) -> Option<&(Value, Vec<&'static str>)> {
+        if let Content::Unparsed(json) = &self.content {
+            Some(json.parsed(&self.head.as_ref()?.redactor))
+        } else {
+            None
+        }
     }
 
     pub fn body(&self) -> Option<&Bytes> {
@@ -146,7 +162,7 @@ impl Outcome {
         if let Some(words) = self.in_words().filter(|_| !self.is_only_json(format)) {
             return (words, Shown::All);
         }
-        let Self { tool, value, .. } = self;
+        let (tool, value) = (self.tool, self.value());
         let format = format.unwrap_or_else(|| if tool.adapts_format { fitting_format(value) } else { tool.format });
         let whole = render(value, format, tool.table);
         if cut::fits(&whole, limit) {

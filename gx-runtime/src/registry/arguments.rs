@@ -87,8 +87,7 @@ pub(super) fn bytes_input<'n>(tool: &Tool, name: &'n str) -> Option<(Vec<&'n str
         return Some((names, false));
     }
     let Place::List(list) = filled(target) else { return None };
-    list.reset(1);
-    put_bytes(list.item_mut(0)?, &Blob::EMPTY).then_some((names, true))
+    put_bytes(list.push_blank(), &Blob::EMPTY).then_some((names, true))
 }
 
 fn find<'t, 'n>(target: &'t mut dyn Typed, name: &'n str, names: &mut Vec<&'n str>) -> Option<&'t mut dyn Typed> {

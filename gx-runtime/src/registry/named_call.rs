@@ -23,7 +23,7 @@ use crate::registry::arguments::Arguments;
 use crate::registry::result::{Presentation, failure, success};
 use crate::registry::spec::ToolResult;
 use crate::result::page::{Next, Page};
-use crate::result::purpose::{Extent, Finished, Purpose, take, untyped};
+use crate::result::purpose::{Extent, Finished, Purpose, take};
 use crate::streaming::download::download;
 use crate::streaming::values::Values;
 use crate::tool::Tool;
@@ -130,7 +130,7 @@ impl NamedCall<'_> {
     }
 
     async fn each_row(&self, on_row: OnRow<'_>) -> Result<ToolResult, Error> {
-        let purpose = Purpose { read: |_, _| Ok(Box::new(())), is_typed: false, extent: Extent::Rows };
+        let purpose = Purpose { read: |_, _| Ok(Box::new(())), extent: Extent::Rows, ..Purpose::CHECKED };
         let mut pager = Pager::new(self.dispatcher.clone(), self.tool, &*self.read()?.0, purpose);
         let (mut count, mut hidden_keys) = (0, std::collections::BTreeSet::new());
         loop {
@@ -154,7 +154,8 @@ impl NamedCall<'_> {
     }
 
     async fn each_value(&self, on_row: OnRow<'_>) -> Result<ToolResult, Error> {
-        let (mut values, mut count) = (Values::open(self.dispatcher, self.tool, self.prepare(), untyped).await?, 0);
+        let (mut values, mut count) =
+            (Values::open(self.dispatcher, self.tool, self.prepare(), Purpose::UNTYPED).await?, 0);
         while let Some(rows) = values.next().await? {
             if hand_over(&take(rows)?, on_row, &mut count).is_break() {
                 break;

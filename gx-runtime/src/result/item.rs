@@ -3,6 +3,8 @@
 use gx_core::json::{Budget, Value};
 use gx_core::media::Media;
 
+use crate::codec::direct::Direct;
+use crate::codec::typed::Place;
 use crate::decode::body::Decoded;
 use crate::decode::json::Parser;
 use crate::decode::stream::Item;
@@ -11,7 +13,7 @@ use crate::output::Outcome;
 use crate::output::head::Head;
 use crate::result::expression::Subject;
 use crate::result::failure::Failure;
-use crate::result::purpose::{Data, Read};
+use crate::result::purpose::{Data, Purpose, Read};
 use crate::tool::Tool;
 
 /// A reply that is still arriving.
@@ -27,6 +29,20 @@ impl Arriving {
         let budget = &Budget::new(self.tool.policy.reply_limit());
         let rows = self.pick(item, budget).and_then(|rows| read(&mut Outcome::new(self.tool, rows), budget));
         rows.map_err(|failure| self.error(failure, &item.text))
+    }
+
+    /// The rows at the start of `text` that can go straight into their type, and the length of their text.
+    pub fn regular_rows(&self, text: &str, purpose: Purpose) -> Option<(Data, usize)> {
+        let read = |text: &str| {
+            let (mut rows, budget) =
+                (purpose.direct(self.tool).ok_or(0_usize)?, &Budget::new(self.tool.policy.reply_limit()));
+            let Place::List(list) = rows.place() else { return Err(0) };
+            Direct::new(text, budget, self.head.redactor.as_scrub()).each(list).map(|()| (rows as Data, text.len()))
+        };
+        // One irregular line costs the lines before it a second reading, and those after it a search for the end.
+        const BATCH: usize = 16 << 10;
+        let lines = &text[..=memchr::memrchr(b'\n', &text.as_bytes()[..text.len().min(BATCH)])?];
+        read(lines).or_else(|length| if length > 0 { read(&lines[..length]) } else { Err(0) }).ok()
     }
 
     pub fn error(&self, failure: Failure, text: &str) -> Error {

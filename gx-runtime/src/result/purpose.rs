@@ -5,7 +5,7 @@ use std::any::Any;
 use gx_core::json::{Budget, to_value};
 
 use crate::codec::source::Source;
-use crate::codec::typed::Blank;
+use crate::codec::typed::{Blank, Typed};
 use crate::decode::body::Expect;
 use crate::error::Error;
 use crate::output::cost::charge_rendering;
@@ -21,9 +21,16 @@ pub(crate) type Data = Box<dyn Any + Send>;
 /// Builds [`Data`] within what is left of the call's memory.
 pub(crate) type Read = fn(&mut Outcome, &Budget) -> Result<Data, Failure>;
 
+/// A value that the codec can fill in, and that then becomes [`Data`].
+pub(crate) trait TypedData: Typed + Any + Send {}
+
+impl<T: Typed + Any + Send> TypedData for T {}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Purpose {
     pub read: Read,
+    /// Where [`Data`] is the result in a type, makes a blank of that.
+    pub blank: Option<fn() -> Box<dyn TypedData>>,
     /// Whether the result must fit its type, even where a model's call need not.
     pub is_typed: bool,
     pub extent: Extent,
@@ -59,17 +66,20 @@ pub(crate) fn take<T: 'static>(data: Data) -> Result<T, Error> {
 
 impl Purpose {
     /// Gives `()`, once the result is known to fit the tool's output schema.
-    pub const CHECKED: Self = Self { read: checked, is_typed: false, extent: Extent::One };
+    pub const CHECKED: Self = Self { read: checked, blank: None, is_typed: false, extent: Extent::One };
 
     /// Gives `Option<serde_json::Value>`: the result, if the tool has an output schema.
     pub const FOR_MODEL: Self = Self { read: for_model, ..Self::CHECKED };
 
     /// As [`Self::FOR_MODEL`], with the result replaced by what its Rust type keeps of it.
-    pub const THROUGH_TYPE: Self = Self { read: through_type, is_typed: true, extent: Extent::One };
+    pub const THROUGH_TYPE: Self = Self { read: through_type, is_typed: true, ..Self::CHECKED };
+
+    /// Gives the result's `Value`.
+    pub const UNTYPED: Self = Self { read: |outcome, _| Ok(Box::new(outcome.value.clone())), ..Self::CHECKED };
 
     /// Gives `T`.
     pub fn typed<T: Blank + Send + 'static>(extent: Extent) -> Self {
-        Self { read: typed::<T>, is_typed: true, extent }
+        Self { read: typed::<T>, blank: Some(|| Box::new(T::blank())), is_typed: true, extent }
     }
 
     pub(super) fn expectation(self, tool: &Tool) -> Expect {
@@ -83,6 +93,12 @@ impl Purpose {
     /// Whether a body that should be JSON and is not may be given as it is.
     pub(super) fn can_do_without_json(self, tool: &Tool) -> bool {
         (tool.reads_json || tool.result.is_some()) && !has_expressions(tool) && !self.holds_to_type(tool)
+    }
+
+    /// A blank for the JSON to be read straight into, unless an expression must see it first.
+    pub fn direct(self, tool: &Tool) -> Option<Box<dyn TypedData>> {
+        (tool.reads_json && tool.result.is_some() && tool.pick.is_none() && tool.error.is_none())
+            .then(|| Some(self.blank?()))?
     }
 
     fn holds_to_type(self, tool: &Tool) -> bool {
@@ -132,9 +148,4 @@ fn through_type(outcome: &mut Outcome, budget: &Budget) -> Result<Data, Failure>
         }
     }
     for_model(outcome, budget)
-}
-
-/// Gives the result's `Value`.
-pub(crate) fn untyped(outcome: &mut Outcome, _: &Budget) -> Result<Data, Failure> {
-    Ok(Box::new(outcome.value.clone()))
 }

@@ -1,8 +1,12 @@
 //! The result of an http tool, from its whole reply.
 
+use crate::codec::direct::Direct;
+use crate::output::unparsed::Unparsed;
 use bytes::Bytes;
+use encoding_rs::UTF_8;
 use gx_core::json::{Budget, ParseError, Value};
 use gx_core::media::Media;
+use gx_core::paging::{Paging, Scheme};
 use url::Url;
 
 use crate::decode::body::{DecodeError, Decoded, Expect, decode};
@@ -16,7 +20,7 @@ use crate::output::{Content, Outcome};
 use crate::result::expression::Subject;
 use crate::result::failure::Failure;
 use crate::result::page::{self, Next, Page};
-use crate::result::purpose::{Extent, Finished, Purpose};
+use crate::result::purpose::{Data, Extent, Finished, Purpose};
 use crate::tool::Tool;
 
 /// A 2xx reply, as it was received.
@@ -30,6 +34,13 @@ pub(crate) struct Received {
 impl Received {
     pub fn finish(self, purpose: Purpose) -> Result<Finished, Error> {
         let (label, budget) = (Label::of(&self.head.raw), Budget::new(self.tool.policy.reply_limit()));
+        if let Some((data, json)) = self.read_directly(label, purpose) {
+            let link = next_link(&self.head.raw);
+            let (content, has_more) = (Content::Unparsed(json), link.is_some());
+            let outcome = Outcome { content, has_more, head: Some(self.head), ..Outcome::new(self.tool, Value::Null) };
+            let next = self.tool.paging.and(link).map(Next::Url);
+            return Ok(Finished { outcome, data, page: Some(Page { url: self.url, next, items_hash: None }) });
+        }
         let read = self.read(label, purpose, &budget).and_then(|(mut outcome, next, items_hash)| {
             let data = (purpose.read)(&mut outcome, &budget)?;
             Ok((outcome, data, next, items_hash))
@@ -48,6 +59,20 @@ impl Received {
             Err(reported @ Failure::Reported(_)) => Err(self.error(reported, label)),
             _ => Ok(()),
         }
+    }
+
+    /// The typed result, where it is the whole of a regular JSON body and no expression reads that.
+    fn read_directly(&self, label: Label, purpose: Purpose) -> Option<(Data, Unparsed)> {
+        let is_by_link =
+            |paging: &Paging<'_>| matches!(paging.scheme, Scheme::Link) && paging.items.or(paging.more).is_none();
+        if label.media != Media::Json || label.encoding != UTF_8 || !self.tool.paging.is_none_or(is_by_link) {
+            return None;
+        }
+        let (mut data, budget) = (purpose.direct(self.tool)?, &Budget::new(self.tool.policy.reply_limit()));
+        budget.spend(self.body.len()).ok()?;
+        let text = UTF_8.decode_without_bom_handling_and_without_replacement(&self.body)?;
+        let values = Direct::new(&text, budget, self.head.redactor.as_scrub()).whole(&mut *data)?;
+        Some((data, Unparsed::within(self.body.clone(), values, budget)?))
     }
 
     fn read(

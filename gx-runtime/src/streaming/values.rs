@@ -9,7 +9,7 @@ use crate::decode::stream::Splitter;
 use crate::error::Error;
 use crate::prepared::Prepared;
 use crate::result::item::Arriving;
-use crate::result::purpose::{Data, Read};
+use crate::result::purpose::{Data, Purpose};
 use crate::streaming::open::OpenReply;
 use crate::tool::Tool;
 
@@ -17,16 +17,16 @@ pub(crate) struct Values {
     reply: OpenReply,
     arriving: Arc<Arriving>,
     splitter: Splitter,
-    read: Read,
+    purpose: Purpose,
 }
 
 impl Values {
-    /// `read` is given the list of each value's rows.
+    /// `purpose` is given the list of each value's rows.
     pub async fn open(
         dispatcher: &Dispatcher,
         tool: &'static Tool,
         prepared: Result<Prepared, InvalidInput>,
-        read: Read,
+        purpose: Purpose,
     ) -> Result<Self, Error> {
         let (reply, head, _) = OpenReply::open(dispatcher, tool, prepared).await?;
         let label = Label::of(&head.raw);
@@ -34,11 +34,11 @@ impl Values {
             reply,
             arriving: Arc::new(Arriving { tool, head, media: label.media }),
             splitter: Splitter::new(label),
-            read,
+            purpose,
         })
     }
 
-    /// The rows of the next value, or `None` at the end.
+    /// The rows of the next values, or `None` at the end.
     pub async fn next(&mut self) -> Result<Option<Data>, Error> {
         self.read_next().await.map_err(|error| self.reply.fail(error))
     }
@@ -46,8 +46,14 @@ impl Values {
     async fn read_next(&mut self) -> Result<Option<Data>, Error> {
         let policy = &self.arriving.tool.policy;
         loop {
+            if let Some((rows, length)) =
+                self.splitter.between_values().and_then(|text| self.arriving.regular_rows(text, self.purpose))
+            {
+                self.splitter.skip(length);
+                return Ok(Some(rows));
+            }
             if let Some(item) = self.splitter.next().map_err(|error| self.arriving.error(error.into(), ""))? {
-                let (session, arriving, read) = (&self.reply.session, Arc::clone(&self.arriving), self.read);
+                let (session, arriving, read) = (&self.reply.session, Arc::clone(&self.arriving), self.purpose.read);
                 // The caller may have taken any time over the last value.
                 session.deadline().restart();
                 let reading = session.compute(item.text.len(), move |_| arriving.rows(&item, read));

@@ -2,6 +2,7 @@ spec: gx/api@v1
 name: shop
 description: Has one of each kind of type and body.
 base_url: https://api.example.com/v1
+secrets: {HEADER_KEY: {header: "X-Key: {value}"}}
 types:
   Category:
     type: object

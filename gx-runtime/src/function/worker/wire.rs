@@ -99,11 +99,11 @@ enum WireContent {
 
 impl WireOutcome {
     pub fn new(outcome: &Outcome) -> (Self, Vec<u8>) {
-        let mut payload = outcome.value.to_json().into_bytes();
+        let mut payload = outcome.value().to_json().into_bytes();
         let wire = Self {
             value_length: payload.len(),
             content: match &outcome.content {
-                output::Content::Value => WireContent::Value,
+                output::Content::Value | output::Content::Unparsed(_) => WireContent::Value,
                 output::Content::Empty => WireContent::Empty,
                 output::Content::Text(_) => WireContent::Text,
                 output::Content::Binary(_, content_type) => WireContent::Binary(content_type.clone()),

@@ -1,0 +1,137 @@
+//! Reads a result from JSON text straight into its type, with no tree between.
+//!
+//! It takes only what is regular. At a fault, a repeated key or an echoed key it gives up, and the caller reads the
+//! text through a tree, which has the words for each of those.
+
+use gx_core::json::{Budget, MAX_DEPTH, Parser, Scrub, Token};
+
+use crate::codec::read::{Mode, Reader};
+use crate::codec::source::Source;
+use crate::codec::table::{Fields, Presence};
+use crate::codec::typed::{List, Place, Record, Typed};
+use crate::codec::violation::{Path, Violations};
+
+pub(crate) struct Direct<'a> {
+    parser: Parser<'a>,
+    budget: &'a Budget,
+    scrub: Option<&'a dyn Scrub>,
+    violations: Violations,
+    /// For each field of each open record, whether its key has come.
+    seen: Vec<Seen>,
+    unescaped: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Seen {
+    No,
+    AsAbsent,
+    Yes,
+}
+
+impl<'a> Direct<'a> {
+    pub fn new(text: &'a str, budget: &'a Budget, scrub: Option<&'a dyn Scrub>) -> Self {
+        let parser = Parser::new(text, budget, scrub);
+        Self { parser, budget, scrub, violations: Violations::default(), seen: Vec::new(), unescaped: String::new() }
+    }
+
+    /// Reads a text of one value into `target`, which is a blank. Gives the number of values in it, at every depth.
+    pub fn whole(mut self, target: &mut dyn Typed) -> Option<usize> {
+        self.read(target, None, MAX_DEPTH)?;
+        self.parser.scanner.peek().is_none().then(|| self.parser.scanner.values())
+    }
+
+    /// Reads a text of objects that follow one another into `rows`. If it gives up, `rows` is of no more use, and the
+    /// error is the length of the text that was regular.
+    pub fn each(mut self, rows: &mut dyn List) -> Result<(), usize> {
+        let mut length = 0;
+        while let Some(first) = self.parser.scanner.peek() {
+            (first == b'{').then(|| self.item(rows, MAX_DEPTH)).flatten().ok_or(length)?;
+            length = self.parser.scanner.position();
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, target: &mut dyn Typed, key: Option<&str>, levels: usize) -> Option<()> {
+        match (target.place(), self.parser.scanner.peek()?) {
+            (Place::Text(place), b'"') => {
+                *place = self.text(key)?.to_owned();
+                self.budget.spend(place.len()).ok()
+            }
+            (Place::Choice(choice), b'"') => {
+                let (budget, text) = (self.budget, self.text(key)?);
+                (budget.spend(text.len()).is_ok() && choice.set(text)).then_some(())
+            }
+            (Place::Optional(optional), b'n') => self.parser.scanner.token().ok().map(|_| optional.set_null()),
+            (Place::Optional(optional), _) => self.read(optional.fill(), key, levels),
+            (Place::Record(record), b'{') if record.fields().2.is_none() => self.record(record, levels.checked_sub(1)?),
+            (Place::List(list), b'[') => {
+                self.parser.scanner.token().ok()?;
+                let mut is_first = true;
+                while self.parser.scanner.next_item(std::mem::take(&mut is_first)).ok()? {
+                    self.item(list, levels.checked_sub(1)?)?;
+                }
+                (levels > 0).then_some(())
+            }
+            // A union must see its value more than once. A number or a boolean takes no allocation this way.
+            _ => {
+                let value = self.parser.whole_value(key, levels).ok()?;
+                self.by_reader(|reader| reader.read(target, Source::Ordered(&value), &[], &Path::Result))
+            }
+        }
+    }
+
+    #[inline]
+    fn text(&mut self, key: Option<&str>) -> Option<&str> {
+        let Token::String(quoted) = self.parser.scanner.token().ok()? else { return None };
+        self.budget.allocate::<u8>(if quoted.has_escapes { quoted.raw.len() } else { 0 }).ok()?;
+        let text = quoted.text(&mut self.unescaped);
+        let hidden = self.scrub.and_then(|scrub| scrub.text(text).or_else(|| scrub.field(key?, text)));
+        hidden.is_none().then_some(text)
+    }
+
+    #[inline]
+    fn item(&mut self, list: &mut dyn List, levels: usize) -> Option<()> {
+        // A list's room doubles, and starts at four.
+        let (count, size) = list.measure();
+        self.budget.spend(size * if count == 0 { 4 } else { 2 }).ok()?;
+        self.read(list.push_blank(), None, levels)
+    }
+
+    fn record(&mut self, record: &mut dyn Record, levels: usize) -> Option<()> {
+        let (Fields(_, fields, _), start) = (record.fields(), self.seen.len());
+        self.seen.resize(start + fields.len(), Seen::No);
+        self.parser.scanner.token().ok()?;
+        let (mut is_first, mut next, mut given) = (true, 0, 0);
+        while let Some(key) = self.parser.scanner.next_key(std::mem::take(&mut is_first)).ok()? {
+            let key = key.text(&mut self.unescaped);
+            // Keys mostly come in the order of the table.
+            let Some(position) = (next..fields.len()).chain(0..next).find(|position| fields[*position].0 == key) else {
+                self.parser.scanner.skip(levels).ok()?;
+                continue;
+            };
+            let target = record.field_mut(position);
+            let is_absent = self.parser.scanner.peek()? == b'n' && !target.place().takes_null();
+            let seen = if is_absent { Seen::AsAbsent } else { Seen::Yes };
+            (std::mem::replace(&mut self.seen[start + position], seen) == Seen::No).then_some(())?;
+            match is_absent {
+                true => self.parser.scanner.skip(levels).ok()?,
+                false => self.read(target, Some(fields[position].0), levels)?,
+            }
+            (next, given) = (position + 1, given + usize::from(!is_absent));
+        }
+        for (position, field) in fields.iter().enumerate().take_while(|_| given < fields.len()) {
+            if self.seen[start + position] != Seen::Yes && !matches!(field.1, Presence::Optional) {
+                self.by_reader(|reader| reader.field(record.field_mut(position), field, None, &Path::Result))?;
+            }
+        }
+        self.seen.truncate(start);
+        Some(())
+    }
+
+    #[inline]
+    fn by_reader(&mut self, work: impl FnOnce(&mut Reader<'_>)) -> Option<()> {
+        let mut reader = Reader::new(Mode::Open, &mut self.violations, Some(self.budget));
+        work(&mut reader);
+        (!reader.is_over_budget() && self.violations.is_empty()).then_some(())
+    }
+}
