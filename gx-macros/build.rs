@@ -6,7 +6,11 @@ use std::time::SystemTime;
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
-    let markers = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join("markers");
+    let out_dir = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
+    // Cargo builds this script again when gx-codegen changes, which outdates all that the macro has cached.
+    println!("cargo::rustc-env=GX_BUILD={:?}", env::current_exe()?.metadata()?.modified()?);
+    fs::create_dir_all(out_dir.join("cache"))?;
+    let markers = out_dir.join("markers");
     fs::create_dir_all(&markers)?;
     println!("cargo::rerun-if-changed={}", markers.display());
     for marker in fs::read_dir(&markers)?.flatten().map(|entry| entry.path()) {

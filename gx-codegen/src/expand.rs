@@ -6,7 +6,8 @@ use bumpalo::Bump;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
-use crate::discover::settings_beside;
+use crate::cache::{Entry, Expansion};
+use crate::discover::{LOCK_FILE, settings_beside};
 use crate::emit::item::Item;
 use crate::folder::Folder;
 use crate::{emit, watch};
@@ -29,30 +30,49 @@ pub(crate) fn runtime_name() -> String {
     }
 }
 
-/// Expands `include_tools!(input)`. `markers` is the folder that the build script of gx-macros watches.
-pub fn include_tools(input: TokenStream, markers: &Path) -> TokenStream {
-    let Ok(path) = syn::parse2::<syn::LitStr>(input) else {
-        return quote!(::core::compile_error!("expected the tools folder in quotes, as in `include_tools!(\"tools\")`"););
+/// Expands `include_tools!(input)`.
+///
+/// `out_dir` is that of gx-macros, whose build script watches the markers in it. `build` changes when this crate does.
+///
+/// # Errors
+/// The tokens that report the folder's errors.
+pub fn include_tools(input: TokenStream, out_dir: &Path, build: &str) -> Result<Expansion, TokenStream> {
+    let path = syn::parse2::<syn::LitStr>(input).map_err(
+        |_| quote!(::core::compile_error!("expected the tools folder in quotes, as in `include_tools!(\"tools\")`");),
+    )?;
+    let (folder, runtime, markers) =
+        (Folder::within(&crate_root(), Path::new(&path.value())), runtime_name(), out_dir.join("markers"));
+    let beside = [settings_beside(&folder.place).real, folder.place.parent().join(LOCK_FILE).real];
+    let context = format!("{build} {runtime} {}", folder.place.shown.display());
+    let watched = watch::folders(&folder.place.real, &markers);
+    watched.iter().for_each(|folder| watch::mark(&markers, folder));
+    // A folder that holds the cache is never the same twice.
+    let entry = match &watched[..] {
+        [whole] if *whole == folder.place.real => Entry::new(&out_dir.join("cache"), &context, whole, &beside),
+        _ => None,
     };
-    let folder = Folder::within(&crate_root(), Path::new(&path.value()));
-    let arena = Bump::new();
-    let loaded = folder.load(&arena, true);
-    watch::folders(&folder.place.real, markers).iter().for_each(|folder| watch::mark(markers, folder));
-    if !loaded.has_settings {
-        watch::link(markers, &settings_beside(&folder.place).real);
+    if let Some(expansion) = entry.as_ref().and_then(Entry::get) {
+        return Ok(expansion);
     }
 
-    let mut errors = TokenStream::new();
-    for diagnostic in &loaded.diagnostics {
-        let text = diagnostic.to_string();
-        match text.strip_prefix("error: ") {
-            Some(text) => errors.extend(quote_spanned!(path.span()=> ::core::compile_error!(#text);)),
-            // Stable Rust gives a macro no way to warn, but Cargo shows what it prints.
-            None => eprintln!("{text}\n"),
-        }
+    let arena = Bump::new();
+    let loaded = folder.load(&arena, true);
+    if !loaded.has_settings {
+        watch::link(&markers, &beside[0]);
     }
+    let (errors, warnings): (Vec<_>, Vec<_>) = loaded.diagnostics.iter().partition(|diagnostic| diagnostic.is_error());
+    let warnings = warnings.iter().map(|warning| format!("{warning}\n\n")).collect();
     // The sound tools are still emitted, so that one mistake gives one message.
-    let code = emit::folder(&loaded.apis, &loaded.faulty, &runtime_name(), &arena).into_iter().map(Item::into_tokens);
-    let files = loaded.files.iter().filter(|_| !loaded.has_errors()).filter_map(|file| file.to_str());
-    quote!(#errors #(#code)* const _: &[&[u8]] = &[#(::core::include_bytes!(#files)),*];)
+    let code = emit::folder(&loaded.apis, &loaded.faulty, &runtime, &arena).into_iter().map(Item::into_tokens);
+    if !errors.is_empty() {
+        eprint!("{warnings}");
+        let texts = errors.iter().map(|error| error.to_string().trim_start_matches("error: ").to_owned());
+        let errors = quote_spanned!(path.span()=> #(::core::compile_error!(#texts);)*);
+        return Err(quote!(#errors #(#code)*));
+    }
+    let files = loaded.files.iter().filter_map(|file| file.to_str());
+    let code = quote!(#(#code)* const _: &[&[u8]] = &[#(::core::include_bytes!(#files)),*];).to_string();
+    let expansion = Expansion { code, warnings };
+    entry.inspect(|entry| entry.put(&expansion, &loaded.files));
+    Ok(expansion)
 }

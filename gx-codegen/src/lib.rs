@@ -11,6 +11,7 @@
 
 #[cfg(feature = "pretty")]
 mod build;
+mod cache;
 mod check;
 mod context;
 mod diagnostic;

@@ -10,5 +10,12 @@ use proc_macro::TokenStream;
 /// The crate is rebuilt when a tool is edited, added, renamed or removed. It needs no build script.
 #[proc_macro]
 pub fn include_tools(input: TokenStream) -> TokenStream {
-    gx_codegen::include_tools(input.into(), concat!(env!("OUT_DIR"), "/markers").as_ref()).into()
+    match gx_codegen::include_tools(input.into(), env!("OUT_DIR").as_ref(), env!("GX_BUILD")) {
+        Ok(expansion) => {
+            // Stable Rust gives a macro no way to warn, but Cargo shows what it prints.
+            eprint!("{}", expansion.warnings);
+            expansion.code.parse().expect("the text of tokens is tokens")
+        }
+        Err(errors) => errors.into(),
+    }
 }

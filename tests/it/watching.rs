@@ -10,7 +10,7 @@ use crate::support::write;
 fn watched(tools: &Path, target: &Path) -> Vec<PathBuf> {
     let markers = target.join("debug/build/out/markers");
     fs::create_dir_all(&markers).unwrap();
-    gx_codegen::include_tools(format!("{tools:?}").parse().unwrap(), &markers);
+    _ = gx_codegen::include_tools(format!("{tools:?}").parse().unwrap(), markers.parent().unwrap(), "");
     let markers = fs::read_dir(markers).unwrap().map(|marker| marker.unwrap().path());
     let folders = markers.filter(|marker| marker.extension().is_some_and(|extension| extension == "folder"));
     folders.map(|marker| fs::read_to_string(marker).unwrap().into()).collect()
