@@ -1,6 +1,6 @@
-//! Generates the golden tools, and tools with random inputs, by the build.rs route.
+//! Generates the golden tools, those of the test descriptions, and tools with random inputs, by the build.rs route.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use fastrand::Rng;
@@ -11,6 +11,8 @@ const RANDOM_TOOLS: usize = 40;
 fn main() -> std::io::Result<()> {
     gx_codegen::build("golden");
     gx_codegen::build("shapes");
+    gx_codegen::build("described");
+    eject_all(&PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join("ejected"))?;
     let folder = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join("random");
     let mut rng = Rng::with_seed(1);
     for number in 0..RANDOM_TOOLS {
@@ -27,6 +29,30 @@ fn main() -> std::io::Result<()> {
     }
     // `build` would watch the folder that this script has just written, and so run it every time.
     let (source, report) = gx_codegen::Folder::new(&folder).source(None);
+    fs::write(folder.with_extension("rs"), source.unwrap_or_else(|| panic!("{report:#?}")))
+}
+
+/// Generates the described tools once more, with each that can be ejected as a `tool.yml`.
+fn eject_all(folder: &Path) -> std::io::Result<()> {
+    _ = fs::remove_dir_all(folder);
+    let mut pending = vec![PathBuf::new()];
+    while let Some(path) = pending.pop() {
+        let original = Path::new("described").join(&path);
+        if original.is_dir() {
+            fs::create_dir_all(folder.join(&path))?;
+            pending.extend(fs::read_dir(original)?.flatten().map(|entry| path.join(entry.file_name())));
+        } else {
+            fs::copy(original, folder.join(path))?;
+        }
+    }
+    let tools = gx_codegen::Folder::new(folder);
+    for ejected in tools.check().tools.iter().filter_map(|name| tools.eject(name).0) {
+        if let (Some(parent), Ok(text)) = (ejected.path.parent(), ejected.text) {
+            fs::create_dir(parent)?;
+            fs::write(ejected.path, text)?;
+        }
+    }
+    let (source, report) = tools.source(None);
     fs::write(folder.with_extension("rs"), source.unwrap_or_else(|| panic!("{report:#?}")))
 }
 

@@ -30,6 +30,16 @@ pub mod shapes {
     include!(concat!(env!("OUT_DIR"), "/shapes.rs"));
 }
 
+/// From OpenAPI descriptions.
+pub mod described {
+    include!(concat!(env!("OUT_DIR"), "/described.rs"));
+}
+
+/// The same, from the files that `gx eject` writes.
+pub mod ejected {
+    include!(concat!(env!("OUT_DIR"), "/ejected.rs"));
+}
+
 /// Tools with random inputs.
 pub mod random {
     include!(concat!(env!("OUT_DIR"), "/random.rs"));
@@ -46,6 +56,7 @@ pub mod random {
 #[doc = include_str!("../../docs/function-tools.md")]
 #[doc = include_str!("../../docs/generated-api.md")]
 #[doc = include_str!("../../docs/mcp.md")]
+#[doc = include_str!("../../docs/openapi.md")]
 #[doc = include_str!("../../docs/performance.md")]
 #[doc = include_str!("../../docs/registry.md")]
 #[doc = include_str!("../../docs/security.md")]
