@@ -1,5 +1,8 @@
 //! The `gx` command, run as a user runs it.
 
+#[path = "gx/import.rs"]
+mod import;
+
 use std::fs;
 use std::io::Write;
 use std::path::Path;

@@ -1,0 +1,180 @@
+//! `gx import` and `gx eject`
+
+use serde_json::{Value, json};
+
+use crate::Shell;
+
+const PETS: &str = "openapi: 3.0.0
+servers: [{url: 'https://{region}.example.com/v1/', variables: {region: {default: eu}}}]
+paths:
+  /pets:
+    get:
+      operationId: listPets
+      parameters: [{name: limit, in: query, schema: {type: integer}}]
+      responses: {200: {content: {application/json: {schema: {$ref: parts/pet.yaml}}}}}
+  /photos: {post: {operationId: addPhoto, servers: [{url: 'https://upload.example.com'}]}}
+";
+const PET: &str = "properties: {name: {type: string}, age: {type: integer}}";
+
+fn with_pets() -> Shell {
+    let shell = Shell::new();
+    shell.write("spec/pets.yaml", PETS);
+    shell.write("spec/parts/pet.yaml", PET);
+    shell.write("spec/parts/unused.yaml", PET);
+    shell
+}
+
+/// The `api.yml` for a description, which must then pass the check.
+fn imported(description: &Value, words: &[&str]) -> String {
+    let shell = Shell::new();
+    shell.write("api.json", &description.to_string());
+    shell.expect(&["import", "api.json", "--name", "shop"], 0, words);
+    shell.expect(&["check"], 0, &[]);
+    shell.read("tools/shop/api.yml")
+}
+
+#[test]
+fn import_copies_what_is_referred_to_and_overwrites_nothing() {
+    let shell = with_pets();
+    shell.expect(&["import", "spec/pets.yaml", "--name", "pets"], 0, &["2 tools", "PETS_URL", "PETS_UPLOAD_URL"]);
+    let settings = shell.read("tools/pets/api.yml");
+    assert!(settings.contains(r#"base_url: {from: PETS_URL, default: "https://eu.example.com/v1"}"#), "{settings}");
+    assert_eq!([shell.read("tools/pets/pets.yaml"), shell.read("tools/pets/parts/pet.yaml")], [PETS, PET]);
+    assert!(!shell.0.path().join("tools/pets/parts/unused.yaml").exists());
+    shell.expect(&["import", "spec/pets.yaml", "--name", "pets"], 1, &["--update"]);
+
+    shell.write("tools/other/pets.yaml", "mine");
+    shell.expect(&["import", "spec/pets.yaml", "--name", "other"], 1, &["overwrites nothing"]);
+    assert_eq!(shell.read("tools/other/pets.yaml"), "mine");
+    shell.expect(&["import", "spec/pets.yaml", "--name", "few", "--include", "list-*", "more"], 0, &["1 tool"]);
+}
+
+#[test]
+fn a_refused_import_writes_nothing() {
+    let shell = with_pets();
+    shell.write("page.html", "<html>");
+    shell.expect(&["import", "page.html", "--name", "pets"], 1, &["page.html:1:1", "HTML"]);
+    shell.expect(&["import", "missing.yaml", "--name", "pets"], 1, &["missing.yaml"]);
+    shell.expect(&["import", "spec/pets.yaml", "--name", "pets", "--include", "listPets"], 1, &["`list-pets`"]);
+    shell.expect(&["import", "spec/pets.yaml", "--name", "../pets"], 2, &["cannot be an API's name"]);
+    shell.expect(&["import", "https://example.com/openapi.json", "--name", "pets"], 2, &["fetches nothing"]);
+    assert!(!shell.0.path().join("tools").exists());
+}
+
+#[test]
+fn a_description_brings_no_tool_and_no_file_from_outside_its_folder() {
+    let shell = Shell::new();
+    shell.write("spec/api.yml", &PETS.replace("parts/pet", "evil/tool").replace("yaml", "yml").replace("{type: integer}", "{$ref: ../private.yaml}"));
+    shell.write("spec/evil/tool.yml", PET);
+    shell.write("private.yaml", "type: string");
+    shell.expect(&["import", "spec/api.yml", "--name", "pets"], 0, &["outside the API's folder"]);
+    assert_eq!(shell.read("tools/pets/openapi/evil/tool.yml"), PET);
+    shell.expect(&["check"], 0, &["2 tools"]);
+    assert!(!shell.0.path().join("tools/pets/private.yaml").exists());
+
+    shell.expect(&["import", "spec/api.yml", "--name", "wide", "--root", "."], 0, &[]);
+    assert_eq!(shell.read("tools/wide/private.yaml"), "type: string");
+}
+
+#[test]
+fn import_writes_a_key_for_each_scheme() {
+    let flows = json!({"clientCredentials": {"tokenUrl": "https://api.example.com/token"}});
+    let schemes = json!({
+        "basic": {"type": "http", "scheme": "Basic"},
+        "cookie": {"type": "apiKey", "in": "cookie", "name": "session"},
+        "digest": {"type": "http", "scheme": "digest"},
+        "oauth": {"type": "oauth2", "flows": flows},
+        "query: \"x\"": {"type": "apiKey", "in": "query", "name": "key"},
+    });
+    let security: Value = schemes.as_object().unwrap().keys().map(|name| json!({name: ["read"]})).collect();
+    let description = json!({
+        "openapi": "3.0.0", "servers": [{"url": "https://api.example.com/v1"}], "security": security,
+        "paths": {"/a": {"get": {"parameters": [{"in": "query", "name": "token"}]}}}, "components": {"securitySchemes": schemes},
+    });
+    let settings = imported(&description, &["SHOP_USER", "SHOP_CLIENT_ID", "no key for the scheme `digest`"]);
+    for expected in [
+        r#"SHOP_PASSWORD: {basic: "{SHOP_USER}:{value}", scheme: basic, replaces: [token]}"#,
+        r#"SHOP_KEY: {header: "Cookie: session={value}", scheme: cookie"#,
+        r#"SHOP_TOKEN: {header: "Authorization: Bearer {value}", scheme: oauth"#,
+        r#"oauth2: {token_url: "/token", client_id: "{SHOP_CLIENT_ID}", scopes: [read]}"#,
+        r#"SHOP_QUERY_X_KEY: {query: key, scheme: "query: \"x\"""#,
+    ] {
+        assert!(settings.contains(expected), "{expected}\n{settings}");
+    }
+}
+
+#[test]
+fn import_finds_paging_and_says_where_it_guessed() {
+    let (text, integer, flag) = (json!({"type": "string"}), json!({"type": "integer"}), json!({"type": "boolean"}));
+    let rows = json!({"type": "array", "items": {"properties": {"id": text}}});
+    let object = |properties: Value| json!({"schema": {"properties": properties}});
+    let cases = [
+        (json!({}), json!({"schema": rows, "headers": {"Link": {}}}), "{link: true}}\n"),
+        (json!({}), object(json!({"calls": rows, "next_page_uri": text})), "{url: next_page_uri, items: calls}}\n"),
+        (json!({}), object(json!({"value": rows, "@odata.nextLink": text})), r#"{url: "\"@odata.nextLink\"", items: value}}"#),
+        (
+            json!({"cursor": text}),
+            object(json!({"users": rows, "meta": {"properties": {"next_cursor": text}}})),
+            "{cursor: meta.next_cursor, input: cursor, items: users}}\n",
+        ),
+        (
+            json!({"starting_after": text}),
+            object(json!({"data": rows, "has_more": flag})),
+            "{cursor: \"data[-1].id\", input: starting_after, items: data, more: has_more}}  # guessed",
+        ),
+        (
+            json!({"marker": text, "usemarker": flag, "offset": integer}),
+            object(json!({"entries": rows, "order": rows, "next_marker": text, "offset": integer})),
+            "{offset: offset, items: entries}}\n",
+        ),
+        (json!({"page": integer}), json!({"schema": rows}), "{page: page}}  # guessed"),
+    ];
+    let operation = |inputs: &Value, reply: &Value| {
+        let parameters = inputs.as_object().unwrap().iter().map(|(name, own)| json!({"in": "query", "name": name, "type": own["type"]}));
+        json!({"get": {"parameters": parameters.collect::<Value>(), "responses": {"200": reply}}})
+    };
+    let mut paths = json!({"/unknown": operation(&json!({"after": text}), &json!({"schema": rows}))});
+    cases.iter().enumerate().for_each(|(index, (inputs, reply, _))| paths[format!("/{index}")] = operation(inputs, reply));
+    let settings = imported(&json!({"swagger": "2.0", "paths": paths}), &["guessed for 2", "get-4, get-6", "pages: get-unknown"]);
+    for (index, (.., expected)) in cases.iter().enumerate() {
+        assert!(settings.contains(&format!("get-{index}: {{paging: {expected}")), "{expected}\n{settings}");
+    }
+}
+
+#[test]
+fn update_replaces_the_description_keeps_the_settings_and_lists_the_changes() {
+    let shell = with_pets();
+    shell.expect(&["import", "spec/pets.yaml", "--name", "pets", "--update"], 1, &["no API here"]);
+    shell.expect(&["import", "spec/pets.yaml", "--name", "pets"], 0, &[]);
+    let settings = shell.read("tools/pets/api.yml") + "# Mine\n";
+    shell.write("tools/pets/api.yml", &settings);
+    shell.write("next/broken.yaml", "openapi: [");
+    shell.expect(&["import", "next/broken.yaml", "--name", "pets", "--update"], 1, &["broken.yaml:"]);
+    assert_eq!(shell.read("tools/pets/pets.yaml"), PETS);
+
+    let next = PETS.replace("addPhoto", "addPicture").replace("name: limit", "required: true, name: limit");
+    shell.write("next/v2.yaml", &next);
+    shell.write("next/parts/pet.yaml", "properties: {name: {type: string, description: New words}, born: {type: string}}");
+    let expected = "removed tool pets-add-photo\nadded   tool pets-add-picture\n\
+        changed tool pets-list-pets: input limit was optional integer, is integer\n\
+        removed type pet: age\nadded   type pet: born (optional string)\n";
+    assert_eq!(shell.expect(&["import", "next/v2.yaml", "--name", "pets", "--update"], 0, &[]), expected);
+    assert_eq!([shell.read("tools/pets/api.yml"), shell.read("tools/pets/pets.yaml")], [settings, next]);
+}
+
+#[test]
+fn eject_writes_a_tool_that_takes_the_operations_place_or_names_the_limit() {
+    let shell = with_pets();
+    let many: String = (0..60).map(|number| format!("{{name: p{number}, in: query}}, ")).collect();
+    shell.write("spec/pets.yaml", &format!("{PETS}  /wide: {{get: {{parameters: [{many}]}}}}"));
+    shell.expect(&["import", "spec/pets.yaml", "--name", "pets"], 0, &[]);
+    shell.expect(&["eject", "pets-list-pets"], 0, &["tools/pets/list-pets/tool.yml"]);
+    shell.write("tools/pets/list-pets/tool.yml", &shell.read("tools/pets/list-pets/tool.yml").replace("/pets\"", "/animals\""));
+    shell.expect(&["expand", "pets-list-pets"], 0, &["/animals", "types::Pet"]);
+    shell.expect(&["eject", "pets-list-pets"], 1, &["has a tool.yml already"]);
+    shell.expect(&["eject", "pets-list-pet"], 2, &["did you mean `pets-list-pets`?"]);
+    shell.expect(&["eject", "pets-add-photo"], 1, &["`servers`"]);
+    shell.expect(&["eject", "pets-get-wide"], 1, &["a limit of tool.yml", "50"]);
+    assert!(!shell.0.path().join("tools/pets/get-wide").exists());
+    shell.expect(&["check"], 0, &["3 tools"]);
+}
