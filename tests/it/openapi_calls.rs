@@ -29,7 +29,8 @@ fn written(request: &Received) -> String {
     let names = ["accept", "content-type", "cookie", "x-tags"];
     let headers = names.iter().flat_map(|name| request.headers.get_all(*name).iter().map(move |value| (name, value)));
     let headers: String = headers.map(|(name, value)| format!("|{name}: {}", value.to_str().unwrap())).collect();
-    let path = percent_encoding::percent_decode_str(request.url.split_once("example.").unwrap().1).decode_utf8().unwrap();
+    let path =
+        percent_encoding::percent_decode_str(request.url.split_once("example.").unwrap().1).decode_utf8().unwrap();
     let text = format!("{} {path}{}|{}", request.method, headers.replace("|accept: */*", ""), request.text());
     let boundary = request.header("content-type").and_then(|own| own.split_once("boundary="));
     boundary.map_or(text.clone(), |(_, boundary)| text.replace(boundary, "B")).replace("\r\n", "~")
@@ -130,7 +131,10 @@ async fn an_ejected_tool_sends_the_same_request() {
     let refused = |name: &String| Some(format!("{name}: {}", folder.eject(name).0?.text.err()?));
     let refused: Vec<String> = folder.check().tools.iter().filter_map(refused).collect();
     assert_eq!(refused.len(), 2, "{refused:?}");
-    assert_has(refused.concat(), &["shop-get-photo: it is at one of `servers`", "shop-shelf: no modifier writes `place`"]);
+    assert_has(
+        refused.concat(),
+        &["shop-get-photo: it is at one of `servers`", "shop-shelf: no modifier writes `place`"],
+    );
 }
 
 #[tokio::test]
@@ -188,7 +192,8 @@ async fn inputs_are_held_to_the_description() {
 #[tokio::test]
 async fn results_and_errors_have_the_types_of_the_description() {
     let (api, client) = shop(&KEYS).await;
-    let owner = json!({"address": {"town": "Hull"}, "favourite": {"id": 2, "kind": "Dog", "name": "b", "size": "large"}});
+    let owner =
+        json!({"address": {"town": "Hull"}, "favourite": {"id": 2, "kind": "Dog", "name": "b", "size": "large"}});
     api.reply(Canned::json(json!({"pets": [{"id": 1, "kind": "cat", "name": "a", "owner": owner, "new": 1}]})));
     let page = client.call(list_pets::Input::builder().build()).await.unwrap().into_data();
     let [Pet::Cat(cat)] = &page.pets[..] else { panic!("{page:?}") };

@@ -63,7 +63,10 @@ fn include_and_exclude_choose_by_name_pattern_and_tag() {
 #[test]
 fn a_setting_that_matches_nothing_is_an_error_at_its_place() {
     for (settings, expected) in [
-        ("include: [listThings]", "Error api.yml:5 `listThings` in `include` matches no operation; did you mean `list-things`?"),
+        (
+            "include: [listThings]",
+            "Error api.yml:5 `listThings` in `include` matches no operation; did you mean `list-things`?",
+        ),
         ("include: [api-list-things]", "did you mean `list-things`?"),
         ("include: [tag:Thing]", "did you mean `tag:Things`?"),
         ("exclude: [gone]", "Warning api.yml:5 `gone` in `exclude`"),
@@ -75,7 +78,8 @@ fn a_setting_that_matches_nothing_is_an_error_at_its_place() {
         ("overlay: fixes.yml", "Error fixes.yml:2 this target matches nothing"),
         ("overlay: ../../fixes.yml", "Error api.yml:5 `../../fixes.yml` lies outside the API's folder"),
     ] {
-        let api = Described::new(THREE, settings).with("fixes.yml", "actions:\n- {target: $.paths.nowhere, remove: true}");
+        let api =
+            Described::new(THREE, settings).with("fixes.yml", "actions:\n- {target: $.paths.nowhere, remove: true}");
         assert_has(problems(&api.folder().check()), &[expected]);
     }
 }
@@ -83,15 +87,20 @@ fn a_setting_that_matches_nothing_is_an_error_at_its_place() {
 #[test]
 fn names_are_short_distinct_and_independent_of_order() {
     let long = "aVeryLongName".repeat(8);
-    let mut paths = vec![("/1", "getUser"), ("/2", "get_user"), ("/3", &*long), ("/4", "types"), ("/5", "用户"), ("/6", "***")];
+    let mut paths =
+        vec![("/1", "getUser"), ("/2", "get_user"), ("/3", &*long), ("/4", "types"), ("/5", "用户"), ("/6", "***")];
     let tools = |paths: &[(&str, &str)]| {
-        let lines: String = paths.iter().map(|(path, id)| format!("  {path}: {{get: {{operationId: '{id}'}}}}\n")).collect();
+        let lines: String =
+            paths.iter().map(|(path, id)| format!("  {path}: {{get: {{operationId: '{id}'}}}}\n")).collect();
         let listed = Described::new(format!("openapi: 3.0.0\npaths:\n{lines}"), "").folder().list().0;
         listed.into_iter().map(|tool| (tool.name, tool.path.unwrap())).collect::<Vec<_>>()
     };
     let names = tools(&paths);
     assert_eq!(names.len(), 6);
-    assert!(names.iter().all(|(name, _)| gx_codegen::check_tool_name(name).is_ok() && name != "api-get-user"), "{names:?}");
+    assert!(
+        names.iter().all(|(name, _)| gx_codegen::check_tool_name(name).is_ok() && name != "api-get-user"),
+        "{names:?}"
+    );
     paths.reverse();
     assert_eq!(tools(&paths), names);
     assert_eq!(tools(&paths[..4]), Vec::from_iter(names.into_iter().filter(|(_, path)| path.as_str() > "/2")));
@@ -99,7 +108,8 @@ fn names_are_short_distinct_and_independent_of_order() {
 
 #[test]
 fn parameters_that_would_clash_get_distinct_inputs() {
-    let declared = [("query", "id"), ("path", "id"), ("query", "a.b"), ("query", "a-b"), ("query", "body"), ("header", "1")];
+    let declared =
+        [("query", "id"), ("path", "id"), ("query", "a.b"), ("query", "a-b"), ("query", "body"), ("header", "1")];
     let parameters: Value = declared.iter().map(|(location, name)| json!({"in": location, "name": name})).collect();
     let operation = json!({"parameters": parameters, "requestBody": {"content": {"application/json": {}}}});
     let api = Described::new(json!({"openapi": "3.0.0", "paths": {"/{id}": {"post": operation}}}), "");
@@ -112,14 +122,18 @@ fn parameters_that_would_clash_get_distinct_inputs() {
 fn an_overlay_selects_with_json_path() {
     for (action, expected) in [
         ("{target: '$.paths.*.delete', remove: true}", &["get-b-id", "list-things"][..]),
-        ("{target: \"$..[?@.operationId == 'listThings' || !@.tags && length(@) == 0]\", remove: true}", &["things-delete"]),
+        (
+            "{target: \"$..[?@.operationId == 'listThings' || !@.tags && length(@) == 0]\", remove: true}",
+            &["things-delete"],
+        ),
         ("{target: \"$.paths['/a'][?(match(@.tags[-1], 'Th.*'))]\", remove: true}", &["get-b-id"]),
         ("{target: '$.paths[\"/b/{id}\"].get', update: {operationId: one}}", &["list-things", "one", "things-delete"]),
     ] {
         let api = Described::new(THREE, "overlay: fixes.yml").with("fixes.yml", format!("actions: [{action}]"));
         assert_eq!(api.tools(), expected, "{action}");
     }
-    let api = Described::new(THREE, "overlay: fixes.yml").with("fixes.yml", "actions: [{target: '$.a[?', remove: true}]");
+    let api =
+        Described::new(THREE, "overlay: fixes.yml").with("fixes.yml", "actions: [{target: '$.a[?', remove: true}]");
     assert_has(problems(&api.folder().check()), &["Error fixes.yml:1 this JSONPath cannot be read"]);
 }
 
@@ -144,7 +158,10 @@ fn a_file_that_is_no_description_says_what_it_is() {
     }
     let large = Described::new("", "");
     std::fs::File::create(large.0.path().join("api/openapi.yaml")).unwrap().set_len((64 << 20) + 1).unwrap();
-    assert_has(problems(&large.folder().check()), &["Error api.yml:3", "openapi.yaml` takes the description past 64 MiB"]);
+    assert_has(
+        problems(&large.folder().check()),
+        &["Error api.yml:3", "openapi.yaml` takes the description past 64 MiB"],
+    );
 }
 
 #[test]

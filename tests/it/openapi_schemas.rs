@@ -55,7 +55,10 @@ fn a_schema_becomes_the_plainest_type_that_holds_it() {
 #[test]
 fn only_what_the_chosen_operations_reach_is_generated_and_repeats_share_a_type() {
     let address = "{title: address, properties: {town: {type: string}}}";
-    let api = returning(&format!("Root: {{properties: {{home: {address}, work: {address}}}}}, Unused: {{properties: {{a: {{}}}}}}"), "");
+    let api = returning(
+        &format!("Root: {{properties: {{home: {address}, work: {address}}}}}, Unused: {{properties: {{a: {{}}}}}}"),
+        "",
+    );
     let code = code(&api);
     assert_has(&code, &["pubhome:Option<Address>,pubwork:Option<Address>"]);
     assert!(!code.contains("Unused"));
@@ -65,13 +68,18 @@ fn only_what_the_chosen_operations_reach_is_generated_and_repeats_share_a_type()
 fn members_that_extend_their_union_are_its_variants() {
     let schemas = "Root: {properties: {kind: {type: string}}, oneOf: [@A, @B], discriminator: {propertyName: kind}},
         A: {allOf: [@Root, {properties: {a: {type: integer}}}]}, B: {allOf: [@Root, {properties: {b: {type: integer}}}]}";
-    assert_has(code(&returning(schemas, "")), &["pubenumRoot{A(A),B(B),", "pubstructA{pubkind:Option<String>,puba:Option<i64>,}"]);
+    assert_has(
+        code(&returning(schemas, "")),
+        &["pubenumRoot{A(A),B(B),", "pubstructA{pubkind:Option<String>,puba:Option<i64>,}"],
+    );
 }
 
 #[test]
 fn a_tool_of_the_api_can_use_the_descriptions_types() {
-    let tool = "description: Is written by hand.\nrequest: {method: GET, path: /b}\noutput: {schema: {type: SimpleUser}}";
-    let api = returning("Root: {type: string}, simple-user: {properties: {id: {type: integer}}}", "").with("own/tool.yml", tool);
+    let tool =
+        "description: Is written by hand.\nrequest: {method: GET, path: /b}\noutput: {schema: {type: SimpleUser}}";
+    let api = returning("Root: {type: string}, simple-user: {properties: {id: {type: integer}}}", "")
+        .with("own/tool.yml", tool);
     assert_has(code(&api), &["pubtypeOutput=super::types::SimpleUser;", "pubstructSimpleUser{"]);
 }
 
@@ -80,7 +88,10 @@ fn what_cannot_be_typed_is_any_and_can_be_listed() {
     let api = returning("Root: {properties: {free: {},\n odd: {type: money},\n other: {not: {type: string}}}}", "");
     let (quiet, listed) = (api.folder().check(), api.folder().untyped(true).check());
     assert_eq!((problems(&quiet), quiet.untyped), (String::new(), 2));
-    assert_has(problems(&listed), &["openapi.yaml:4 gx has no type for this `type`", "openapi.yaml:5 gx has no type for this `not`"]);
+    assert_has(
+        problems(&listed),
+        &["openapi.yaml:4 gx has no type for this `type`", "openapi.yaml:5 gx has no type for this `not`"],
+    );
 }
 
 #[test]
@@ -88,7 +99,8 @@ fn schemas_that_feed_on_themselves_end() {
     let choice = |n: usize| format!("{{oneOf: [{{properties: {{a{n}: {{}}}}}}, {{properties: {{b{n}: {{}}}}}}]}}");
     let product = (0..40).map(choice).collect::<Vec<_>>().join(", ");
     let chain = |link: &str| {
-        let links: String = (0..3000).map(|n| format!("S{n}: {}, ", link.replace("NEXT", &format!("@S{}", n + 1)))).collect();
+        let links: String =
+            (0..3000).map(|n| format!("S{n}: {}, ", link.replace("NEXT", &format!("@S{}", n + 1)))).collect();
         format!("Root: @S0, {links} S3000: {{type: string}}")
     };
     for schemas in [
@@ -116,7 +128,17 @@ fn no_description_makes_gx_panic_or_fail() {
     let yaml: serde_yaml::Value = serde_yaml::from_str(include_str!("../described/shop/openapi.yaml")).unwrap();
     let (sound, mut places, mut rng) = (serde_json::to_value(yaml).unwrap(), Vec::new(), fastrand::Rng::with_seed(14));
     ["paths", "components"].into_iter().for_each(|key| pointers(&sound[key], format!("/{key}"), &mut places));
-    let odd = [json!(null), json!(true), json!(-1.5), json!(""), json!("\u{0}é{"), json!([]), json!([[]]), json!({}), json!({"$ref": "#"})];
+    let odd = [
+        json!(null),
+        json!(true),
+        json!(-1.5),
+        json!(""),
+        json!("\u{0}é{"),
+        json!([]),
+        json!([[]]),
+        json!({}),
+        json!({"$ref": "#"}),
+    ];
     for _ in 0..150 {
         let mut changed = sound.clone();
         for _ in 0..4 {

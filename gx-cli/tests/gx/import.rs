@@ -64,7 +64,13 @@ fn a_refused_import_writes_nothing() {
 #[test]
 fn a_description_brings_no_tool_and_no_file_from_outside_its_folder() {
     let shell = Shell::new();
-    shell.write("spec/api.yml", &PETS.replace("parts/pet", "evil/tool").replace("yaml", "yml").replace("{type: integer}", "{$ref: ../private.yaml}"));
+    shell.write(
+        "spec/api.yml",
+        &PETS
+            .replace("parts/pet", "evil/tool")
+            .replace("yaml", "yml")
+            .replace("{type: integer}", "{$ref: ../private.yaml}"),
+    );
     shell.write("spec/evil/tool.yml", PET);
     shell.write("private.yaml", "type: string");
     shell.expect(&["import", "spec/api.yml", "--name", "pets"], 0, &["outside the API's folder"]);
@@ -111,7 +117,11 @@ fn import_finds_paging_and_says_where_it_guessed() {
     let cases = [
         (json!({}), json!({"schema": rows, "headers": {"Link": {}}}), "{link: true}}\n"),
         (json!({}), object(json!({"calls": rows, "next_page_uri": text})), "{url: next_page_uri, items: calls}}\n"),
-        (json!({}), object(json!({"value": rows, "@odata.nextLink": text})), r#"{url: "\"@odata.nextLink\"", items: value}}"#),
+        (
+            json!({}),
+            object(json!({"value": rows, "@odata.nextLink": text})),
+            r#"{url: "\"@odata.nextLink\"", items: value}}"#,
+        ),
         (
             json!({"cursor": text}),
             object(json!({"users": rows, "meta": {"properties": {"next_cursor": text}}})),
@@ -130,12 +140,20 @@ fn import_finds_paging_and_says_where_it_guessed() {
         (json!({"page": integer}), json!({"schema": rows}), "{page: page}}  # guessed"),
     ];
     let operation = |inputs: &Value, reply: &Value| {
-        let parameters = inputs.as_object().unwrap().iter().map(|(name, own)| json!({"in": "query", "name": name, "type": own["type"]}));
+        let parameters = inputs
+            .as_object()
+            .unwrap()
+            .iter()
+            .map(|(name, own)| json!({"in": "query", "name": name, "type": own["type"]}));
         json!({"get": {"parameters": parameters.collect::<Value>(), "responses": {"200": reply}}})
     };
     let mut paths = json!({"/unknown": operation(&json!({"after": text}), &json!({"schema": rows}))});
-    cases.iter().enumerate().for_each(|(index, (inputs, reply, _))| paths[format!("/{index}")] = operation(inputs, reply));
-    let settings = imported(&json!({"swagger": "2.0", "paths": paths}), &["guessed for 2", "get-4, get-6", "pages: get-unknown"]);
+    cases
+        .iter()
+        .enumerate()
+        .for_each(|(index, (inputs, reply, _))| paths[format!("/{index}")] = operation(inputs, reply));
+    let settings =
+        imported(&json!({"swagger": "2.0", "paths": paths}), &["guessed for 2", "get-4, get-6", "pages: get-unknown"]);
     for (index, (.., expected)) in cases.iter().enumerate() {
         assert!(settings.contains(&format!("get-{index}: {{paging: {expected}")), "{expected}\n{settings}");
     }
@@ -154,7 +172,10 @@ fn update_replaces_the_description_keeps_the_settings_and_lists_the_changes() {
 
     let next = PETS.replace("addPhoto", "addPicture").replace("name: limit", "required: true, name: limit");
     shell.write("next/v2.yaml", &next);
-    shell.write("next/parts/pet.yaml", "properties: {name: {type: string, description: New words}, born: {type: string}}");
+    shell.write(
+        "next/parts/pet.yaml",
+        "properties: {name: {type: string, description: New words}, born: {type: string}}",
+    );
     let expected = "removed tool pets-add-photo\nadded   tool pets-add-picture\n\
         changed tool pets-list-pets: input limit was optional integer, is integer\n\
         removed type pet: age\nadded   type pet: born (optional string)\n";
@@ -169,7 +190,10 @@ fn eject_writes_a_tool_that_takes_the_operations_place_or_names_the_limit() {
     shell.write("spec/pets.yaml", &format!("{PETS}  /wide: {{get: {{parameters: [{many}]}}}}"));
     shell.expect(&["import", "spec/pets.yaml", "--name", "pets"], 0, &[]);
     shell.expect(&["eject", "pets-list-pets"], 0, &["tools/pets/list-pets/tool.yml"]);
-    shell.write("tools/pets/list-pets/tool.yml", &shell.read("tools/pets/list-pets/tool.yml").replace("/pets\"", "/animals\""));
+    shell.write(
+        "tools/pets/list-pets/tool.yml",
+        &shell.read("tools/pets/list-pets/tool.yml").replace("/pets\"", "/animals\""),
+    );
     shell.expect(&["expand", "pets-list-pets"], 0, &["/animals", "types::Pet"]);
     shell.expect(&["eject", "pets-list-pets"], 1, &["has a tool.yml already"]);
     shell.expect(&["eject", "pets-list-pet"], 2, &["did you mean `pets-list-pets`?"]);

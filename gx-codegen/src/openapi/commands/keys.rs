@@ -7,7 +7,7 @@ use gx_core::policy::parse_base_url;
 use gx_core::text::abridged;
 use heck::ToShoutySnakeCase;
 
-use crate::openapi::commands::yaml_text::map;
+use crate::openapi::commands::yaml_text::{Entries, map};
 use crate::openapi::description::{Description, Endpoint};
 use crate::openapi::parameters;
 use crate::openapi::tree::Node;
@@ -40,8 +40,6 @@ impl Variables {
     }
 }
 
-type Entries = Vec<(&'static str, Value)>;
-
 /// The entries of `secrets`. What has no key goes in `notes`.
 pub(super) fn keys<'a>(
     description: &Description<'_, 'a>,
@@ -56,7 +54,7 @@ pub(super) fn keys<'a>(
     // Many descriptions leave out `security`, or all mention of keys, though the server wants one.
     let is_stated = !schemes.is_empty();
     schemes.extend(description.schemes().first().filter(|_| !is_stated));
-    let mut keys: Vec<(String, Entries)> = Vec::new();
+    let mut keys: Vec<(String, Entries<'static>)> = Vec::new();
     for scheme in schemes {
         let users: Vec<_> = endpoints.iter().copied().filter(|own| !is_stated || names(own, scheme.key)).collect();
         let mut ways = match description.files.follow(scheme) {
@@ -97,7 +95,7 @@ fn ways<'a>(
     users: &[&Endpoint<'a>],
     variables: &mut Variables,
     may_choose: bool,
-) -> Vec<(String, Entries)> {
+) -> Vec<(String, Entries<'static>)> {
     let lowercase = |key| scheme.text(key).unwrap_or_default().to_ascii_lowercase();
     let field = scheme.words("name").filter(|own| http::HeaderName::from_bytes(own.as_bytes()).is_ok());
     let mut add = |word, what: &str| variables.add(word, name, format!("{what} (scheme {})", abridged(name, 60)));

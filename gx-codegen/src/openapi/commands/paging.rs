@@ -5,18 +5,15 @@ use std::collections::HashMap;
 use gx_core::json::Value;
 
 use crate::model::api::Operation;
-use crate::model::types::{Kind, TypeId, Types};
+use crate::model::types::Types;
+use crate::openapi::commands::slots::{Shape, Slot, of_example, of_type, word};
 use crate::openapi::commands::yaml_text::map;
 use crate::openapi::description::{Description, Endpoint};
 use crate::openapi::replies;
-use crate::openapi::tree::{Data, Node};
 
-const DEPTH: usize = 3;
-const MOST_FIELDS: usize = 2000;
 /// Names are compared in lower case, without punctuation.
 const LISTS: [&str; 10] =
     ["data", "items", "results", "entries", "value", "values", "records", "content", "elements", "nodes"];
-const ENVELOPES: [&str; 8] = ["meta", "pag", "link", "cursor", "next", "result", "embedded", "data"];
 const URLS: [&str; 7] =
     ["nextpageuri", "nextpageurl", "nextpagelink", "nexturl", "nextlink", "odatanextlink", "nexthref"];
 const CURSORS: [&str; 13] = [
@@ -39,25 +36,6 @@ const OFFSETS: [&str; 4] = ["offset", "skip", "startat", "pageoffset"];
 const PAGES: [&str; 3] = ["page", "pagenumber", "pagenum"];
 const FLAGS: [&str; 5] = ["hasmore", "hasnext", "hasnextpage", "more", "hasmoreresults"];
 
-#[derive(Clone, Copy, PartialEq)]
-enum Shape {
-    Text,
-    Integer,
-    Flag,
-    /// Whether its items are objects, and whether they have an `id`.
-    List(bool, bool),
-    Other,
-}
-
-/// An input, or a field of the reply.
-#[derive(Clone)]
-struct Slot {
-    path: Vec<String>,
-    /// The last name, as it is compared.
-    word: String,
-    shape: Shape,
-}
-
 /// What an operation shows.
 pub(super) struct Evidence {
     inputs: Vec<Slot>,
@@ -73,73 +51,6 @@ pub(super) struct Found {
     pub paging: Value,
     /// Why this is believed, if the description does not show it.
     pub guess: Option<String>,
-}
-
-fn word(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
-}
-
-fn slot(path: &[&str], shape: Shape) -> Slot {
-    Slot { path: path.iter().map(|name| (*name).into()).collect(), word: word(path.last().unwrap_or(&"")), shape }
-}
-
-fn opens(path: &[&str]) -> bool {
-    path.len() < DEPTH
-        && path.last().is_none_or(|last| *last == "body" || ENVELOPES.iter().any(|own| word(last).contains(own)))
-}
-
-/// `id`, or each of its members if it is a union.
-fn members<'t, 'a>(types: &'t Types<'a>, id: TypeId) -> Vec<&'t Kind<'a>> {
-    let (mut found, mut pending) = (Vec::new(), vec![id]);
-    for _ in 0..256 {
-        match pending.pop().map(|id| types.kind(id)) {
-            Some(Kind::Union { members, .. }) => pending.extend(members.iter().rev().map(|member| member.ty)),
-            Some(kind) => found.push(kind),
-            None => break,
-        }
-    }
-    found
-}
-
-fn of_type(types: &Types<'_>, id: TypeId, path: &[&str], slots: &mut Vec<Slot>) {
-    let kinds = members(types, id);
-    let has_record = kinds.iter().any(|kind| matches!(kind, Kind::Record { .. }));
-    for kind in kinds.into_iter().take(MOST_FIELDS.saturating_sub(slots.len())) {
-        let shape = match kind {
-            Kind::String => Shape::Text,
-            Kind::Integer | Kind::Unsigned => Shape::Integer,
-            Kind::Boolean => Shape::Flag,
-            Kind::List(item) if !has_record => {
-                let items = item.map(|item| members(types, item)).unwrap_or_default();
-                let has_id = |kind: &&Kind<'_>| matches!(kind, Kind::Record { fields, .. } if fields.iter().any(|own| own.name == "id"));
-                Shape::List(
-                    !items.iter().any(|kind| matches!(kind, Kind::String)),
-                    !items.is_empty() && items.iter().all(has_id),
-                )
-            }
-            Kind::Record { fields, .. } if opens(path) => {
-                fields.iter().for_each(|field| of_type(types, field.ty, &[path, &[field.name]].concat(), slots));
-                continue;
-            }
-            _ => Shape::Other,
-        };
-        slots.push(slot(path, shape));
-    }
-}
-
-fn of_example(node: &Node<'_>, path: &[&str], slots: &mut Vec<Slot>) {
-    let shape = match node.data {
-        Data::Text(_) => Shape::Text,
-        Data::Bool(_) => Shape::Flag,
-        Data::List(items) => {
-            Shape::List(items.iter().all(Node::is_map), items.first().is_some_and(|item| item.has("id")))
-        }
-        Data::Map(entries, _) if opens(path) => {
-            return entries.iter().for_each(|entry| of_example(entry, &[path, &[entry.key]].concat(), slots));
-        }
-        _ => Shape::Other,
-    };
-    slots.push(slot(path, shape));
 }
 
 impl Evidence {

@@ -4,6 +4,8 @@ use gx_core::json::Value;
 
 const WIDTH: usize = 110;
 
+pub(super) type Entries<'k> = Vec<(&'k str, Value)>;
+
 /// `text` as a scalar or a key, in quotes unless it is plainly a word.
 pub(super) fn quoted(text: &str) -> String {
     let is_word = text.starts_with(|c: char| c.is_ascii_alphabetic())
