@@ -113,7 +113,7 @@ async fn each_operation_sends_what_its_description_says() {
     for (tool, arguments, expected) in cases() {
         assert_eq!(written(&send(&api, &registry, tool, &arguments).await), expected);
     }
-    assert!(registry.specs().iter().all(|spec| cases().iter().any(|(tool, ..)| spec.name() == *tool)));
+    assert!(registry.specs().all(|spec| cases().iter().any(|(tool, ..)| spec.name == *tool)));
 }
 
 #[tokio::test]

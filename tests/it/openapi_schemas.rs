@@ -39,7 +39,7 @@ fn a_schema_becomes_the_plainest_type_that_holds_it() {
         ("{anyOf: [{type: string}, {type: string, enum: [a]}]}", "String"),
         ("{type: [integer, 'null'], format: uint64}", "Option<u64>"),
         ("{type: integer, oneOf: [{const: 1}, {const: 2}]}", "i64"),
-        ("{type: object}", "rt::BTreeMap<String,rt::Value>"),
+        ("{type: object}", "rt::Object"),
         ("{patternProperties: {'^a': @User}}", "rt::BTreeMap<String,User>"),
         ("{type: array, prefixItems: [{type: number}, {type: number}]}", "Vec<f64>"),
         ("{type: string, format: byte}", "rt::Blob"),

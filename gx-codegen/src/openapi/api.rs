@@ -7,17 +7,17 @@ use gx_core::text::abridged;
 
 use crate::model::api::{Action, Api, Operation};
 use crate::model::imported::Imported;
-use crate::model::request::Origin;
+use crate::model::request::{Origin, content_type};
 use crate::model::types::Types;
 use crate::names::{check_tool_name, is_type_name, registry_name};
 use crate::openapi::description::{Description, Endpoint};
 use crate::openapi::files::{Fault, Files};
 use crate::openapi::operation::{self, Options};
-use crate::openapi::parameters;
 use crate::openapi::schema::build::Schemas;
 use crate::openapi::schema::finish::drop_idle_rules;
 use crate::openapi::security::Bindings;
 use crate::openapi::settings::{Changes, Settings};
+use crate::openapi::{body, parameters};
 use crate::read::reader::Reader;
 use crate::read::section::Section;
 use crate::read::shared::Shared;
@@ -196,7 +196,7 @@ impl<'s, 'a> Described<'s, 'a> {
         }
         let options = Options {
             filled,
-            media_type: changes.get("media_type").and_then(|entry| Some((cx.text(entry)?, cx.span(entry)))),
+            media_type: changes.get("media_type").and_then(|entry| cx.text(entry)),
             replaces_result: changes.sets(cx, "response", "pick") || changes.sets(cx, "output", "schema"),
             replaces_error: shared.errors.schema.is_some(),
         };
@@ -206,6 +206,12 @@ impl<'s, 'a> Described<'s, 'a> {
         tool.output.format = shared.defaults.format;
         if let Action::Request(request) = &mut tool.action {
             request.origin = origin;
+            // Under a pattern, it is for those operations that offer it.
+            let is_sent = |wanted| content_type(&request.headers).is_some_and(|own| body::is_same(own, wanted));
+            let missed = options.media_type.filter(|wanted| !is_sent(wanted) && !wanted.contains('*'));
+            if let Some((entry, wanted)) = changes.own("media_type").zip(missed) {
+                cx.report(entry, format!("`{name}` takes no `{wanted}`"), "name one of its body's media types");
+            }
         }
         changes.apply(&mut TypeReader { cx, types: &mut self.schemas.types, names: &shared.type_names }, &mut tool);
         if let Some(source) = &mut tool.source {

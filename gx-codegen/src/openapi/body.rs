@@ -2,7 +2,6 @@
 
 use gx_core::media::Media;
 use gx_core::template::Style;
-use gx_core::text::listed;
 
 use crate::model::request::{Body, Encoding, Part, Payload, Placeholder};
 use crate::model::types::{Field, Kind, Presence, Type};
@@ -55,13 +54,17 @@ pub(super) fn offers<'a>(
 /// Lower for the media type that gx would rather use.
 pub(super) fn rank(media_type: &str) -> u8 {
     match Media::of(media_type) {
-        Media::Json if essence(media_type).eq_ignore_ascii_case(JSON) => 0,
+        Media::Json if is_same(media_type, JSON) => 0,
         Media::Json if !media_type.contains('*') => 1,
         Media::Json => 2,
         Media::Form => 3,
         Media::Multipart => 4,
         _ => 5,
     }
+}
+
+pub(super) fn is_same(left: &str, right: &str) -> bool {
+    essence(left).eq_ignore_ascii_case(essence(right))
 }
 
 fn essence(media_type: &str) -> &str {
@@ -74,19 +77,12 @@ pub(super) fn read<'a>(
     description: &Description<'_, 'a>,
     endpoint: &Endpoint<'a>,
     parameters: &[Declared<'a>],
-    (wanted, is_filled): (Option<(&str, Span)>, impl Fn(&str) -> bool),
+    (wanted, is_filled): (Option<&str>, impl Fn(&str) -> bool),
     schemas: &mut Schemas<'_, 'a>,
 ) -> Result<Option<RequestBody<'a>>, Fault> {
     let choose = |offered: &[&str]| {
-        let best = (0..offered.len()).min_by_key(|index| rank(offered[*index]));
-        let Some((wanted, span)) = wanted else { return best };
-        offered.iter().position(|own| essence(own).eq_ignore_ascii_case(essence(wanted))).or_else(|| {
-            let message = format!("`{}` takes no `{wanted}`", endpoint.name);
-            let help =
-                if offered.is_empty() { "it has no body".into() } else { format!("it takes {}", listed(offered)) };
-            description.files.sink.error(span, message, help);
-            best
-        })
+        let chosen = wanted.and_then(|wanted| offered.iter().position(|own| is_same(own, wanted)));
+        chosen.or_else(|| (0..offered.len()).min_by_key(|index| rank(offered[*index])))
     };
     let fields: Vec<_> = parameters.iter().filter(|own| own.location == "formData" && !is_filled(own.name)).collect();
     let owner = parameters.iter().find(|own| own.location == "body").and_then(|own| own.node);

@@ -11,13 +11,12 @@ use crate::openapi::files::Fault;
 use crate::openapi::parameters::{self, Declared, Filled, is_filled};
 use crate::openapi::schema::build::Schemas;
 use crate::openapi::{body, naming, replies};
-use crate::source::Span;
 
 /// What `api.yml` says that changes how an operation is read.
 #[derive(Default)]
 pub(super) struct Options<'a> {
     pub filled: Vec<Filled<'a>>,
-    pub media_type: Option<(&'a str, Span)>,
+    pub media_type: Option<&'a str>,
     /// Whether the description's own types for these no longer apply.
     pub replaces_result: bool,
     pub replaces_error: bool,

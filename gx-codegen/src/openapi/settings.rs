@@ -177,6 +177,11 @@ impl<'a> Changes<'_, 'a> {
         self.0.iter().rev().find_map(|section| section.get(key))
     }
 
+    /// As [`Self::get`], but only from the entry for this one operation.
+    pub fn own(&self, key: &str) -> Option<Entry<'a>> {
+        self.0.last().filter(|section| !is_pattern(section.owner.name))?.get(key)
+    }
+
     /// The entries with one of these keys, in the order that they apply.
     pub fn entries(&self, keys: &[&str]) -> impl Iterator<Item = Entry<'a>> {
         self.0.iter().flat_map(|section| section.entries()).copied().filter(|entry| keys.contains(&entry.name))

@@ -1,5 +1,6 @@
 //! Works out the `api.yml` for a description.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use bumpalo::Bump;
@@ -66,14 +67,14 @@ impl Import {
     }
 
     fn of(description: &Description<'_, '_>, name: &str, include: &[String]) -> Self {
-        let (files, mut subfolder) = (referred_to(description), PathBuf::new());
+        let mut notes = Vec::new();
+        let (files, mut subfolder) = (referred_to(description, &mut notes), PathBuf::new());
         while files.iter().any(|file| is_reserved(&subfolder.join(file))) {
             subfolder.push("openapi");
         }
         let endpoints = chosen(description, include);
         let prefix = format!("{}{name}", if name.starts_with(|c: char| c.is_ascii_digit()) { "api-" } else { "" });
-        let (mut variables, mut notes) =
-            (Variables { prefix: prefix.to_shouty_snake_case(), given: Vec::new() }, Vec::new());
+        let mut variables = Variables { prefix: prefix.to_shouty_snake_case(), given: Vec::new() };
         let mut text = format!("spec: {SPEC}\nname: {}\n", quoted(name));
         if let Some(title) = description.root.get("info").and_then(|info| info.words("title")) {
             push_entry(&mut text, 0, "description", &Value::string(&abridged(title, 200)));
@@ -207,17 +208,25 @@ fn push_paging<'a>(
     }
 }
 
-/// The description's own file, and then each that a `$ref` leads to.
-fn referred_to(description: &Description<'_, '_>) -> Vec<PathBuf> {
+/// The description's own file, and then each that a `$ref` leads into. Those that lead nowhere go in `notes`.
+fn referred_to(description: &Description<'_, '_>, notes: &mut Vec<String>) -> Vec<PathBuf> {
     let (files, first) = (description.files, description.files.path_of(description.root));
-    let (mut pending, mut seen) = (vec![description.root], std::collections::HashSet::from([first.clone()]));
+    let (mut pending, mut others, mut faults) = (vec![description.root], BTreeSet::new(), BTreeSet::new());
     while let Some(node) = pending.pop() {
         pending.extend(node.children().iter().filter(|child| !child.children().is_empty()));
         let is_elsewhere = |reference: &&Node<'_>| reference.as_text().is_some_and(|text| !text.starts_with('#'));
-        if let Some(target) = reference(node).filter(is_elsewhere).and_then(|reference| files.target(reference).ok()) {
-            let path = files.path_of(target);
-            pending.extend(files.open(&path, Span::default()).ok().filter(|_| seen.insert(path)));
+        match reference(node).filter(is_elsewhere).map(|reference| files.target(reference)) {
+            // Almost any file reads as one YAML scalar, and no such file is part of a description.
+            Some(Ok(target)) if let Ok(root) = files.open(&files.path_of(target), Span::default()) => {
+                let path = files.path_of(root);
+                pending.extend((root.as_text().is_none() && path != first && others.insert(path)).then_some(root));
+            }
+            Some(Err(fault)) => _ = faults.insert(fault.message),
+            _ => {}
         }
     }
-    [first.clone()].into_iter().chain(files.opened().into_iter().filter(|path| *path != first)).collect()
+    if let Some(fault) = faults.first() {
+        notes.push(format!("not every `$ref` was followed, and --root names a wider folder for them: {fault}"));
+    }
+    [first].into_iter().chain(others).collect()
 }
