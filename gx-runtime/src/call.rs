@@ -115,7 +115,10 @@ impl Dispatcher {
                 let body = incoming.body.whole(tool.policy.reply_limit()).await?;
                 let head = Head::new(incoming.status, incoming.headers, session.redactor());
                 let reply = Received { tool, url: incoming.url, head, body };
-                session.compute(reply.body.len(), move |_| reply.finish(purpose)).await
+                let size = reply.body.len();
+                let reading =
+                    session.compute_on_budget(size, reply, move |reply, budget| reply.interpret(purpose, budget));
+                reading.await.map(|(reply, interpreted)| reply.finish(interpreted))
             }
             Prepared::Function(function, input) => {
                 let (callee, is_nested) = (self.callee(session), self.nesting.is_some());

@@ -1,11 +1,13 @@
 //! Each kind of reply body, and the rest of a reply.
 
+use std::time::Duration;
+
 use gx_core::pick::Expr;
 use gx_runtime::testing::Canned;
 use gx_runtime::{Binary, Format, Tool, ToolResult, json};
 use gx_tests::tools::{fetch, rows};
 
-use crate::support::{api, assert_has, key};
+use crate::support::{api, assert_has, eventually, key};
 
 pub const PNG: &[u8] = b"\x89PNG\r\n\x1a\n\0\xff";
 
@@ -169,4 +171,24 @@ async fn a_pick_that_doubles_its_value_stops_at_the_budget() {
         let result = executed(Canned::json(json!("a".repeat(1 << 20))), change).await;
         assert_eq!(result.metadata["error"], "too_large", "{pick}");
     }
+}
+
+#[tokio::test]
+async fn a_pick_that_takes_for_ever_holds_up_no_other_call_and_ends_with_its_own() {
+    let (api, client) = api().await;
+    let endless = |timeout| {
+        let pick = format!("{} | [0]==[1]", ["[@,@]"; 60].join("|"));
+        let tool = fetch_with(|tool| {
+            (tool.pick, tool.policy.memory, tool.policy.timeout) = (expression(&pick), Some(1 << 60), timeout);
+        });
+        let registry = gx_runtime::__private::registry(client.clone(), &[tool]);
+        tokio::spawn(async move { registry.execute("fetch", json!({})).await })
+    };
+    api.reply(Canned::json(1)).reply(Canned::json(1)).reply(Canned::json(1));
+    // This runtime has one thread, and does not end before its blocking work has.
+    let running = endless(Duration::from_hours(1));
+    eventually(|| api.requests().len() == 1).await;
+    assert_eq!(endless(Duration::from_millis(500)).await.unwrap().metadata["error"], "timeout");
+    let other = gx_runtime::__private::registry(client.clone(), &[fetch_with(|_| {})]);
+    assert!(other.execute("fetch", json!({})).await.success && !running.is_finished());
 }

@@ -1,8 +1,11 @@
 use std::cell::Cell;
 
 /// The bytes that a call may still allocate for its reply and what is built from it.
-#[derive(Debug)]
-pub struct Budget(Cell<usize>);
+pub struct Budget {
+    left: Cell<usize>,
+    must_stop: Option<Box<dyn Fn() -> bool + Send>>,
+    was_stopped: Cell<bool>,
+}
 
 /// A [`Budget`] ran out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -14,19 +17,43 @@ impl Budget {
 
     /// A budget of `bytes`.
     pub fn new(bytes: usize) -> Self {
-        Self(Cell::new(bytes))
+        Self { left: Cell::new(bytes), must_stop: None, was_stopped: Cell::new(false) }
+    }
+
+    /// Asks `must_stop` once for each megabyte that is spent, and runs out when it says so. All work is charged, so
+    /// this bounds its time.
+    #[must_use]
+    pub fn stopping_when(self, must_stop: impl Fn() -> bool + Send + 'static) -> Self {
+        Self { must_stop: Some(Box::new(must_stop)), ..self }
+    }
+
+    /// Whether it ran out because it was told to stop.
+    pub fn was_stopped(&self) -> bool {
+        self.was_stopped.get()
     }
 
     /// The bytes that have not been spent.
     pub fn left(&self) -> usize {
-        self.0.get()
+        self.left.get()
     }
 
     /// Takes `bytes` out of the budget.
     #[inline]
     pub fn spend(&self, bytes: usize) -> Result<(), OverBudget> {
-        self.0.set(self.0.get().checked_sub(bytes).ok_or(OverBudget)?);
-        Ok(())
+        let before = self.left.get();
+        let after = before.checked_sub(bytes).ok_or(OverBudget)?;
+        self.left.set(after);
+        if before >> 20 == after >> 20 { Ok(()) } else { self.stop_if_told() }
+    }
+
+    #[cold]
+    fn stop_if_told(&self) -> Result<(), OverBudget> {
+        if !self.must_stop.as_ref().is_some_and(|must_stop| must_stop()) {
+            return Ok(());
+        }
+        self.left.set(0);
+        self.was_stopped.set(true);
+        Err(OverBudget)
     }
 
     /// Charges one allocation of `count` values of `T`.

@@ -3,8 +3,10 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
 use gx_core::host::Host;
+use gx_core::json::Budget;
 use tracing::Span;
 
 use super::deadline::Deadline;
@@ -33,6 +35,7 @@ pub(crate) struct Session {
 impl Session {
     /// The most bytes that [`Self::compute`] works on in place.
     pub const MOST_INLINE: usize = 1 << 20;
+    const LONGEST_INLINE: Duration = Duration::from_millis(20);
 
     /// Fetches every key that the tool declares, so that a missing one stops the call before anything is sent.
     pub async fn open(
@@ -96,7 +99,35 @@ impl Session {
             let done = tokio::task::spawn_blocking(move || work(&redactor)).await;
             done.map_err(|error| Error::Crashed { detail: error.to_string() })?
         };
-        // Work that never yields can end after the deadline, unseen by the call's timer.
+        self.unless_late(outcome)
+    }
+
+    /// As [`Self::compute`], for `work` that the size of `subject` does not bound, as that of a `pick`. It gets the
+    /// tool's memory as its budget, which also ends it with the call. Gives `subject` back.
+    pub async fn compute_on_budget<S: Send + 'static, T: Send + 'static>(
+        &self,
+        bytes: usize,
+        subject: S,
+        work: impl Fn(&S, &Budget) -> Result<T, Error> + Send + 'static,
+    ) -> Result<(S, T), Error> {
+        let limit = self.tool.policy.reply_limit();
+        if bytes <= Self::MOST_INLINE {
+            // Work that turns out to be long starts again on another thread.
+            let started = Instant::now();
+            let budget = Budget::new(limit).stopping_when(move || started.elapsed() > Self::LONGEST_INLINE);
+            let outcome = work(&subject, &budget);
+            if !budget.was_stopped() {
+                return self.unless_late(outcome).map(|value| (subject, value));
+            }
+        }
+        let waiting = Arc::new(());
+        let caller = Arc::downgrade(&waiting);
+        let budget = Budget::new(limit).stopping_when(move || caller.strong_count() == 0);
+        self.compute(usize::MAX, move |_| work(&subject, &budget).map(|value| (subject, value))).await
+    }
+
+    /// Work that never yields can end after the deadline, unseen by the call's timer.
+    fn unless_late<T>(&self, outcome: Result<T, Error>) -> Result<T, Error> {
         if self.deadline.left().is_zero() { Err(self.tool.policy.timed_out()) } else { outcome }
     }
 

@@ -24,9 +24,8 @@ pub(crate) struct Arriving {
 }
 
 impl Arriving {
-    /// Gives `read` the list of the item's rows. Each item has all of the tool's `memory`.
-    pub fn rows(&self, item: &Item, read: Read) -> Result<Data, Error> {
-        let budget = &Budget::new(self.tool.policy.reply_limit());
+    /// Gives `read` the list of the item's rows.
+    pub fn rows(&self, item: &Item, read: Read, budget: &Budget) -> Result<Data, Error> {
         let rows = self.pick(item, budget).and_then(|rows| read(&mut Outcome::new(self.tool, rows), budget));
         rows.map_err(|failure| self.error(failure, &item.text))
     }

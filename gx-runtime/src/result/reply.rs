@@ -31,28 +31,43 @@ pub(crate) struct Received {
     pub body: Bytes,
 }
 
+pub(crate) struct Interpreted {
+    outcome: Outcome,
+    data: Data,
+    next: Option<Next>,
+    items_hash: Option<u64>,
+}
+
 impl Received {
-    pub fn finish(self, purpose: Purpose) -> Result<Finished, Error> {
-        let (label, budget) = (Label::of(&self.head.raw), Budget::new(self.tool.policy.reply_limit()));
+    /// The result, but for what [`Self::finish`] moves into it.
+    pub fn interpret(&self, purpose: Purpose, budget: &Budget) -> Result<Interpreted, Error> {
+        let label = Label::of(&self.head.raw);
         if let Some((data, json)) = self.read_directly(label, purpose) {
             let link = next_link(&self.head.raw);
             let (content, has_more) = (Content::Unparsed(json), link.is_some());
-            let outcome = Outcome { content, has_more, head: Some(self.head), ..Outcome::new(self.tool, Value::Null) };
-            let next = self.tool.paging.and(link).map(Next::Url);
-            return Ok(Finished { outcome, data, page: Some(Page { url: self.url, next, items_hash: None }) });
+            let outcome = Outcome { content, has_more, ..Outcome::new(self.tool, Value::Null) };
+            return Ok(Interpreted {
+                outcome,
+                data,
+                next: self.tool.paging.and(link).map(Next::Url),
+                items_hash: None,
+            });
         }
-        let read = self.read(label, purpose, &budget).and_then(|(mut outcome, next, items_hash)| {
-            let data = (purpose.read)(&mut outcome, &budget)?;
-            Ok((outcome, data, next, items_hash))
+        let read = self.read(label, purpose, budget).and_then(|(mut outcome, next, items_hash)| {
+            let data = (purpose.read)(&mut outcome, budget)?;
+            Ok(Interpreted { outcome, data, next, items_hash })
         });
-        let (outcome, data, next, items_hash) = read.map_err(|failure| self.error(failure, label))?;
+        read.map_err(|failure| self.error(failure, label))
+    }
+
+    pub fn finish(self, Interpreted { outcome, data, next, items_hash }: Interpreted) -> Finished {
         let outcome = Outcome { hidden_keys: self.head.redactor.hidden(), head: Some(self.head), ..outcome };
-        Ok(Finished { outcome, data, page: Some(Page { url: self.url, next, items_hash }) })
+        Finished { outcome, data, page: Some(Page { url: self.url, next, items_hash }) }
     }
 
     /// Fails if the body is JSON that `response.error` finds a failure in.
-    pub fn check(&self) -> Result<(), Error> {
-        let (label, budget) = (Label::of(&self.head.raw), &Budget::new(self.tool.policy.reply_limit()));
+    pub fn check(&self, budget: &Budget) -> Result<(), Error> {
+        let label = Label::of(&self.head.raw);
         let parser = Parser { need: self.tool.need, budget, scrub: self.head.redactor.as_scrub() };
         let Ok(body) = &decode(&self.body, label, Expect::Json, parser) else { return Ok(()) };
         match (Subject { head: &self.head, body, budget, hides_keys: true }).check(self.tool) {

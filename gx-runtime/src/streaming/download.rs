@@ -40,9 +40,10 @@ async fn copy(reply: &mut OpenReply, head: &Head, url: Url, writer: Writer<'_>) 
             start.extend_from_slice(&more);
             piece = reply.next().await?;
         }
-        let received = Received { tool, url, head: head.clone(), body: start.into() };
+        let mut received = Received { tool, url, head: head.clone(), body: start.into() };
         if piece.is_none() {
-            received.check()?;
+            let checking = reply.session.compute_on_budget(received.body.len(), received, Received::check);
+            (received, ()) = reply.session.deadline().bound(checking).await?;
         }
         writer.write_all(&received.body).await.map_err(unwritten)?;
         size = received.body.len() as u64;

@@ -56,8 +56,10 @@ impl Values {
                 let (session, arriving, read) = (&self.reply.session, Arc::clone(&self.arriving), self.purpose.read);
                 // The caller may have taken any time over the last value.
                 session.deadline().restart();
-                let reading = session.compute(item.text.len(), move |_| arriving.rows(&item, read));
-                return session.deadline().bound(reading).await.map(Some);
+                // Each item has all of the tool's `memory`.
+                let reading = session
+                    .compute_on_budget(item.text.len(), item, move |item, budget| arriving.rows(item, read, budget));
+                return session.deadline().bound(reading).await.map(|(_, rows)| Some(rows));
             }
             if self.splitter.has_ended() {
                 return Ok(None);
