@@ -15,7 +15,7 @@ use crate::function::{Callee, Runner};
 use crate::output::Output;
 use crate::output::head::Head;
 use crate::prepared::Prepared;
-use crate::result::purpose::{Extent, Finished, Purpose};
+use crate::result::purpose::{Finished, Purpose};
 use crate::result::reply::Received;
 use crate::result::status::with_message;
 use crate::tool::Tool;
@@ -90,7 +90,7 @@ impl Dispatcher {
                     return Err(Error::Refused(format!("tools call each other more than {MOST_NESTED} deep")));
                 }
                 // The function reads the result into its type, perhaps in another process.
-                match nested.run(tool, Ok(prepared), Purpose::typed::<()>(Extent::One)).await {
+                match nested.run(tool, Ok(prepared), Purpose::FOR_FUNCTION).await {
                     Err(Error::Timeout { .. }) if Instant::now() >= until => Err(outer.policy.timed_out()),
                     finished => finished.map(|finished| finished.outcome),
                 }

@@ -74,6 +74,9 @@ impl Purpose {
     /// As [`Self::FOR_MODEL`], with the result replaced by what its Rust type keeps of it.
     pub const THROUGH_TYPE: Self = Self { read: through_type, is_typed: true, ..Self::CHECKED };
 
+    /// Gives `()`, and leaves the result as a value for a function to read into its type.
+    pub const FOR_FUNCTION: Self = Self { read: typed::<()>, is_typed: true, ..Self::CHECKED };
+
     /// Gives the result's `Value`.
     pub const UNTYPED: Self = Self { read: |outcome, _| Ok(Box::new(outcome.value.clone())), ..Self::CHECKED };
 
