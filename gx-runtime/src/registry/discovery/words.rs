@@ -14,13 +14,11 @@ pub fn split(text: &str) -> Vec<String> {
     let stands_alone = |c: char| c >= '\u{2e80}';
     let (mut words, mut last) = (Vec::<String>::new(), ' ');
     for c in text.chars() {
-        let continues = last.is_alphanumeric()
-            && !(last.is_lowercase() && c.is_uppercase())
-            && !stands_alone(last)
-            && !stands_alone(c);
+        let is_hump = last.is_lowercase() && c.is_uppercase();
+        let starts_word = !last.is_alphanumeric() || is_hump || stands_alone(last) || stands_alone(c);
         match words.last_mut() {
             _ if !c.is_alphanumeric() => {}
-            Some(word) if continues => word.extend(c.to_lowercase()),
+            Some(word) if !starts_word => word.extend(c.to_lowercase()),
             _ => words.push(c.to_lowercase().collect()),
         }
         last = c;
