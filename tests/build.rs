@@ -12,6 +12,9 @@ fn main() -> std::io::Result<()> {
     gx_codegen::build("golden");
     gx_codegen::build("shapes");
     gx_codegen::build("described");
+    // The README is read where a doctest's hidden lines would show.
+    let readme = include_str!("../README.md").replace("use tools::shop", "use gx_tests::described::shop");
+    fs::write(PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join("README.md"), readme)?;
     eject_all(&PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join("ejected"))?;
     let folder = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join("random");
     let mut rng = Rng::with_seed(1);

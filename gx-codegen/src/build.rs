@@ -62,7 +62,10 @@ fn try_build(tools: &Path, file: &Path) -> Result<(), String> {
             watched.push(watch_absent(&out_dir, &settings_beside(&folder.place).real)?);
         }
         watched.iter().for_each(|path| println!("cargo::rerun-if-changed={}", path.display()));
-        let (path, source) = (out_dir.join(file), formatted(emit::folder(&loaded.apis, &[], &runtime_name(), &arena)));
+        let (path, source) = (
+            out_dir.join(file),
+            formatted(emit::folder(&loaded.apis, &emit::Faulty::default(), &runtime_name(), &arena)),
+        );
         // An untouched file keeps its time, which editors and caches go by.
         if fs::read(&path).is_ok_and(|old| old == source.as_bytes()) { Ok(()) } else { fs::write(path, source) }
     };

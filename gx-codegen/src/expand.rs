@@ -62,13 +62,14 @@ pub fn include_tools(input: TokenStream, out_dir: &Path, build: &str) -> Result<
     }
     let (errors, warnings): (Vec<_>, Vec<_>) = loaded.diagnostics.iter().partition(|diagnostic| diagnostic.is_error());
     let warnings = warnings.iter().map(|warning| format!("{warning}\n\n")).collect();
+    let texts = errors.iter().map(|error| error.to_string().trim_start_matches("error: ").to_owned());
+    let errors = Vec::from_iter(texts.map(|text| quote_spanned!(path.span()=> ::core::compile_error!(#text);)));
     // The sound tools are still emitted, so that one mistake gives one message.
-    let code = emit::folder(&loaded.apis, &loaded.faulty, &runtime, &arena).into_iter().map(Item::into_tokens);
+    let faulty = emit::Faulty { folders: &loaded.faulty, error: errors.first().cloned().unwrap_or_default() };
+    let code = emit::folder(&loaded.apis, &faulty, &runtime, &arena).into_iter().map(Item::into_tokens);
     if !errors.is_empty() {
         eprint!("{warnings}");
-        let texts = errors.iter().map(|error| error.to_string().trim_start_matches("error: ").to_owned());
-        let errors = quote_spanned!(path.span()=> #(::core::compile_error!(#texts);)*);
-        return Err(quote!(#errors #(#code)*));
+        return Err(quote!(#(#errors)* #(#code)*));
     }
     let files = loaded.files.iter().filter_map(|file| file.to_str());
     let code = quote!(#(#code)* const _: &[&[u8]] = &[#(::core::include_bytes!(#files)),*];).to_string();

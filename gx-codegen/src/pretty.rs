@@ -16,7 +16,7 @@ impl Folder {
         let loaded = self.load(&arena, true);
         let items = (!loaded.has_errors()).then(|| match only {
             Some(name) => emit::only(&loaded.apis, name, &arena),
-            None => emit::folder(&loaded.apis, &[], emit::RUNTIME, &arena),
+            None => emit::folder(&loaded.apis, &emit::Faulty::default(), emit::RUNTIME, &arena),
         });
         (items.filter(|items| !items.is_empty()).map(formatted), loaded.into_report())
     }

@@ -31,6 +31,7 @@ impl ToolTest {
         // A live test must not send a request that is known to be wrong.
         match self.wrong_request(tool) {
             Some((expected, actual)) => TestOutcome::Failed { expected, actual },
+            None if self.request.is_some() && self.reply.is_none() && !self.live => TestOutcome::Passed,
             None => self.judge(&self.call(tool, client).await),
         }
     }

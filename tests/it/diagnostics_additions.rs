@@ -63,7 +63,7 @@ fn modifiers() {
         (&with("array", "POST query: {q: '»{a:spread}'}"), "no fields to spread"),
         (&with(record, "POST query: {page: 1, q: '»{a:spread}'}"), "another parameter has that name"),
         (&with("string", "POST query: {q: '»{a:escape}'}"), "stands in none"),
-        (&with("string", "GET a.example/»{a:double}"), "only percent-encoded"),
+        (&with("string", "GET a.example/»{a:double}"), "stands in none"),
         (&with("any", "POST body: 'x »{a}'"), "can be an object"),
         (&with("bytes", "GET a.example/»{a}"), "cannot stand in the path"),
         (&with("string, nullable: true", "GET a.example/»{a}"), "can be null"),

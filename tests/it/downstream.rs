@@ -182,7 +182,10 @@ fn mistakes_are_compile_errors_that_name_their_cause() {
     let lines: Vec<&str> = checked.lines().collect();
     let by_macro = build("tools::a::Input::builder(); tools::registry(gx_runtime::Client::new());");
     assert_has(&by_macro, &lines);
-    assert!(!by_macro.contains("error[E"), "{by_macro}");
+    let errors = |text: &str| {
+        text.lines().filter(|line| line.starts_with("error") && !line.contains("could not compile")).count()
+    };
+    assert_eq!(errors(&by_macro), errors(&checked), "{by_macro}");
     write(project.app.join("build.rs"), r#"fn main() { gx_codegen::build("tools"); }"#);
     assert_has(build(""), &[&["failed to run custom build command"], &lines[..]].concat());
 

@@ -1,7 +1,7 @@
 //! Each kind of body and parameter reaches the server as it was given.
 
 use gx_runtime::testing::Canned;
-use gx_runtime::{Blob, Method, Request, json};
+use gx_runtime::{Blob, Method, Request, TestOutcome, json};
 use gx_tests::shapes::shop::{annotate, checkout, ingest, note, search, sheet, store, upload};
 use serde_json::Value;
 
@@ -72,6 +72,20 @@ fn a_value_stays_inside_its_quoted_literal() {
         query(json!({"name": "x' or name ne '", "job": "a\\\"} or {"})).unwrap(),
         ["odata=name eq 'x'' or name ne '''", r#"prom=up{job="a\\\"} or {"}"#]
     );
+}
+
+#[test]
+fn a_literal_in_the_path_is_guarded_too() {
+    let request = search::Input::builder().scope("a')/b").file("c/d").build().request().unwrap();
+    assert_eq!(request.url(), "https://api.example.com/v1/search(%27a%27%27%29%2Fb%27)/%27c/d%27");
+    assert_has(search::Input::builder().file("c'/d").build().request().unwrap_err(), &["`file`"]);
+}
+
+#[tokio::test]
+async fn a_test_that_expects_only_a_request_sends_nothing() {
+    let ((api, client), test) = (api().await, &note::TOOL.tests[0]);
+    assert!(matches!(test.run(&note::TOOL, &client).await, TestOutcome::Passed));
+    assert!(!test.live && api.requests().is_empty());
 }
 
 #[test]

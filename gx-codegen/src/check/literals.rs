@@ -13,12 +13,13 @@ pub(super) fn warn_if_refusable(sink: &Sink<'_>, types: &Types<'_>, id: TypeId, 
     let is_safe = |id: TypeId| types.alternatives(id).into_iter().all(|id| excludes(types, id, quote));
     let help = match (placeholder.style, types.kind(id)) {
         (Style::Escape | Style::Double | Style::Raw, _) => return,
-        (Style::Plain, _) if is_safe(id) => return,
+        (Style::Plain | Style::Slashed, _) if is_safe(id) => return,
         (Style::Joined(..), Kind::List(Some(item))) if is_safe(*item) => return,
         (Style::Plain, _) => format!(
             "write `{{{name}:escape}}` to put a backslash before them, `{{{name}:double}}` to double the quote, \
              or `{{{name}:raw}}` if this text is no query; a `pattern` that excludes both also does"
         ),
+        (Style::Slashed, _) => "give it a `pattern` that excludes both".into(),
         (Style::Joined(..), _) => "give its items an `enum`, or a `pattern` that excludes both".into(),
         _ => "JSON text brings its own quotes; remove those around it, or take a string and add `:escape`".into(),
     };

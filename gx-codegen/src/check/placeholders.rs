@@ -174,9 +174,6 @@ fn fits_style(types: &Types<'_>, id: TypeId, placeholder: &Placeholder<'_>, posi
             Err(("is not an object, so it has no fields to spread", PLAIN))
         }
         Style::Brackets | Style::Spread => Ok(()),
-        Style::Escape | Style::Double if location == Location::Path => {
-            Err(("has a modifier for a quoted literal, but in the path a value is only percent-encoded", PLAIN))
-        }
         Style::Escape | Style::Double if placeholder.quote.is_none() => {
             Err(("has a modifier for a quoted literal, but stands in none", "put quotes around it, or write `{NAME}`"))
         }

@@ -16,7 +16,8 @@ pub(super) fn check<'a>(sink: &Sink<'a>, types: &Types<'a>, operation: &mut Oper
         let Some(written) = test.written_input.take() else { continue };
         let mut values = Values::new(sink, types);
         test.input = values.record(&written, &operation.inputs, None, "");
-        test.live = !(is_isolated || values.has_faults() || test.reply.is_some());
+        let needs_no_reply = test.request.is_some() && test.rows.is_none() && test.contains.is_none() && !test.error;
+        test.live = !(is_isolated || needs_no_reply || values.has_faults() || test.reply.is_some());
         if test.error {
             values.excuse();
         }

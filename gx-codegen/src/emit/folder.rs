@@ -27,15 +27,31 @@ struct Emitter<'e, 'a> {
     import: TokenStream,
     /// The path to each tool's module, by its name in the registry.
     paths: BTreeMap<&'a str, TokenStream>,
+    faulty: &'e Faulty<'e>,
+}
+
+/// What is left out of a folder's code.
+#[derive(Default)]
+pub(crate) struct Faulty<'f> {
     /// The folders that have errors: `tool`, `api` or `api/tool`.
-    faulty: &'e [String],
+    pub folders: &'f [String],
+    /// One of the errors that the macro reports anyway. rustc shows an error only once, however often it stands.
+    pub error: TokenStream,
+}
+
+impl Faulty<'_> {
+    /// rustc reports no missing names in a module where a macro has failed, so uses of a faulty tool add no errors.
+    fn stub(&self, folder: &str) -> Option<Item> {
+        let (module, error) = (check_tool_name(folder).ok().map(|()| module(folder))?, &self.error);
+        Some(Item::Code(quote!(pub mod #module { #error })))
+    }
 }
 
 /// All the code of a folder. It stands in one module, so that one list of lint allowances covers it.
-pub(crate) fn folder<'a>(apis: &[Api<'a>], faulty: &[String], runtime: &str, arena: &'a Bump) -> Vec<Item> {
+pub(crate) fn folder<'a>(apis: &[Api<'a>], faulty: &Faulty<'_>, runtime: &str, arena: &'a Bump) -> Vec<Item> {
     let (emitter, runtime) = (Emitter::new(apis, faulty, runtime, arena), format_ident!("{runtime}"));
     let mut items: Vec<Item> = apis.iter().flat_map(|api| emitter.api(api, &|_| true)).collect();
-    items.extend(faulty.iter().filter_map(|folder| stub(folder)));
+    items.extend(faulty.folders.iter().filter_map(|folder| faulty.stub(folder)));
     let tools = emitter.paths.values();
     items.push(Item::Code(quote! {
         /// Every tool of the folder, sorted by name.
@@ -69,18 +85,11 @@ pub(crate) fn folder<'a>(apis: &[Api<'a>], faulty: &[String], runtime: &str, are
 /// The code of the API or the tool called `name`, for reading.
 #[cfg(feature = "pretty")]
 pub(crate) fn only<'a>(apis: &[Api<'a>], name: &str, arena: &'a Bump) -> Vec<Item> {
-    let emitter = Emitter::new(apis, &[], RUNTIME, arena);
+    let faulty = Faulty::default();
+    let emitter = Emitter::new(apis, &faulty, RUNTIME, arena);
     let is_chosen = |api: &Api<'a>, tool: &Operation<'a>| api.name == Some(name) || tool.name == name.replace('/', "-");
     let chosen = apis.iter().filter(|api| api.operations.iter().any(|tool| is_chosen(api, tool)));
     chosen.flat_map(|api| emitter.api(api, &|tool| is_chosen(api, tool))).collect()
-}
-
-/// rustc reports no missing names in a module where a macro has failed, so uses of a faulty tool add no errors.
-fn stub(folder: &str) -> Option<Item> {
-    let module = check_tool_name(folder).ok().map(|()| module(folder))?;
-    Some(Item::Code(
-        quote!(pub mod #module { ::core::compile_error!("gx left this out; its cause is the first error"); }),
-    ))
 }
 
 fn home_name(tool: &Operation<'_>) -> Ident {
@@ -88,7 +97,7 @@ fn home_name(tool: &Operation<'_>) -> Ident {
 }
 
 impl<'e, 'a> Emitter<'e, 'a> {
-    fn new(apis: &[Api<'a>], faulty: &'e [String], runtime: &str, arena: &'a Bump) -> Self {
+    fn new(apis: &[Api<'a>], faulty: &'e Faulty<'e>, runtime: &str, arena: &'a Bump) -> Self {
         let path = |api: &Api<'a>, tool: &Operation<'a>| {
             let modules = api.name.into_iter().chain([tool.short_name]).map(module);
             (tool.name, quote!(#(#modules)::*))
@@ -135,7 +144,12 @@ impl<'e, 'a> Emitter<'e, 'a> {
         types.extend(shared.iter().map(|named| Item::Code(declare(&scope, named))));
         types.push(Item::Code(scope.finish()));
         items.push(Item::Module(quote!(#[doc = " The types that the tools share."] pub mod types), types));
-        items.extend(self.faulty.iter().filter_map(|folder| stub(folder.strip_prefix(name)?.strip_prefix('/')?)));
+        items.extend(
+            self.faulty
+                .folders
+                .iter()
+                .filter_map(|folder| self.faulty.stub(folder.strip_prefix(name)?.strip_prefix('/')?)),
+        );
         let policies = policies.into_iter().enumerate().map(|(index, tool)| {
             let (name, policy) = (format_ident!("POLICY_{index}"), policy(tool, api.base_url));
             quote!(const #name: rt::Policy = #policy;)

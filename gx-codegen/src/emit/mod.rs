@@ -22,4 +22,4 @@ mod tool;
 
 #[cfg(feature = "pretty")]
 pub(crate) use folder::only;
-pub(crate) use folder::{RUNTIME, folder};
+pub(crate) use folder::{Faulty, RUNTIME, folder};

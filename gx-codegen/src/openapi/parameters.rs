@@ -14,6 +14,7 @@ use crate::openapi::files::Fault;
 use crate::openapi::naming;
 use crate::openapi::schema::build::Schemas;
 use crate::openapi::tree::Node;
+use crate::read::quotes::mark_quoted;
 
 const LOCATIONS: [&str; 7] = ["path", "query", "querystring", "header", "cookie", "formData", "body"];
 /// Headers that follow from the body and the replies, or that hold a key.
@@ -186,6 +187,14 @@ pub(super) fn write<'a>(
                         .map(|own| value(own, false))
                         .or_else(|| Some(value(in_path.get(bare(name))?, true)))?,
                 );
+            }
+        }
+        // OData writes keys as `Accounts('{id}')`, and doubles a quote inside one.
+        mark_quoted(&mut parts, false);
+        for part in &mut parts {
+            match part {
+                Part::Input(own) if own.quote.is_some() && own.style == Style::Plain => own.style = Style::Double,
+                _ => {}
             }
         }
         Some(parts)

@@ -69,9 +69,7 @@ impl<'t, 'c, 'a> Templates<'t, 'c, 'a> {
             texts => literal(cx.context.keep(&texts.iter().map(text_of).collect::<String>())),
         };
         let mut parts: Template<'a> = parts.chunk_by(|left, right| is_text(left) && is_text(right)).map(join).collect();
-        if location != Location::Path {
-            mark_quoted(&mut parts, syntax == Syntax::Xml);
-        }
+        mark_quoted(&mut parts, syntax == Syntax::Xml);
         if syntax == Syntax::Xml {
             keep_escaped(&mut parts);
         }

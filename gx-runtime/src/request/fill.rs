@@ -78,7 +78,10 @@ fn path(filler: &mut Filler<'_>, url: &mut String, parts: &[Part<'static>]) {
                     url.push_str(rest);
                 }
             }
-            Part::Styled(position, Style::Slashed, _) if let View::Text(text) = filler.value(position) => {
+            Part::Styled(position, Style::Slashed, quote)
+                if let View::Text(text) = filler.value(position)
+                    && !quote.is_some_and(|quote| text.contains([quote, '\\'])) =>
+            {
                 open = Some(position);
                 for (index, segment) in text.split('/').enumerate() {
                     if index > 0 {

@@ -1,5 +1,7 @@
 description: Writes a query in each style.
 inputs:
+  scope: {type: string, default: all}
+  file: {type: string, default: a, pattern: '^[a-z/]+$'}
   name: {type: string, required: false}
   job: {type: string, required: false}
   ids: {type: array, items: {type: integer}, required: false}
@@ -7,7 +9,7 @@ inputs:
   more: {type: object, values: {type: string}, required: false}
 request:
   method: GET
-  path: /search
+  path: "/search('{scope:double}')/'{+file}'"
   query:
     odata: "name eq '{name:double}'"
     prom: 'up{job="{job:escape}"}'
