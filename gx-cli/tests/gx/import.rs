@@ -138,6 +138,11 @@ fn import_finds_paging_and_says_where_it_guessed() {
             "{offset: offset, items: entries}}\n",
         ),
         (json!({"page": integer}), json!({"schema": rows}), "{page: page}}  # guessed"),
+        (
+            json!({"page_token": text}),
+            object(json!({"keys": rows, "links": {"properties": {"pages": {"properties": {"next": text}}}}})),
+            "{url: links.pages.next, items: keys}}\n",
+        ),
     ];
     let operation = |inputs: &Value, reply: &Value| {
         let parameters = inputs

@@ -146,7 +146,7 @@ fn servers<'a>(owner: &Node<'a>) -> Vec<Server<'a>> {
         let filled = naming::placeholders(url).map(|(text, variable)| {
             let default =
                 variable.map(|name| match node.get("variables").and_then(|all| all.get(name)?.get("default")) {
-                    Some(default) => default.as_text().map_or_else(|| default.to_value().to_json(), Into::into),
+                    Some(default) => default.as_text().map_or_else(|| default.json().to_json(), Into::into),
                     None => format!("{{{name}}}"),
                 });
             text.to_owned() + &default.unwrap_or_default()

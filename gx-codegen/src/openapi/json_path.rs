@@ -127,7 +127,7 @@ impl Operand {
         let only = |query: &Query| if let [(one, _)] = query.select(node, root)[..] { Some(one) } else { None };
         match self {
             Self::Fixed(value) => Some(value.clone()),
-            Self::Query(query) => only(query).map(Node::to_value),
+            Self::Query(query) => only(query).map(Node::json),
             Self::Length(query) => match only(query)?.data {
                 Data::Text(text) => Some(text.chars().count().into()),
                 Data::List(children) | Data::Map(children, _) => Some(children.len().into()),

@@ -154,14 +154,14 @@ impl<'a> Node<'a> {
         self.items_of(key).iter().filter_map(Self::as_text)
     }
 
-    pub fn to_value(&self) -> Value {
+    pub fn json(&self) -> Value {
         match self.data {
             Data::Null => Value::Null,
             Data::Bool(value) => Value::Bool(value),
             Data::Number(number, _) => Value::Number(number),
             Data::Text(text) => Value::string(text),
-            Data::List(items) => items.iter().map(Self::to_value).collect(),
-            Data::Map(entries, _) => Value::object(entries.iter().map(|own| (Text::copy(own.key), own.to_value()))),
+            Data::List(items) => items.iter().map(Self::json).collect(),
+            Data::Map(entries, _) => Value::object(entries.iter().map(|own| (Text::copy(own.key), own.json()))),
         }
     }
 }

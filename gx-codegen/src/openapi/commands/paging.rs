@@ -82,7 +82,7 @@ impl Evidence {
         fields.sort_by_key(|field| field.path.len());
         // Fetching the next page must not change anything twice.
         let is_search = ["search", "query", "list", "scroll"].iter().any(|own| word(endpoint.name).contains(own));
-        if !tool.read_only && !(endpoint.method == "POST" && is_search) {
+        if !(tool.read_only || endpoint.method == "POST" && is_search) {
             fields.clear();
         }
         Self { inputs, fields, has_link, subject: word(endpoint.path) }
@@ -117,7 +117,7 @@ impl Evidence {
     fn next_url(&self) -> Option<&Slot> {
         let is_link = |own: &&Slot| match &own.path.iter().map(|name| word(name)).collect::<Vec<_>>()[..] {
             [.., parent, last] if parent == "next" => matches!(&**last, "href" | "url" | "link"),
-            [.., parent, last] if parent.contains("link") => last == "next",
+            [parents @ .., last] if parents.iter().any(|parent| parent.contains("link")) => last == "next",
             [.., last] => last == "next" && self.field(&["previous", "href"], &[Shape::Text]).is_some(),
             [] => false,
         };

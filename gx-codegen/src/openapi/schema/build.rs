@@ -409,5 +409,5 @@ impl<'s, 'a> Schemas<'s, 'a> {
 }
 
 fn default_of(flat: &Flat<'_>) -> Option<gx_core::json::Value> {
-    flat.last("default").map(Node::to_value).filter(|default| !default.is_null())
+    flat.last("default").map(Node::json).filter(|default| !default.is_null())
 }

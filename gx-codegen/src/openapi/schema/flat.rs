@@ -232,8 +232,8 @@ impl<'a> Flat<'a> {
         for own in self.leaves.iter().map(|leaf| keywords::values(leaf)).filter(|own| !own.is_empty()) {
             let own: Vec<_> = own.iter().filter(|value| !matches!(value.data, Data::Null)).collect();
             if !allowed.is_empty() {
-                let texts: std::collections::HashSet<_> = own.iter().map(|value| value.to_value().to_json()).collect();
-                allowed.retain(|value| texts.contains(&value.to_value().to_json()));
+                let texts: std::collections::HashSet<_> = own.iter().map(|value| value.json().to_json()).collect();
+                allowed.retain(|value| texts.contains(&value.json().to_json()));
             }
             if allowed.is_empty() {
                 allowed = own;
