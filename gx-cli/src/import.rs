@@ -7,7 +7,7 @@ use gx_codegen::{Change, Folder, Import, Report, check_tool_name};
 use gx_core::text::counted;
 
 use crate::check::{show, show_problems};
-use crate::files::{DEFAULT_FOLDER, create, create_quietly, replace_quietly};
+use crate::files::{DEFAULT_FOLDER, create, create_quietly, replace, replace_quietly};
 use crate::output::{Failure, print, say, status};
 
 /// An API's name leaves this much of a tool's 64 characters for the operation.
@@ -113,10 +113,21 @@ fn add(args: &Args, root: &Path, import: &Import) -> Result<(), Failure> {
         args.name,
         counted(outline.tools(), "tool")
     ))?;
-    if args.folder.join("gx.lock").exists() {
-        say("\nRun `gx approve`: gx.lock does not cover the new API.");
-    }
-    Ok(())
+    approve(args, import)
+}
+
+/// Whoever imports an API means to call it, so that is approved. Another tool's key gets no new place to go this way.
+fn approve(args: &Args, import: &Import) -> Result<(), Failure> {
+    let Ok(old) = fs::read_to_string(args.folder.join("gx.lock")) else { return Ok(()) };
+    let mut words = old.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let shares_a_key = words.any(|word| import.variables.iter().any(|(name, _)| name == word));
+    let Some(approval) = (!shares_a_key).then(|| Folder::new(&args.folder).approval_of(&args.name)).flatten() else {
+        say("\nRun `gx approve` to review what the new API may reach, and with which keys.");
+        return Ok(());
+    };
+    let grants: String = approval.new.iter().map(|(grant, _)| format!("\n  {grant}")).collect();
+    replace(&approval.path, &approval.text)?;
+    print(format_args!("gx.lock now lets `{}`:{grants}", args.name))
 }
 
 fn update(args: &Args, root: &Path, import: &Import) -> Result<(), Failure> {

@@ -50,6 +50,22 @@ fn import_copies_what_is_referred_to_and_overwrites_nothing() {
 }
 
 #[test]
+fn import_approves_its_own_api_unless_that_would_take_a_key_of_another_tool() {
+    let shell = with_pets();
+    shell.expect(&["init", crate::GIT], 0, &[]);
+    shell.expect(&["import", "spec/pets.yaml", "--name", "pets"], 0, &["gx.lock now lets `pets`", "eu.example.com"]);
+    shell.expect(&["check"], 0, &["3 tools"]);
+
+    shell.function("pending", "network: {allow: [a.example]}\nsecrets: {SHOP_TOKEN: {hosts: [a.example], query: k}}");
+    shell.expect(&["import", "spec/pets.yaml", "--name", "more"], 0, &[]);
+    assert!(shell.read("tools/gx.lock").contains("MORE_URL") && !shell.read("tools/gx.lock").contains("SHOP_TOKEN"));
+    shell.expect(&["approve", "--yes"], 0, &[]);
+    let lock = shell.read("tools/gx.lock");
+    shell.expect(&["import", "spec/pets.yaml", "--name", "shop"], 0, &["Run `gx approve`"]);
+    assert_eq!(shell.read("tools/gx.lock"), lock);
+}
+
+#[test]
 fn a_refused_import_writes_nothing() {
     let shell = with_pets();
     shell.write("page.html", "<html>");

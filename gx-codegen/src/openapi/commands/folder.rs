@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use bumpalo::Bump;
 
 use crate::context::Context;
-use crate::discover::{API_FILE, TOOL_FILE};
-use crate::folder::{Folder, Report};
+use crate::diagnostic::Diagnostic;
+use crate::discover::{API_FILE, LOCK_FILE, TOOL_FILE};
+use crate::folder::{Approval, Folder, Report};
 use crate::openapi::commands::changes::Outline;
 use crate::openapi::commands::eject::eject;
 use crate::openapi::commands::import::is_reserved;
@@ -62,6 +63,23 @@ impl Folder {
             }
             None => Ok(places),
         }
+    }
+
+    /// `gx.lock` with what the API `name` needs added, and nothing else changed. `None` if there is no sound lock.
+    pub fn approval_of(&self, name: &str) -> Option<Approval> {
+        let arena = Bump::new();
+        let loaded = self.load(&arena, false);
+        let (mut lock, mut new) = (loaded.lock?, Vec::new());
+        let is_readable = |problem: &Diagnostic| !problem.is_error() || !problem.path.ends_with(LOCK_FILE);
+        for (grant, (_, askers)) in loaded.needs.0 {
+            if askers.contains(&name) && !lock.covers(grant) {
+                lock.0.insert(grant);
+                new.push((grant.to_string(), vec![name.to_owned()]));
+            }
+        }
+        let approval =
+            Approval { new, dropped: Vec::new(), path: self.place.join(LOCK_FILE).shown, text: lock.to_string() };
+        loaded.diagnostics.iter().all(is_readable).then_some(approval)
     }
 
     /// The imported tools of the API `name` and their types, even if its `api.yml` has errors.
