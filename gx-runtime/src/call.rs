@@ -59,7 +59,8 @@ impl Dispatcher {
             let session = self.open(tool, deadline.clone(), span.clone()).await?;
             self.perform(&session, prepared, page, purpose).await.map_err(|error| explain(&session, error))
         };
-        let outcome = deadline.bound(call.instrument(span.clone())).await;
+        // Pinned here, the call's kilobytes are not copied into each future around it.
+        let outcome = deadline.bound(std::pin::pin!(call).instrument(span.clone())).await;
         record_end(&span, tool, started, outcome.as_ref().err());
         outcome
     }

@@ -3,20 +3,28 @@
 use gx_core::json::Number;
 use gx_core::rule::Subject;
 
-use crate::codec::table::{Field, Presence, Rules, each};
+use crate::codec::table::{Field, Fields, Presence, Rules, each};
 use crate::codec::typed::{Record, View};
 use crate::codec::violation::{Path, Violations};
 
 pub(crate) fn check_record(record: &dyn Record, path: &Path<'_>, violations: &mut Violations) {
-    for (&Field(name, presence, rules), view) in record.views() {
-        match (view, presence) {
-            (View::Absent, Presence::WriteOnly) => {
-                violations.unread(&Path::Field(path, name), &|| "is required".into())
+    let &Fields(_, fields, rest) = record.fields();
+    for (position, &Field(name, presence, rules)) in fields.iter().enumerate() {
+        let path = &Path::Field(path, name);
+        // The usual kinds are taken apart here, since handing a view on costs more than checking it.
+        match record.field(position).view() {
+            View::Text(text) => apply(rules, Subject::Text(text), path, violations),
+            View::Number(Number::Int(integer)) => apply(rules, Subject::Number(Number::Int(integer)), path, violations),
+            View::Absent if matches!(presence, Presence::WriteOnly) => {
+                violations.unread(path, &|| "is required".into())
             }
-            _ => check(view, rules, &Path::Field(path, name), violations),
+            View::Absent => {}
+            view => check(view, rules, path, violations),
         }
     }
-    if let (Some(View::Map(rest)), Some(rules)) = (record.rest(), record.fields().2) {
+    if let Some(rules) = rest
+        && let Some(View::Map(rest)) = record.rest()
+    {
         rest.for_each(&mut |key, value| match record.position(key) {
             Some(_) => {
                 violations.broken(&Path::Field(path, key), &|| "is a field, and is among the other keys too".into())
@@ -26,7 +34,6 @@ pub(crate) fn check_record(record: &dyn Record, path: &Path<'_>, violations: &mu
     }
 }
 
-#[inline]
 pub(crate) fn check(view: View<'_>, rules: Rules, path: &Path<'_>, violations: &mut Violations) {
     let subject = match view {
         View::Absent | View::Null | View::Object(_) | View::Json(_) => return,
@@ -57,6 +64,11 @@ pub(crate) fn check(view: View<'_>, rules: Rules, path: &Path<'_>, violations: &
             Subject::List(list.measure().0)
         }
     };
+    apply(rules, subject, path, violations);
+}
+
+#[inline(always)]
+fn apply(rules: Rules, subject: Subject<'_>, path: &Path<'_>, violations: &mut Violations) {
     for rule in rules {
         if !rule.holds(subject, &mut violations.effort) {
             let effort = violations.effort;

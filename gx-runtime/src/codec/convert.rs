@@ -25,8 +25,9 @@ pub fn from_json<T: Blank>(json: &serde_json::Value) -> Result<T, InvalidInput> 
 pub(super) fn read_and_check(target: &mut dyn Typed, source: Source<'_>, mode: Mode) -> Result<(), InvalidInput> {
     let mut violations = Violations::default();
     let root = if mode == Mode::Open { Path::Result } else { Path::Root };
-    Reader::new(mode, &mut violations, None).read(target, source, &[], &root);
-    if mode != Mode::Open {
+    let mut reader = Reader::new(mode, &mut violations, None);
+    reader.read(target, source, &[], &root);
+    if mode != Mode::Open && reader.needs_check() {
         check(target.view(), &[], &root, &mut violations);
     }
     violations.into_result()

@@ -50,6 +50,8 @@ pub(crate) struct Reader<'r> {
     violations: &'r mut Violations,
     budget: Option<&'r Budget>,
     is_over_budget: bool,
+    /// Whether a value has been read that may break a rule.
+    needs_check: bool,
     /// Set while a member of a union is tried. Rules then count as they are met, and the first fault ends the trial.
     trial: Option<Fit>,
     /// The member that each union chose for each value during a trial. Without it, nested unions take exponential time.
@@ -61,11 +63,25 @@ pub(crate) struct Reader<'r> {
 impl<'r> Reader<'r> {
     #[inline]
     pub fn new(mode: Mode, violations: &'r mut Violations, budget: Option<&'r Budget>) -> Self {
-        Self { mode, violations, budget, is_over_budget: false, trial: None, choices: None, shortcuts: 0 }
+        Self {
+            mode,
+            violations,
+            budget,
+            is_over_budget: false,
+            needs_check: matches!(mode, Mode::Open | Mode::Checked),
+            trial: None,
+            choices: None,
+            shortcuts: 0,
+        }
     }
 
     pub fn is_over_budget(&self) -> bool {
         self.is_over_budget
+    }
+
+    /// False only if all that has been read is known to keep its rules.
+    pub fn needs_check(&self) -> bool {
+        self.needs_check || !self.violations.is_empty()
     }
 
     fn is_open(&self) -> bool {
@@ -96,9 +112,18 @@ impl<'r> Reader<'r> {
         }
     }
 
-    /// In a trial, counts a value and holds it to `rules`. Otherwise rules are checked later, on the typed value.
-    #[inline]
+    /// Outside a trial, a broken rule is only noted. The check of the typed value has the words for it.
+    #[inline(always)]
     fn judge(&mut self, subject: Subject<'_>, rules: Rules) {
+        if self.trial.is_some() {
+            return self.judge_in_trial(subject, rules);
+        }
+        for rule in rules {
+            self.needs_check = self.needs_check || !rule.holds(subject, &mut self.violations.effort);
+        }
+    }
+
+    fn judge_in_trial(&mut self, subject: Subject<'_>, rules: Rules) {
         let is_open = self.is_open();
         let Some(fit) = &mut self.trial else { return };
         fit.kept += usize::from(!matches!(subject, Subject::List(_)));
@@ -126,7 +151,7 @@ impl<'r> Reader<'r> {
             Place::Bytes(place) => match scalar::blob(source) {
                 Ok(blob) => {
                     self.charge(blob.bytes().map_or(0, <[u8]>::len));
-                    *place = blob;
+                    (*place, self.needs_check) = (blob, true);
                     return self.note(1, 0);
                 }
                 Err(complaint) if source.as_str().is_none_or(|text| !text.starts_with('{')) => {
@@ -137,6 +162,10 @@ impl<'r> Reader<'r> {
             Place::Bool(place) if let Some(value) = source.as_bool() => {
                 *place = value;
                 return self.judge(Subject::Bool(value), rules);
+            }
+            Place::Integer(place) if let Some(Number::Int(integer)) = source.as_number() => {
+                *place = integer;
+                return self.judge(Subject::Number(Number::Int(integer)), rules);
             }
             place @ (Place::Integer(_) | Place::Unsigned(_) | Place::Float(_))
                 if let Some(number) = source.as_number() =>
@@ -226,6 +255,7 @@ impl<'r> Reader<'r> {
         })
     }
 
+    #[inline(never)]
     fn list(&mut self, list: &mut dyn List, count: usize, source: Source<'_>, rules: Rules, path: &Path<'_>) {
         self.judge(Subject::List(count), rules);
         if !self.charge(count.saturating_mul(list.measure().1)) || self.has_stopped() {
@@ -249,8 +279,9 @@ impl<'r> Reader<'r> {
         }
     }
 
+    #[inline(never)]
     fn record(&mut self, record: &mut dyn Record, source: Source<'_>, path: &Path<'_>) {
-        const FEW: usize = 16;
+        const FEW: usize = 8;
         let Fields(_, fields, rest) = record.fields();
         let (mut few, mut many) = ([None; FEW], Vec::new());
         let given = few.get_mut(..fields.len()).unwrap_or_else(|| {
@@ -258,13 +289,13 @@ impl<'r> Reader<'r> {
             &mut many
         });
         let (mut next, mut others) = (0, 0);
-        for (key, value) in source.entries() {
+        source.each_entry(|key, value| {
             // Keys mostly come in the order of the table.
             match (next..fields.len()).chain(0..next).find(|position| fields[*position].0 == key) {
                 Some(position) => (given[position], next) = (Some(value), position + 1),
                 None => others += 1,
             }
-        }
+        });
         if others > 0 && rest.is_none() && !self.is_open() {
             self.trial.iter_mut().for_each(|fit| fit.has_failed = true);
         }
@@ -283,7 +314,7 @@ impl<'r> Reader<'r> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn field(&mut self, target: &mut dyn Typed, field: &Field, value: Option<Source<'_>>, path: &Path<'_>) {
         let &Field(_, presence, rules) = field;
         if let Some(value) = value.filter(|value| !value.is_null() || target.place().takes_null()) {
@@ -317,7 +348,9 @@ impl<'r> Reader<'r> {
         }
     }
 
+    #[inline(never)]
     fn union(&mut self, union: &mut dyn Union, source: Source<'_>, path: &Path<'_>) {
+        self.needs_check = true;
         let key = (source.address(), std::ptr::from_ref(union.members()), self.mode == Mode::Repair);
         let known = self.choices.as_ref().and_then(|choices| choices.get(&key)).copied();
         if let (Some((_, fit)), Some(trial)) = (known, &mut self.trial) {

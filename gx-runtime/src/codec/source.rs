@@ -88,6 +88,18 @@ impl<'a> Source<'a> {
         })
     }
 
+    /// As [`entries`](Self::entries), but quicker.
+    #[inline(always)]
+    pub fn each_entry(self, mut visit: impl FnMut(&'a str, Self)) {
+        match self {
+            Self::Serde(Json::Object(object)) => object.iter().for_each(|(key, json)| visit(key, Self::Serde(json))),
+            Self::Ordered(Value::Object(object)) => {
+                object.iter().for_each(|(key, value)| visit(key, Self::Ordered(value)))
+            }
+            _ => {}
+        }
+    }
+
     pub fn field(self, name: &str) -> Option<Self> {
         match self {
             Self::Serde(json) => json.get(name).map(Self::Serde),

@@ -157,6 +157,7 @@ impl Violations {
         self.found.is_empty()
     }
 
+    #[inline]
     pub fn into_result(self) -> Result<(), InvalidInput> {
         if self.found.is_empty() {
             return Ok(());

@@ -57,6 +57,16 @@ impl<'f, 'a> Fields<'f, 'a> {
     pub fn parameters(&mut self, parameters: &[Parameter<'static>]) {
         let is_query = matches!(self.target, Target::Query(..));
         for (index, parameter) in parameters.iter().enumerate() {
+            if let (&Parameter::Input(name, position), Target::Query(url, separator)) = (parameter, &mut self.target)
+                && self.filler.push_if_simple(url, position, |url| {
+                    separator.chars().for_each(|separator| url.push(separator));
+                    url.push_str(name);
+                    url.push('=');
+                })
+            {
+                *separator = "&";
+                continue;
+            }
             let own = parameter.name();
             let name = if is_query { Name { encoded: own, plain: "" } } else { Name::plain(own) };
             match (parameter.whole_input(), parameter) {

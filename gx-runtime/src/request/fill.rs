@@ -1,5 +1,7 @@
 //! Fills a tool's template from an input.
 
+use std::borrow::Cow;
+
 use gx_core::policy::KeyUse;
 use gx_core::rule::Subject;
 use gx_core::template::{Origin, Parameter, Part, Style, Template};
@@ -32,13 +34,25 @@ pub(crate) fn fill(
     if url.len() > LONGEST_URL {
         filler.violations.broken(&Path::Root, &|| format!("make a URL longer than {LONGEST_URL} bytes; shorten them"));
     }
-    let mut request = Request::new(Method::from_bytes(template.method.as_bytes()).unwrap_or_default(), url);
+    let mut request = Request::new(Method::GET, url);
+    if template.method != "GET" {
+        request.method = Method::from_bytes(template.method.as_bytes()).unwrap_or_default();
+    }
     request.headers.reserve_exact(template.headers.len() + usize::from(template.payload.is_some()));
-    template.headers.iter().for_each(|parameter| header(&mut filler, &mut request, *parameter));
+    for parameter in template.headers {
+        match *parameter {
+            Parameter::Parts(name, &[Part::Verbatim(text)]) => {
+                request.headers.push((Cow::Borrowed(name), Cow::Borrowed(text)))
+            }
+            _ => header(&mut filler, &mut request, *parameter),
+        }
+    }
     template.payload.into_iter().for_each(|payload| body::write(&mut filler, &mut request, payload));
     // Parts of a multipart body have put their slots in the request itself.
-    filler.slots.append(&mut request.slots);
-    request.slots = filler.slots;
+    if !filler.slots.is_empty() {
+        filler.slots.append(&mut request.slots);
+        request.slots = filler.slots;
+    }
     request
 }
 
@@ -78,6 +92,7 @@ fn path(filler: &mut Filler<'_>, url: &mut String, parts: &[Part<'static>]) {
                     url.push_str(rest);
                 }
             }
+            Part::Input(position) if filler.push_if_simple(url, position, |_| {}) => open = Some(position),
             Part::Styled(position, Style::Slashed, quote)
                 if let View::Text(text) = filler.value(position)
                     && !quote.is_some_and(|quote| text.contains([quote, '\\'])) =>
@@ -111,10 +126,8 @@ fn close_segment(filler: &mut Filler<'_>, url: &str, input: Option<usize>) {
     }
 }
 
-#[inline]
 fn header(filler: &mut Filler<'_>, request: &mut Request, parameter: Parameter<'static>) {
     let parts = match parameter {
-        Parameter::Parts(name, &[Part::Verbatim(text)]) => return request.headers.push((name.into(), text.into())),
         Parameter::Parts(_, parts) => parts,
         Parameter::Input(_, position) => &[Part::Input(position)],
         Parameter::Flag(_) => &[],

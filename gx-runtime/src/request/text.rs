@@ -7,6 +7,7 @@ use base64::engine::general_purpose::STANDARD;
 use gx_core::json::Number;
 use gx_core::rule::Subject;
 use gx_core::template::{Part, Style};
+use gx_core::wire::push_encoded;
 
 use crate::codec::typed::{Record, View};
 use crate::codec::violation::{Path, Violations};
@@ -26,6 +27,23 @@ impl<'a> Filler<'a> {
     pub fn value(&self, position: usize) -> View<'a> {
         let input = self.input;
         input.fields().1.get(position).map_or(View::Absent, |field| input.view_of(position, field).plain())
+    }
+
+    /// Appends the input at `position` to a URL, after what `start` writes, if it is a string or an integer, as most are.
+    #[inline(always)]
+    pub fn push_if_simple(&self, url: &mut String, position: usize, start: impl FnOnce(&mut String)) -> bool {
+        match self.input.field(position).view() {
+            View::Text(text) => {
+                start(url);
+                push_encoded(url, text);
+            }
+            View::Number(Number::Int(integer)) => {
+                start(url);
+                url.push_str(itoa::Buffer::new().format(integer));
+            }
+            _ => return false,
+        }
+        true
     }
 
     /// Reports that the input at `position` cannot stand where it was put.
