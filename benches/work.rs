@@ -51,8 +51,11 @@ pub fn issues(count: usize) -> String {
 
 /// A call that takes the whole road but the network, with `body` as its reply.
 pub fn canned_call(input: &'static str, body: &'static str) -> ToolTest {
-    let reply =
-        Box::leak(Box::new(CannedReply { status: 200, headers: &[("content-type", "application/json")], body: body.as_bytes() }));
+    let reply = Box::leak(Box::new(CannedReply {
+        status: 200,
+        headers: &[("content-type", "application/json")],
+        body: body.as_bytes(),
+    }));
     let mut test = ToolTest::new("", input);
     test.reply = Some(reply);
     test
@@ -91,27 +94,25 @@ pub fn race<const N: usize>(rounds: usize, mut contenders: [&mut dyn FnMut(); N]
     })
 }
 
-/// What gx must reach, beside a peer.
+/// How two times are compared.
 #[derive(Clone, Copy)]
-pub enum Goal {
-    Within(f64),
-    Faster(f64),
-    Throughput(f64),
-    None,
+pub enum Ratio {
+    Time,
+    Faster,
+    Throughput,
 }
 
-pub fn report(work: &str, peer: &str, [gx, theirs]: [Duration; 2], goal: Goal) {
+pub fn report(work: &str, peer: &str, [gx, theirs]: [Duration; 2], ratio: Ratio) {
     let speed = theirs.as_secs_f64() / gx.as_secs_f64();
-    let (ratio, goal, is_met) = match goal {
-        Goal::Within(most) => (format!("{:.2}× the time", 1.0 / speed), format!("within {most}×"), 1.0 / speed <= most),
-        Goal::Faster(least) => (format!("{speed:.1}× faster"), format!("{least}×"), speed >= least),
-        Goal::Throughput(least) => {
-            (format!("{:.0}% of its throughput", speed * 100.0), format!("{least}%"), speed * 100.0 >= least)
-        }
-        Goal::None => (format!("{:.2}× the time", 1.0 / speed), String::new(), true),
+    let ratio = match ratio {
+        Ratio::Time => format!("{:.2}× the time", 1.0 / speed),
+        Ratio::Faster => format!("{speed:.1}× faster"),
+        Ratio::Throughput => format!("{:.0}% of its throughput", speed * 100.0),
     };
-    println!(
-        "| {work} | {gx:.2?} | {peer} | {theirs:.2?} | {ratio} | {goal}{} |",
-        if is_met { "" } else { ", missed" }
-    );
+    println!("| {work} | {gx:.2?} | {peer} | {theirs:.2?} | {ratio} |");
+}
+
+pub fn report_sizes(work: &str, peer: &str, bytes: [usize; 2]) {
+    let [gx, theirs] = bytes.map(|bytes| bytes as f64 / 1e6);
+    println!("| {work} | {gx:.2} MB | {peer} | {theirs:.2} MB | {:.2}× the size |", gx / theirs);
 }

@@ -1,7 +1,8 @@
-//! `generate FOLDER COUNT…` times the generator and weighs it; `replies` weighs the reading of replies.
+//! `generate FOLDER COUNT…` times the generator and weighs it; `replies` and `issues` weigh the reading of replies.
 
 #[path = "../../../tests/heap.rs"]
 mod heap;
+mod issues;
 #[path = "../../work.rs"]
 mod work;
 
@@ -9,13 +10,14 @@ use std::hint::black_box;
 use std::path::Path;
 
 use gx_codegen::Folder;
-use work::{Goal, race, report, tools};
+use work::{Ratio, race, report, report_sizes, tools};
 
 fn main() {
     match &std::env::args().skip(1).collect::<Vec<_>>()[..] {
         [command, folder, counts @ ..] if command == "generate" => {
             counts.iter().for_each(|count| generate(Path::new(folder), count.parse().expect("a count")));
         }
+        [command] if command == "issues" => issues::typed(),
         _ => replies(),
     }
 }
@@ -33,31 +35,18 @@ fn generate(folder: &Path, count: usize) {
             count
         );
     };
-    let mut tokens = || assert_eq!(black_box(Folder::new(folder).tokens()).1.tools.len(), count);
+    let mut check = || assert_eq!(black_box(Folder::new(folder).check()).tools.len(), count);
     let mut source = || assert!(black_box(Folder::new(folder).source(None)).0.is_some());
-    let [parsing, to_tokens, to_source] =
-        race(if count > 1000 { 1 } else { 3 }, [&mut parse, &mut tokens, &mut source]);
+    let [parsing, checking, to_source] = race(if count > 1000 { 1 } else { 3 }, [&mut parse, &mut check, &mut source]);
     let build = if cfg!(debug_assertions) { "unoptimised" } else { "optimised" };
-    for (stage, time, most) in [("tokens", to_tokens, 10.0), ("formatted source", to_source, 25.0)] {
-        report(
-            &format!("Generating {count} tools to {stage}, {build}"),
-            "serde_yaml parsing",
-            [time, parsing],
-            Goal::Within(most),
-        );
+    for (work, time) in [("Checking", checking), ("Writing formatted source for", to_source)] {
+        report(&format!("{work} {count} tools, {build}"), "serde_yaml parsing", [time, parsing], Ratio::Time);
     }
     // The heap is the same in either build.
     if !cfg!(debug_assertions) {
-        let each = |work: &mut dyn FnMut()| {
-            let peak = heap::watch();
-            work();
-            peak() / count / 1024
-        };
-        println!(
-            "| Peak heap for each of {count} tools | {} KiB to tokens, {} KiB to source | | | | linear |",
-            each(&mut tokens),
-            each(&mut source)
-        );
+        let peak = heap::watch();
+        source();
+        println!("| Peak heap for each of {count} tools | {} KiB | | | |", peak() / count / 1024);
     }
 }
 
@@ -71,13 +60,6 @@ fn replies() {
         let peak = heap::watch();
         black_box(runtime.block_on(call.call(&tools::list_issues::TOOL, &client)).expect("the call works").text());
         // The reply itself was in memory before the watch began.
-        let peak = peak() + size;
-        let ratio = peak as f64 / size as f64;
-        let missed = if ratio < 2.0 { "" } else { ", missed" };
-        println!(
-            "| Peak heap for {count} issues | {} KB | the reply | {} KB | {ratio:.2}× the size | under 2×{missed} |",
-            peak / 1000,
-            size / 1000
-        );
+        report_sizes(&format!("Peak heap for {count} issues"), "the reply", [peak() + size, size]);
     }
 }

@@ -1,15 +1,8 @@
 //! What gx adds to a build, and to a program's start.
 
-use std::time::Duration;
-
 use crate::calls;
-use crate::cargo::{self, Crate, run};
-use crate::work::{self, Goal, TOKEN, race, report, write, write_tools};
-
-const GX: &str = "gx-macros = { path = \"ROOT/gx-macros\" }\ngx-runtime = { path = \"ROOT/gx-runtime\" }\n";
-const TOKIO: &str = "tokio = { version = \"1\", features = [\"macros\", \"rt\"] }\n";
-const SERDE: &str = "serde = { version = \"1\", features = [\"derive\"] }\nserde_json = \"1\"\n";
-const MODULE: &str = "mod tools { gx_macros::include_tools!(\"tools\"); }\n";
+use crate::cargo::{self, Crate, GX, MODULE, SERDE, TOKIO, run};
+use crate::work::{self, Ratio, TOKEN, race, report, write, write_tools};
 
 fn with_tools(name: &str, dependencies: &str, main: &str, count: usize) -> Crate {
     let new = Crate::new(name, dependencies, main);
@@ -35,18 +28,12 @@ pub fn user_crate(is_check: bool) {
         let listing = gx.cargo(&["run"], false);
         assert!(listing.lines().count() == count && listing == rmcp.cargo(&["run"], false), "{listing}");
         for command in ["check", "build"].into_iter().filter(|_| !is_check) {
-            let build = |own: &Crate| {
-                own.touch();
-                own.cargo(&[command], false);
-            };
-            // The first runs build the dependencies, and the macro once more after Cargo learns of the folder.
-            [&gx, &gx, &rmcp].into_iter().filter(|_| count == 100).for_each(build);
-            let times = race(if count == 100 { 5 } else { 1 }, [&mut || build(&gx), &mut || build(&rmcp)]);
+            let times = [&gx, &rmcp].map(|own| own.cold(command, if count == 100 { 5 } else { 1 }).time);
             report(
                 &format!("`cargo {command}` of {count} tools"),
                 "rmcp's `#[tool]` and schemars",
                 times,
-                Goal::Faster(3.0),
+                Ratio::Faster,
             );
         }
     }
@@ -77,7 +64,7 @@ pub fn after_one_edit(is_check: bool) {
         };
         edit();
         let [time] = race(5, [&mut edit]);
-        println!("| `cargo build` after editing one tool of 100, with {route} | {time:.2?} | | | | |");
+        println!("| `cargo build` after editing one tool of 100, with {route} | {time:.2?} | | | |");
     }
 }
 
@@ -115,19 +102,5 @@ pub fn clean(is_check: bool) {
     let runtime = calls::runtime();
     let api = calls::api(&runtime, 3);
     assert_eq!(call(&crates[0], "debug", &api), call(&crates[1], "debug", &api));
-    report("Clean build of a crate with one tool", "reqwest, tokio and serde by hand", times, Goal::Within(1.5));
-}
-
-pub fn start_up(is_check: bool) {
-    let (profile, folder, count) = if is_check { ("dev", "debug", 3) } else { ("release", "release", 1000) };
-    let crates = [one_call("many-tools-call", count), one_call("one-tool", 1)];
-    crates.iter().for_each(|own| _ = own.cargo(&["build", "--profile", profile], false));
-    let runtime = calls::runtime();
-    let api = calls::api(&runtime, 1);
-    assert_eq!(call(&crates[0], folder, &api), call(&crates[1], folder, &api));
-    let times: [Duration; 2] = race(
-        if is_check { 1 } else { 101 },
-        [&mut || _ = call(&crates[0], folder, &api), &mut || _ = call(&crates[1], folder, &api)],
-    );
-    report(&format!("From start to first result, {count} tools"), "the same with 1 tool", times, Goal::Within(2.0));
+    report("Clean build of a crate with one tool", "reqwest, tokio and serde by hand", times, Ratio::Time);
 }

@@ -56,10 +56,10 @@ impl Input {
 }
 
 #[derive(Deserialize)]
-struct Issue {
-    number: i64,
-    title: String,
-    user: User,
+pub struct Issue {
+    pub number: i64,
+    pub title: String,
+    pub user: User,
 }
 
 #[derive(Deserialize)]
@@ -72,8 +72,8 @@ struct SortableIssue {
 }
 
 #[derive(Deserialize)]
-struct User {
-    login: String,
+pub struct User {
+    pub login: String,
 }
 
 #[derive(Serialize, Deserialize, PartialEq, Debug)]

@@ -5,7 +5,7 @@ use tokio::runtime::Runtime;
 
 use crate::by_hand;
 use crate::work::tools::typed_issues::Input;
-use crate::work::{self, ARGUMENTS, Goal, HOST, TOKEN, race, report};
+use crate::work::{self, ARGUMENTS, HOST, Ratio, TOKEN, race, report};
 
 pub mod functions {
     gx_macros::include_tools!("functions");
@@ -68,7 +68,7 @@ pub fn typed(is_check: bool) {
                 [&mut || drive(&runtime, total, callers, gx), &mut || drive(&runtime, total, callers, hand)],
             );
             let work = format!("Typed calls over TLS, {callers} at a time, {size}");
-            report(&work, "reqwest and serde by hand", times.map(|time| time / total as u32), Goal::Throughput(90.0));
+            report(&work, "reqwest and serde by hand", times.map(|time| time / total as u32), Ratio::Throughput);
         }
     }
 }
@@ -84,6 +84,6 @@ pub fn worker(is_check: bool) {
     let [reused, in_process] =
         race(rounds, [&mut || call(&registry, "in-worker"), &mut || call(&registry, "in-process")]);
     let [first] = race(rounds.min(101), [&mut || call(&fresh(), "in-worker")]);
-    report("A call in a worker process", "the same function in-process", [reused, in_process], Goal::None);
-    report("A call that starts its worker", "the same function in-process", [first, in_process], Goal::None);
+    report("A call in a worker process", "the same function in-process", [reused, in_process], Ratio::Time);
+    report("A call that starts its worker", "the same function in-process", [first, in_process], Ratio::Time);
 }

@@ -2,8 +2,14 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 use crate::work::write;
+
+pub const GX: &str = "gx-macros = { path = \"ROOT/gx-macros\" }\ngx-runtime = { path = \"ROOT/gx-runtime\" }\n";
+pub const TOKIO: &str = "tokio = { version = \"1\", features = [\"macros\", \"rt\"] }\n";
+pub const SERDE: &str = "serde = { version = \"1\", features = [\"derive\"] }\nserde_json = \"1\"\n";
+pub const MODULE: &str = "mod tools { gx_macros::include_tools!(\"tools\"); }\n";
 
 pub fn benches() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the package is in the workspace")
@@ -24,8 +30,18 @@ pub fn run(command: &mut Command) -> String {
     String::from_utf8_lossy(&output.stdout).into_owned()
 }
 
+/// Runs Cargo, and prints the most bytes that it or one of its children held. It needs a process with no other child.
+pub fn weigh(arguments: &[String]) {
+    run(Command::new(env!("CARGO")).args(arguments));
+    let usage = nix::sys::resource::getrusage(nix::sys::resource::UsageWho::RUSAGE_CHILDREN).expect("it has children");
+    print!("{}", usage.max_rss() * 1024);
+}
+
 fn cargo(folder: &Path, target: &Path) -> Command {
-    let mut cargo = Command::new(env!("CARGO"));
+    in_crate(Command::new(env!("CARGO")), folder, target)
+}
+
+fn in_crate(mut cargo: Command, folder: &Path, target: &Path) -> Command {
     cargo.current_dir(folder).env("CARGO_TARGET_DIR", target);
     // What Cargo tells this program about its own package would count as a change to build scripts.
     for (name, _) in
@@ -42,6 +58,12 @@ pub fn in_process(optimised: bool, arguments: &[&str]) {
         "{}",
         run(cargo(benches(), &target()).args(["run", "-p", "in-process", "--profile", profile, "--"]).args(arguments))
     );
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Cost {
+    pub time: Duration,
+    pub memory: usize,
 }
 
 pub struct Crate {
@@ -67,8 +89,59 @@ impl Crate {
         new
     }
 
-    pub fn touch(&self) {
-        write(self.folder.join("src/main.rs"), &self.main);
+    pub fn with_main(self, change: impl FnOnce(&str) -> String) -> Self {
+        let new = Self { main: change(&self.main), ..self };
+        new.touch();
+        new
+    }
+
+    /// Changes a line of the program.
+    fn touch(&self) {
+        let edit = format!("fn main() {{ std::hint::black_box({});", fastrand::u16(..));
+        let main = self.main.replacen("fn main() {", &edit, 1);
+        let edit = format!("std::hint::black_box({}); Ok(())\n}}", fastrand::u16(..));
+        write(self.folder.join("src/main.rs"), main.replacen("Ok(())\n}", &edit, 1));
+    }
+
+    /// An incremental build after an edit.
+    pub fn rebuild(&self) {
+        self.touch();
+        self.cargo(&["build"], true);
+    }
+
+    /// gx-macros is among them, and is built again once it has learnt of a tools folder, or that has changed.
+    fn build_dependencies(&self, command: &str) {
+        let (tools, aside) = (self.folder.join("tools"), self.folder.join("aside"));
+        if std::fs::rename(&tools, &aside).and_then(|()| std::fs::create_dir(&tools)).is_ok() {
+            write(self.folder.join("src/main.rs"), format!("{MODULE}fn main() {{}}"));
+            self.cargo(&[command], false);
+            std::fs::rename(&aside, &tools).expect("the tools go back");
+        }
+        write(self.folder.join("src/main.rs"), "fn main() {}");
+        self.cargo(&[command], false);
+    }
+
+    /// The median cost of this crate alone, with nothing incremental and nothing that gx's macro has cached.
+    pub fn cold(&self, command: &str, rounds: usize) -> Cost {
+        self.build_dependencies(command);
+        let measure = |_| {
+            self.touch();
+            let scripts =
+                std::fs::read_dir(self.target.join("debug/build")).expect("there are build scripts").flatten();
+            let cached = scripts.filter_map(|script| std::fs::read_dir(script.path().join("out/cache")).ok()).flatten();
+            cached.flatten().for_each(|entry| _ = std::fs::remove_file(entry.path()));
+            let mut weigher = in_crate(
+                Command::new(std::env::current_exe().expect("this program has a path")),
+                &self.folder,
+                &self.target,
+            );
+            let start = Instant::now();
+            let memory = run(weigher.args(["weigh", command]).env("CARGO_INCREMENTAL", "0"));
+            Cost { time: start.elapsed(), memory: memory.parse().expect("it prints a number") }
+        };
+        let mut costs = Vec::from_iter((0..rounds).map(measure));
+        costs.sort_unstable();
+        costs.swap_remove(rounds / 2)
     }
 
     pub fn cargo(&self, arguments: &[&str], incremental: bool) -> String {

@@ -6,7 +6,7 @@ use gx_runtime::{Client, Tool};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::work::{self, ARGUMENTS, Goal, race, report, tools};
+use crate::work::{self, ARGUMENTS, Ratio, race, report, tools};
 use crate::{by_hand, cargo};
 
 pub fn arguments(is_check: bool) {
@@ -30,7 +30,7 @@ pub fn arguments(is_check: bool) {
         "JSON arguments → validated input → request",
         "serde_json and checks by hand",
         times.map(|time| time / calls),
-        Goal::Within(1.5),
+        Ratio::Time,
     );
 }
 
@@ -71,8 +71,8 @@ pub fn replies(is_check: bool) {
         let beside_hand = race(rounds, [&mut || _ = black_box(gx()), &mut || _ = black_box(hand())]);
         let beside_libraries = race(rounds, [&mut || _ = black_box(gx()), &mut || _ = black_box(libraries())]);
         let work = format!("Reply → pick → TOON, {name}");
-        report(&work, "a serde struct and `to_string`", beside_hand, Goal::Within(1.5));
-        report(&work, "`Value`, jmespath and toon-format", beside_libraries, Goal::Faster(6.0));
+        report(&work, "a serde struct and `to_string`", beside_hand, Ratio::Time);
+        report(&work, "`Value`, jmespath and toon-format", beside_libraries, Ratio::Faster);
     }
     cargo::in_process(!is_check, &["replies"]);
 }

@@ -1,20 +1,31 @@
 //! Measures gx beside its peers, after checking that they agree, and prints a table.
 //!
 //! Arguments name the groups to run; without any, all run. With `--check`, each does the least that
-//! shows that it builds and that the results agree, and its times mean nothing.
+//! shows that it builds and that the results agree, and its times mean nothing. The groups that take minutes
+//! at their least are then left out.
 
+mod api_builds;
+mod api_programs;
 mod builds;
 mod by_hand;
 mod calls;
 mod cargo;
 mod compute;
+#[path = "../../corpus.rs"]
+mod corpus;
 mod mcp;
+mod soak;
+mod streams;
 #[path = "../../work.rs"]
 mod work;
 
 type Group = fn(bool);
 
-const GROUPS: [(&str, Group); 10] = [
+const GROUPS: [(&str, Group); 18] = [
+    ("progenitor", api_builds::beside_progenitor),
+    ("scale", api_builds::by_size),
+    ("chosen", api_builds::ten_chosen),
+    ("edit", api_builds::after_own_edit),
     ("build", builds::user_crate),
     ("rebuild", builds::after_one_edit),
     ("generate", builds::generate),
@@ -22,9 +33,13 @@ const GROUPS: [(&str, Group); 10] = [
     ("arguments", compute::arguments),
     ("replies", compute::replies),
     ("calls", calls::typed),
+    ("issues", |is_check| cargo::in_process(!is_check, &["issues"])),
+    ("streams", streams::pages_and_lines),
     ("mcp", mcp::tools_call),
-    ("start", builds::start_up),
+    ("size", api_programs::size),
+    ("start", api_programs::start_up),
     ("worker", calls::worker),
+    ("soak", soak::soak),
 ];
 
 fn main() -> std::process::ExitCode {
@@ -33,6 +48,7 @@ fn main() -> std::process::ExitCode {
     match arguments.first().map(String::as_str) {
         Some("serve") => return gx_host::main(work::tools::registry),
         Some("serve-by-hand") => by_hand::serve(&arguments[1], &arguments[2]),
+        Some("weigh") => cargo::weigh(&arguments[1..]),
         _ => measure(&arguments),
     }
     std::process::ExitCode::SUCCESS
@@ -44,6 +60,6 @@ fn measure(arguments: &[String]) {
     let (is_check, names) = (!flags.is_empty(), GROUPS.map(|(name, _)| name));
     assert!(chosen.iter().all(|name| names.contains(name)), "the groups are {names:?}");
     assert!(is_check || !cfg!(debug_assertions), "measure with --release");
-    println!("| Work | gx | Beside | Its time | Ratio | Goal |\n|---|---|---|---|---|---|");
+    println!("| Work | gx | Beside | Its time | Ratio |\n|---|---|---|---|---|");
     GROUPS.iter().filter(|(name, _)| chosen.is_empty() || chosen.contains(name)).for_each(|(_, group)| group(is_check));
 }

@@ -6,7 +6,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::work::{self, ARGUMENTS, Goal, HOST, TOKEN, race, report};
+use crate::work::{self, ARGUMENTS, HOST, Ratio, TOKEN, race, report};
 use crate::{calls, cargo};
 
 const IN_FLIGHT: usize = 16;
@@ -110,7 +110,7 @@ pub fn tools_call(is_check: bool) {
         let [gx, hand, fast] =
             race(rounds, [&mut || _ = gx.call(total), &mut || _ = hand.call(total), &mut || _ = fast.call(fewer)]);
         let (work, gx) = (format!("MCP `tools/call` on stdio, {IN_FLIGHT} at a time, {size}"), gx / total as u32);
-        report(&work, "FastMCP, httpx and jmespath", [gx, fast / fewer as u32], Goal::Faster(10.0));
-        report(&work, "rmcp by hand", [gx, hand / total as u32], Goal::Throughput(90.0));
+        report(&work, "FastMCP, httpx and jmespath", [gx, fast / fewer as u32], Ratio::Faster);
+        report(&work, "rmcp by hand", [gx, hand / total as u32], Ratio::Throughput);
     }
 }

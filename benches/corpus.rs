@@ -1,0 +1,33 @@
+//! The real descriptions that some measures read. They are their publishers', and no part of the repository.
+
+#![allow(dead_code, reason = "each program uses its own part")]
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+pub const GITHUB: &str = "github/openapi.json";
+/// The part of GitHub's that progenitor can compile.
+pub const GITHUB_IN_PART: &str = "github/for-progenitor.json";
+pub const STRIPE: &str = "stripe/openapi.yaml";
+
+/// The text of `name`, from the compressed file under `GX_DESCRIPTIONS`.
+pub fn description(name: &str) -> String {
+    let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/openapi");
+    let path = env::var_os("GX_DESCRIPTIONS").map_or_else(beside, PathBuf::from).join(format!("{name}.gz"));
+    let text = fs::File::open(&path).and_then(|file| io::read_to_string(flate2::read::GzDecoder::new(file)));
+    text.unwrap_or_else(|why| panic!("{}: {why}; set GX_DESCRIPTIONS", path.display()))
+}
+
+/// What every `api.yml` here starts with.
+pub const API: &str = "spec: gx/api@v1\nname: api\nbase_url: {from: API_URL}\n\
+    secrets: {TOKEN: {header: \"Authorization: Bearer {value}\"}}\n";
+
+/// Makes `tools` hold one API, `api`, with the operations of `name` that `settings` choose.
+pub fn write_api(tools: &Path, name: &str, settings: &str) {
+    let (folder, file) = (tools.join("api"), name.rsplit('/').next().unwrap_or(name));
+    _ = fs::remove_dir_all(tools);
+    let written = fs::create_dir_all(&folder)
+        .and_then(|()| fs::write(folder.join(file), description(name)))
+        .and_then(|()| fs::write(folder.join("api.yml"), format!("{API}openapi: {file}\n{settings}")));
+    written.expect("the API can be written");
+}

@@ -1,0 +1,58 @@
+//! Imports GitHub's list of issues, and writes the same types again with serde's derives.
+
+#[path = "../corpus.rs"]
+mod corpus;
+
+use std::path::PathBuf;
+use std::{env, fs};
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::quote;
+use syn::Item;
+
+fn main() -> std::io::Result<()> {
+    println!("cargo::rerun-if-env-changed=GX_DESCRIPTIONS");
+    let out = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
+    corpus::write_api(&out.join("tools"), corpus::GITHUB, "include: [issues-list-for-repo]\n");
+    let source = gx_codegen::Folder::new(out.join("tools")).source(None).0.expect("the API is sound");
+    let items = syn::parse_file(&source).expect("it is Rust").items;
+    let types = ["_gx", "api", "types"].iter().fold(items, |items, name| {
+        let inner = |item| if let Item::Mod(own) = item { own.content.filter(|_| own.ident == name) } else { None };
+        items.into_iter().find_map(inner).expect("the module is there").1
+    });
+    fs::write(out.join("derived.rs"), TokenStream::from_iter(types.windows(2).filter_map(derived)).to_string())?;
+    fs::write(out.join("imported.rs"), source)?;
+    let description: serde_json::Value = corpus::description(corpus::GITHUB).parse()?;
+    fs::write(
+        out.join("issue.json"),
+        description["components"]["examples"]["issue-simple-items"]["value"][0].to_string(),
+    )
+}
+
+/// A type with derives in place of the table that follows it.
+fn derived(pair: &[Item]) -> Option<TokenStream> {
+    let derive = quote!(#[derive(serde::Serialize, serde::Deserialize)]);
+    match pair {
+        [Item::Type(alias), _] => Some(quote!(#alias)),
+        [Item::Struct(own), Item::Macro(table)] => {
+            let names = rows(table)
+                .filter_map(|row| if let TokenTree::Group(row) = row { row.stream().into_iter().nth(4) } else { None });
+            let (name, fields) = (&own.ident, own.fields.iter());
+            let names = Vec::from_iter(names);
+            Some(quote!(#derive pub struct #name { #(#[serde(rename = #names)] #fields),* }))
+        }
+        [Item::Enum(own), Item::Macro(table)] if table.mac.path.segments.last()?.ident == "choice" => {
+            let names = Vec::from_iter(rows(table).filter(|token| matches!(token, TokenTree::Literal(_))));
+            let (name, variants) = (&own.ident, own.variants.iter());
+            Some(quote!(#derive pub enum #name { #(#[serde(rename = #names)] #variants),* }))
+        }
+        [Item::Enum(own), Item::Macro(_)] => Some(quote!(#derive #[serde(untagged)] #own)),
+        _ => None,
+    }
+}
+
+/// The tokens between the table's brackets.
+fn rows(table: &syn::ItemMacro) -> impl Iterator<Item = TokenTree> {
+    let inside = |token| if let TokenTree::Group(rows) = token { Some(rows.stream()) } else { None };
+    table.mac.tokens.clone().into_iter().find_map(inside).into_iter().flatten()
+}

@@ -1,0 +1,3 @@
+description: Writes one thing.
+request: {method: POST, path: "/create/{call}", body: {call: "{call}"}}
+output: {schema: {type: array, items: {type: Echo}}}

@@ -1,0 +1,3 @@
+description: Reads three lines.
+request: {method: GET, path: "/follow/{call}"}
+output: {schema: {type: array, items: {type: Echo}}}
