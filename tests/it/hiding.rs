@@ -237,3 +237,14 @@ async fn a_mark_is_not_written_back() {
     api.reply(Canned::json("{}"));
     client.call(send::Input::builder().text("[OTHER_KEY] BODY_KEY").build()).await.unwrap();
 }
+
+#[test]
+fn a_key_is_hidden_under_each_short_escape_of_json() {
+    for control in ['\u{8}', '\u{c}', '\n', '\r', '\t'] {
+        let key = format!("k3y/01234{control}56789");
+        let json = serde_json::to_string(&key).unwrap();
+        assert_eq!(redactor(&key).text(&json), "\"[K]\"");
+        assert_eq!(redactor(&key).text(&gx_core::wire::encoded(&json)), "%22[K]%22");
+    }
+    assert_eq!(redactor("face/0123456789").text("DOMAIN\\face%2F0123456789"), "DOMAIN\\[K]");
+}

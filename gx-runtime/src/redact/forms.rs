@@ -124,6 +124,10 @@ fn forms(value: &str) -> Forms {
     let encoded = encoded.into_iter().map(String::into_bytes).filter(|form| form.len() >= SHORTEST);
     // A form's `+` is a space.
     let spellings = [value.to_owned(), value.replace(' ', "+"), value.replace('+', " ")];
+    // JSON's `\b` and `\f` are not removed from texts, where they may be a backslash and the start of a key.
+    let in_json = |spelling: String| [spelling.replace('\u{8}', "\\b").replace('\u{c}', "\\f"), spelling];
+    let mut spellings: Vec<String> = spellings.into_iter().flat_map(in_json).collect();
+    spellings.dedup();
     // What looks like an escape in the key is removed along with the real escapes around it.
     let unescaped = spellings.into_iter().flat_map(|spelling| {
         std::iter::successors(Some(spelling.into_bytes()), |form| unescape(form)).take(1 + LAYERS)
