@@ -185,3 +185,26 @@ fn errors_in_api_yml_hide_none_in_its_tools() {
     let files: Vec<&str> = report.diagnostics.iter().filter_map(|found| found.path.split("shop/").nth(1)).collect();
     assert_eq!((files, report.tools), (vec!["api.yml", "c/tool.yml"], Vec::new()));
 }
+
+#[test]
+fn a_chain_of_types_that_the_compiler_cannot_follow_is_refused() {
+    let errors = |link: &str, length: usize| {
+        let types = (0..length).map(|n| format!("  T{n}: {}\n", link.replace("NEXT", &format!("type: T{}", n + 1))));
+        let types: String = types.collect();
+        let api =
+            format!("{}\ntypes:\n  Item: {{type: string}}\n{types}  T{length}: {{type: string}}", API[..6].join("\n"));
+        report(&[("shop/api.yml", &api)]).diagnostics.iter().map(ToString::to_string).collect::<Vec<_>>()
+    };
+    for (link, longest) in [
+        ("{type: object, properties: {a: {NEXT, required: false}}}", 55),
+        ("{type: object, properties: {a: {type: array, items: {NEXT}}}}", 27),
+        ("{one_of: [{NEXT}, {type: integer}]}", 110),
+    ] {
+        assert_eq!(errors(link, longest), [""; 0]);
+        for length in [longest + 1, 400] {
+            let errors = errors(link, length);
+            assert_eq!(errors.len(), 1, "{errors:?}");
+            assert_has(&errors[0], &["too deep for the Rust compiler", "T0"]);
+        }
+    }
+}

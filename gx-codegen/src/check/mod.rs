@@ -4,6 +4,7 @@
 
 pub(crate) mod calls;
 mod cycles;
+mod depth;
 mod literals;
 pub(crate) mod operation;
 mod paging;
