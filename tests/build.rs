@@ -1,4 +1,6 @@
-//! Generates the golden tools, those of the test descriptions, and tools with random inputs, by the build.rs route.
+//! Generates the golden tools, those of the test descriptions, and random tools and APIs, by the build.rs route.
+
+mod random_apis;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -7,6 +9,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 const RANDOM_TOOLS: usize = 40;
+const RANDOM_APIS: usize = 6;
 
 fn main() -> std::io::Result<()> {
     gx_codegen::build("golden");
@@ -17,6 +20,10 @@ fn main() -> std::io::Result<()> {
     fs::write(PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join("README.md"), readme)?;
     eject_all(&PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join("ejected"))?;
     let folder = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join("random");
+    println!("cargo::rerun-if-env-changed=GX_SEED");
+    let seed = env::var("GX_SEED").map_or(1, |seed| seed.parse().expect("GX_SEED is a number"));
+    let apis = folder.with_file_name("random_apis");
+    fs::write(apis.with_extension("rs"), random_apis::source(&apis, seed, RANDOM_APIS)?)?;
     let mut rng = Rng::with_seed(1);
     for number in 0..RANDOM_TOOLS {
         let name = format!("random-{number}");

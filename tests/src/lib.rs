@@ -45,6 +45,11 @@ pub mod random {
     include!(concat!(env!("OUT_DIR"), "/random.rs"));
 }
 
+/// APIs with random types and awkward names. That they compile is the test.
+pub mod random_apis {
+    include!(concat!(env!("OUT_DIR"), "/random_apis.rs"));
+}
+
 #[cfg(doctest)]
 #[doc = include_str!(concat!(env!("OUT_DIR"), "/README.md"))]
 #[doc = include_str!("../../docs/apis.md")]
