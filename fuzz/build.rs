@@ -1,0 +1,5 @@
+//! Generates the tools that the targets call.
+
+fn main() {
+    gx_codegen::build("tools");
+}

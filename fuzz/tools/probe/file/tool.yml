@@ -1,0 +1,3 @@
+description: Reads a reply as a file.
+request: {method: GET, path: /reply}
+output: {schema: {type: bytes}}

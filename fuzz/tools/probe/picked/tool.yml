@@ -1,0 +1,3 @@
+description: Reads only some fields of a reply.
+request: {method: GET, path: /reply}
+response: {pick: "[*].{id: id, name: parent.name}"}

@@ -1,0 +1,2 @@
+description: Gives a reply as it is.
+request: {method: GET, path: /reply}
