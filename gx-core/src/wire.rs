@@ -1,12 +1,19 @@
 //! What may stand in a URL or a header.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+use percent_encoding::percent_encode_byte;
 
 /// Appends `text` with everything but `A-Za-z0-9-._~` percent-encoded.
 pub fn push_encoded(out: &mut String, text: &str) {
-    out.extend(utf8_percent_encode(text, RESERVED));
+    // The library's iterator is not inlined, and was a fifth of the time from arguments to a request.
+    let mut plain = 0;
+    for (at, byte) in text.bytes().enumerate() {
+        if !matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'.' | b'_' | b'~') {
+            out.push_str(text.get(plain..at).unwrap_or_default());
+            out.push_str(percent_encode_byte(byte));
+            plain = at + 1;
+        }
+    }
+    out.push_str(text.get(plain..).unwrap_or_default());
 }
 
 /// `text` with everything but `A-Za-z0-9-._~` percent-encoded.

@@ -9,6 +9,7 @@ pub(crate) mod containers;
 pub(crate) mod convert;
 pub(crate) mod derive;
 pub(crate) mod direct;
+mod fit;
 pub(crate) mod formatted;
 mod macros;
 pub(crate) mod read;

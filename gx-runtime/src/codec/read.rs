@@ -7,6 +7,7 @@ use gx_core::rule::{self, Rule, Subject, Type};
 use gx_core::text::{listed, nearest};
 use serde_json::Value as Json;
 
+use crate::codec::fit::{Fit, nearness};
 use crate::codec::scalar;
 use crate::codec::source::Source;
 use crate::codec::table::{Field, Fields, Member, Members, Presence, Rules, each};
@@ -23,23 +24,6 @@ pub(crate) enum Mode {
     Open,
     /// For an input that has been checked and then written as JSON: as `Open`, but with what a request requires.
     Checked,
-}
-
-/// How well a member of a union has taken a value.
-#[derive(Clone, Copy, Default)]
-struct Fit {
-    /// The scalars that it kept.
-    kept: usize,
-    /// The fields that it dropped, and the values that it kept only in part or as unlisted.
-    flaws: usize,
-    has_failed: bool,
-}
-
-impl Fit {
-    fn add(&mut self, other: Self) {
-        (self.kept, self.flaws) = (self.kept + other.kept, self.flaws + other.flaws);
-        self.has_failed |= other.has_failed;
-    }
 }
 
 /// The address of a value, the union that reads it, and whether it may be repaired.
@@ -427,34 +411,6 @@ impl<'r> Reader<'r> {
             Some(target) => self.read(target, source, rules, path),
             None => self.fault(path, &|| format!("fits none of its types, got {}", source.describe())),
         }
-    }
-}
-
-/// How likely it is that `source`, which fits no member, was meant as `member`.
-fn nearness(member: Option<&mut dyn Typed>, source: Source<'_>) -> usize {
-    let is_kind = |is_kind: bool| usize::from(is_kind);
-    match member.map_or(Place::Nothing, Typed::place) {
-        Place::Record(record) if source.is_object() => {
-            let mut weigh = |(key, value): (&str, Source<'_>)| {
-                let is_listed =
-                    |choice: &dyn Choice| value.as_str().is_some_and(|text| choice.listed().contains(&text));
-                match record.position(key).map(|position| record.field_mut(position).place()) {
-                    Some(Place::Choice(choice)) if is_listed(choice) => 4,
-                    field => usize::from(field.is_some()),
-                }
-            };
-            1 + source.entries().map(&mut weigh).sum::<usize>()
-        }
-        Place::Union(union) => {
-            (0..union.members().1.len()).map(|position| nearness(union.select(position), source)).max().unwrap_or(0)
-        }
-        Place::Optional(optional) => nearness(Some(optional.fill()), source),
-        Place::Map(_) | Place::Object(_) => is_kind(source.is_object()),
-        Place::List(_) => is_kind(source.item_count().is_some()),
-        Place::Text(_) | Place::Choice(_) | Place::Bytes(_) => is_kind(source.as_str().is_some()),
-        Place::Integer(_) | Place::Unsigned(_) | Place::Float(_) => is_kind(source.as_number().is_some()),
-        Place::Bool(_) => is_kind(source.as_bool().is_some()),
-        Place::Nothing | Place::Record(_) | Place::Json(_) => 0,
     }
 }
 

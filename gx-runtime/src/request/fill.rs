@@ -24,21 +24,21 @@ pub(crate) fn fill(
     input: &dyn Record,
     violations: &mut Violations,
 ) -> Request {
-    let (mut filler, mut url) = (Filler { input, violations, slots: Vec::new() }, String::with_capacity(160));
-    origin(&mut filler, &mut url, template.origin, policy);
-    path(&mut filler, &mut url, template.path);
+    let headers = Vec::with_capacity(template.headers.len() + usize::from(template.payload.is_some()));
+    let mut request = Request { headers, ..Request::new(Method::GET, String::with_capacity(160)) };
+    let (mut filler, url) = (Filler { input, violations, slots: Vec::new() }, &mut request.url);
+    origin(&mut filler, url, template.origin, policy);
+    path(&mut filler, url, template.path);
     let carries_key = |name: &str| {
         policy.keys.iter().any(|key| matches!(key.usage, KeyUse::Query(own) if own.eq_ignore_ascii_case(name)))
     };
-    Fields::new(&mut filler, Target::Query(&mut url, "?"), &carries_key).parameters(template.query);
+    Fields::new(&mut filler, Target::Query(url, "?"), &carries_key).parameters(template.query);
     if url.len() > LONGEST_URL {
         filler.violations.broken(&Path::Root, &|| format!("make a URL longer than {LONGEST_URL} bytes; shorten them"));
     }
-    let mut request = Request::new(Method::GET, url);
     if template.method != "GET" {
         request.method = Method::from_bytes(template.method.as_bytes()).unwrap_or_default();
     }
-    request.headers.reserve_exact(template.headers.len() + usize::from(template.payload.is_some()));
     for parameter in template.headers {
         match *parameter {
             Parameter::Parts(name, &[Part::Verbatim(text)]) => {
