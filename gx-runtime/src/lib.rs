@@ -38,6 +38,7 @@ mod workers;
 pub use client::{Client, ClientBuilder, ConfigError};
 pub use codec::blob::Blob;
 pub use codec::containers::Nullable;
+pub use codec::deep::Deep;
 pub use codec::formatted::{Date, DateTime, Uuid};
 pub use codec::violation::{InvalidInput, Violation};
 pub use egress::{KeyRequest, StoreError, TokenId, TokenStore, retry_after};
@@ -89,6 +90,7 @@ pub mod __private {
 
     pub use crate::action::{Call, Function as Code};
     pub use crate::codec::convert::{from_json, validate};
+    pub use crate::codec::deep::Deep;
     pub use crate::codec::derive::{
         Given, Reading, clone, collect, collect_map, debug, deserialize, equal, position, serialize, with_defaults,
     };

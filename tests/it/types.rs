@@ -213,3 +213,14 @@ async fn a_stream_gives_each_row_once_around_irregular_lines() {
     assert_has(rows.pop().unwrap().unwrap_err(), &["id` must be an integer"]);
     assert!(rows.into_iter().map(|row| row.unwrap().id).eq(0..3000));
 }
+
+#[tokio::test]
+async fn a_chain_that_is_too_long_for_the_compiler_is_still_typed_to_its_end() {
+    use gx_tests::random_apis::chains::{chain, ring};
+    let nest = |end| (0..40).fold(end, |next, _| json!({"next": [next]}));
+    let (api, client) = api().await;
+    api.respond_with(|request| Canned::json(request.text()));
+    let input = ring::Input::from_json(&json!({"body": nest(json!({}))})).unwrap();
+    assert_eq!(json!(client.call(input).await.unwrap().data()), nest(json!({})));
+    assert_has(chain::Input::from_json(&json!({"body": nest(json!(1))})).unwrap_err(), &["must be a string"]);
+}

@@ -6,9 +6,9 @@ use crate::model::types::{Kind, Presence, TypeId, Types};
 use crate::source::Sink;
 
 /// The compiler's default `recursion_limit`, less the steps inside a scalar and around a call's result.
-const MOST_STEPS: usize = 110;
+pub(crate) const MOST_STEPS: usize = 110;
 /// The steps from a `Vec` or a `BTreeMap` to its items. A struct, an enum or an `Option` takes one.
-const CONTAINER: usize = 3;
+pub(crate) const CONTAINER: usize = 3;
 
 /// Reports the first of `ids` that starts such a chain.
 pub(super) fn check(sink: &Sink<'_>, types: &mut Types<'_>, ids: &[TypeId]) {

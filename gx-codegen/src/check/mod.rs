@@ -4,7 +4,7 @@
 
 pub(crate) mod calls;
 mod cycles;
-mod depth;
+pub(crate) mod depth;
 mod literals;
 pub(crate) mod operation;
 mod paging;

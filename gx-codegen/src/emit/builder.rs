@@ -17,7 +17,7 @@ pub(super) struct RustField<'f> {
     pub ty: TypeId,
     pub presence: &'f Presence,
     pub wrapper: Wrapper,
-    pub is_boxed: bool,
+    pub pointer: Option<TokenStream>,
 }
 
 impl RustField<'_> {
@@ -87,14 +87,17 @@ fn field_setters(
     let method = if field.name == "build" { free(field.name.clone()) } else { own.clone() };
     let (parameter, value) = parameter(scope, field.ty, &bare);
     let wrap = |value: TokenStream| {
-        let value = if field.is_boxed { quote!(Box::new(#value)) } else { value };
+        let value = if let Some(pointer) = &field.pointer { quote!(#pointer::new(#value)) } else { value };
         match field.wrapper {
             Wrapper::None => value,
             Wrapper::Option => quote!(Some(#value)),
             Wrapper::Nullable => quote!(rt::Nullable::Value(#value)),
         }
     };
-    let (wrapped, given) = (wrap(value), if field.is_boxed { quote!(value.map(Box::new)) } else { quote!(value) });
+    let (wrapped, given) = (
+        wrap(value),
+        if let Some(pointer) = &field.pointer { quote!(value.map(#pointer::new)) } else { quote!(value) },
+    );
     let mut setters = quote! {
         #docs
         #[inline]

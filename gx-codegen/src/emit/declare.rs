@@ -63,14 +63,14 @@ pub(super) fn record<'a>(
     let rust_field = |(position, (field, name)): (usize, (_, String))| {
         let owner = id.map(|id| (id, position));
         let (presence, wrapper) = (layout.presence(owner, field), layout.wrapper(owner, field));
-        let is_boxed = id.is_some_and(|id| layout.is_boxed(id, position));
-        RustField { name, docs: field_docs(scope, field), ty: field.ty, presence, wrapper, is_boxed }
+        let pointer = id.and_then(|id| layout.pointer(id, position));
+        RustField { name, docs: field_docs(scope, field), ty: field.ty, presence, wrapper, pointer }
     };
     let rust: Vec<RustField<'_>> = fields.iter().zip(rust_names).enumerate().map(rust_field).collect();
     let (mut declarations, mut rows) = (TokenStream::new(), Vec::with_capacity(fields.len()));
     for (position, (field, own)) in fields.iter().zip(&rust).enumerate() {
         let (docs, name, bare) = (&own.docs, ident(&own.name), scope.bare(own.ty));
-        let inner = if own.is_boxed { quote!(Box<#bare>) } else { bare };
+        let inner = if let Some(pointer) = &own.pointer { quote!(#pointer<#bare>) } else { bare };
         declarations.extend(match own.wrapper {
             Wrapper::None => quote!(#docs pub #name: #inner,),
             Wrapper::Option => quote!(#docs pub #name: Option<#inner>,),
@@ -150,9 +150,9 @@ fn union(scope: &Scope<'_, '_>, name: &Ident, id: TypeId, members: &[Member<'_>]
     for (index, (position, variant)) in kept.iter().enumerate() {
         let Member { ty, tags, .. } = &members[*position];
         let (bare, own) = (scope.bare(*ty), identity(scope, *ty));
-        let (inner, value) = match layout.is_boxed(id, *position) {
-            true => (quote!(Box<#bare>), quote!(Box::new(value))),
-            false => (bare.clone(), quote!(value)),
+        let (inner, value) = match layout.pointer(id, *position) {
+            Some(pointer) => (quote!(#pointer<#bare>), quote!(#pointer::new(value))),
+            None => (bare.clone(), quote!(value)),
         };
         let docs = docs(layout.types[*ty].description.unwrap_or(&variants[*position]));
         declarations.extend(quote!(#docs #variant(#inner),));

@@ -2,9 +2,11 @@
 
 use std::collections::HashSet;
 
-use crate::emit::graph;
+use crate::emit::{chains, graph};
 use crate::model::api::Api;
 use crate::model::types::{Field, Kind, Presence, TypeId, Types};
+use proc_macro2::TokenStream;
+use quote::quote;
 
 /// A larger member of a union is boxed, or every value of the union would be as large.
 const LARGEST_MEMBER: usize = 256;
@@ -26,6 +28,7 @@ pub(super) struct Layout<'t, 'a> {
     newtypes: HashSet<usize>,
     circular_members: HashSet<Edge>,
     boxed: HashSet<Edge>,
+    deep: HashSet<Edge>,
 }
 
 /// The Rust type around a field's own.
@@ -57,11 +60,13 @@ impl<'t, 'a> Layout<'t, 'a> {
             newtypes: HashSet::new(),
             circular_members: HashSet::new(),
             boxed: HashSet::new(),
+            deep: HashSet::new(),
             named,
         };
         layout.break_alias_cycles();
         layout.drop_circular_members();
         layout.box_cycles();
+        layout.deep = chains::cuts(types, layout.roots());
         layout
     }
 
@@ -158,8 +163,10 @@ impl<'t, 'a> Layout<'t, 'a> {
         self.newtypes.contains(&id.index())
     }
 
-    pub fn is_boxed(&self, owner: TypeId, position: usize) -> bool {
-        self.boxed.contains(&(owner.index(), position))
+    /// The box that holds a field or a member, if it has one.
+    pub fn pointer(&self, owner: TypeId, position: usize) -> Option<TokenStream> {
+        let edge = &(owner.index(), position);
+        self.deep.contains(edge).then(|| quote!(rt::Deep)).or_else(|| self.boxed.contains(edge).then(|| quote!(Box)))
     }
 
     pub fn is_circular_member(&self, union: TypeId, position: usize) -> bool {
@@ -169,7 +176,7 @@ impl<'t, 'a> Layout<'t, 'a> {
     /// When `field` must be there, given the sides on which its owner is used. An `Input` has no id.
     pub fn presence<'f>(&self, owner: Option<(TypeId, usize)>, field: &'f Field<'a>) -> &'f Presence {
         let sides = owner.map_or((true, false), |(id, _)| (self.in_input[id.index()], self.in_result[id.index()]));
-        let is_boxed = owner.is_some_and(|(id, position)| self.is_boxed(id, position));
+        let is_boxed = owner.is_some_and(|(id, position)| self.boxed.contains(&(id.index(), position)));
         match (&field.presence, sides) {
             (Presence::RequiredInResults, (false, _)) | (Presence::RequiredInRequests, (_, false)) if !is_boxed => {
                 &Presence::Required

@@ -4,6 +4,7 @@
 //! or as an identifier that `names` has built from ASCII letters and digits.
 
 mod builder;
+mod chains;
 mod constant;
 mod declare;
 mod docs;

@@ -7,6 +7,7 @@ pub(crate) mod blob;
 pub(crate) mod check;
 pub(crate) mod containers;
 pub(crate) mod convert;
+pub(crate) mod deep;
 pub(crate) mod derive;
 pub(crate) mod direct;
 mod fit;
