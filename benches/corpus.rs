@@ -10,12 +10,12 @@ pub const GITHUB: &str = "github/openapi.json";
 pub const GITHUB_IN_PART: &str = "github/for-progenitor.json";
 pub const STRIPE: &str = "stripe/openapi.yaml";
 
-/// The text of `name`, from the compressed file under `GX_DESCRIPTIONS`.
+/// The text of `name`, from the compressed file under `GX_OPENAPI`.
 pub fn description(name: &str) -> String {
-    let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/openapi");
-    let path = env::var_os("GX_DESCRIPTIONS").map_or_else(beside, PathBuf::from).join(format!("{name}.gz"));
+    let folder = env::var_os("GX_OPENAPI").expect("set GX_OPENAPI to the folder of the descriptions");
+    let path = PathBuf::from(folder).join(format!("{name}.gz"));
     let text = fs::File::open(&path).and_then(|file| io::read_to_string(flate2::read::GzDecoder::new(file)));
-    text.unwrap_or_else(|why| panic!("{}: {why}; set GX_DESCRIPTIONS", path.display()))
+    text.unwrap_or_else(|why| panic!("{}: {why}", path.display()))
 }
 
 /// What every `api.yml` here starts with.

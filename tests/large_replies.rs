@@ -5,7 +5,7 @@ use std::net::{TcpListener, TcpStream};
 
 use futures_util::TryStreamExt;
 use gx_runtime::{Client, json};
-use gx_tests::tools::lists::{file, offset, url};
+use gx_tests::tools::lists::{file, offset, url, wide};
 
 use crate::{ALONE, KEYS, heap};
 
@@ -26,12 +26,16 @@ fn client_of(answer: impl Fn(&str, &TcpStream) -> std::io::Result<()> + Send + '
 /// Sends `piece` `count` times between `start` and `end`.
 fn send(mut stream: &TcpStream, start: &str, piece: &str, count: usize, end: &str) -> std::io::Result<()> {
     let length = start.len() + count * piece.len() + end.len();
-    write!(stream, "HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {length}\r\n\r\n{start}")?;
+    write!(
+        stream,
+        "HTTP/1.1 200 OK\r\ncontent-type: application/json\r\nconnection: close\r\ncontent-length: {length}\r\n\r\n{start}"
+    )?;
     (0..count).try_for_each(|_| stream.write_all(piece.as_bytes()))?;
     stream.write_all(end.as_bytes())
 }
 
 #[tokio::test]
+#[ignore = "slow; .ci/run runs it"]
 async fn a_gigabyte_is_downloaded_in_little_memory() {
     let _alone = ALONE.lock().await;
     let (client, peak) = (client_of(|_, stream| send(stream, "", &"x".repeat(1 << 16), 1 << 14, "")), heap::watch());
@@ -41,6 +45,7 @@ async fn a_gigabyte_is_downloaded_in_little_memory() {
 }
 
 #[tokio::test]
+#[ignore = "slow; .ci/run runs it"]
 async fn a_million_rows_take_about_one_page() {
     let _alone = ALONE.lock().await;
     let client = client_of(|line, stream| {
@@ -64,4 +69,13 @@ async fn typed_results_and_their_copies_keep_to_the_limit() {
     // For a model it would also be copied into maps that take 600 bytes each.
     let result = gx_tests::tools::registry(client).execute("lists-url", json!({})).await;
     assert!(result.metadata["error"] == "too_large" && peak() < limit, "{} took {}", result.content.len(), peak());
+}
+
+#[tokio::test]
+async fn wide_rows_are_refused_before_they_pass_the_limit() {
+    let _alone = ALONE.lock().await;
+    let client = client_of(|_, stream| send(stream, "[", &"{},".repeat(1000), 700, "{}]"));
+    let (limit, peak) = (wide::TOOL.policy.memory.unwrap() as usize, heap::watch());
+    assert_eq!(client.call(wide::Input::builder().build()).await.unwrap_err().kind(), "too_large");
+    assert!(peak() < limit, "it took {}", peak());
 }

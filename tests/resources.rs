@@ -182,6 +182,7 @@ async fn each_fault_ends_in_its_error_and_no_key_shows_anywhere() {
 
 #[cfg(target_os = "linux")]
 #[tokio::test(flavor = "multi_thread")]
+#[ignore = "slow; .ci/run runs it"]
 async fn under_load_each_call_gets_its_own_answer_and_nothing_piles_up() {
     const ROUND: i64 = 5000;
     let _alone = ALONE.lock().await;
@@ -245,6 +246,7 @@ async fn under_load_each_call_gets_its_own_answer_and_nothing_piles_up() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+#[ignore = "slow; .ci/run runs it"]
 async fn a_gigabyte_upload_takes_little_memory() {
     use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
     const SIZE: u64 = 1 << 30;

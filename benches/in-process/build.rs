@@ -11,7 +11,7 @@ use quote::quote;
 use syn::Item;
 
 fn main() -> std::io::Result<()> {
-    println!("cargo::rerun-if-env-changed=GX_DESCRIPTIONS");
+    println!("cargo::rerun-if-env-changed=GX_OPENAPI");
     let out = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
     corpus::write_api(&out.join("tools"), corpus::GITHUB, "include: [issues-list-for-repo]\n");
     let source = gx_codegen::Folder::new(out.join("tools")).source(None).0.expect("the API is sound");

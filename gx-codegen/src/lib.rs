@@ -1,4 +1,4 @@
-//! Compiles a folder of `tool.yml` files into typed Rust clients.
+//! Compiles a folder of `tool.yml` files and OpenAPI descriptions into typed Rust clients.
 //!
 //! In `build.rs`:
 //!

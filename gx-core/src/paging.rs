@@ -27,13 +27,13 @@ pub enum Scheme<'a> {
     Cursor(Expr<'a>, InputPath<'a>),
     /// An input that counts up, and the number of the page that is sent when it is absent.
     Page(InputPath<'a>, i64),
-    /// An input that grows by the number of items.
-    Offset(InputPath<'a>),
+    /// An input that grows by the number of items, and where it starts when it is absent.
+    Offset(InputPath<'a>, i64),
 }
 
 impl Scheme<'_> {
     /// Whether gx counts its way through the pages, with no word from the server on where the next one is.
     pub fn is_counted(&self) -> bool {
-        matches!(self, Self::Page(..) | Self::Offset(_))
+        matches!(self, Self::Page(..) | Self::Offset(..))
     }
 }

@@ -2,7 +2,7 @@
 
 use proc_macro::TokenStream;
 
-/// Compiles a folder of `tool.yml` files into one module for each tool, `TOOLS` and `registry`.
+/// Compiles a folder of tools and APIs into one module for each, `TOOLS` and `registry`.
 ///
 /// The path is relative to the crate's `Cargo.toml`, and the crate must depend on `gx-runtime`.
 /// Write `gx_macros::include_tools!("tools");` inside a module of its own, such as `mod tools { … }`.

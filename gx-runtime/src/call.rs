@@ -115,7 +115,8 @@ impl Dispatcher {
                 };
                 let body = incoming.body.whole(tool.policy.reply_limit()).await?;
                 let head = Head::new(incoming.status, incoming.headers, session.redactor());
-                let reply = Received { tool, url: incoming.url, head, body };
+                let reply =
+                    Received { tool, url: incoming.url, is_get: incoming.method == http::Method::GET, head, body };
                 let size = reply.body.len();
                 let reading =
                     session.compute_on_budget(size, reply, move |reply, budget| reply.interpret(purpose, budget));

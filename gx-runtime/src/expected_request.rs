@@ -3,7 +3,7 @@
 use gx_core::json;
 use gx_core::text::abridged;
 
-use crate::request::Place;
+use crate::request::Location;
 use crate::request::Request;
 use crate::test_case::ExpectedRequest;
 
@@ -38,7 +38,7 @@ impl ExpectedRequest {
 /// The URL after its base URL, or else after its origin.
 fn after_base(request: &Request) -> &str {
     let url = request.url();
-    let base = request.slots.iter().find(|slot| slot.place == Place::Base).map(|slot| slot.range.end);
+    let base = request.slots.iter().find(|slot| slot.place == Location::Base).map(|slot| slot.range.end);
     let origin = || url.match_indices('/').nth(2).map(|(start, _)| start);
     base.or_else(origin).and_then(|end| url.get(end..)).unwrap_or("/")
 }

@@ -128,6 +128,17 @@ async fn basic_credentials_are_encoded_and_hidden() {
 }
 
 #[tokio::test]
+async fn a_password_that_is_looked_up_is_hidden_too() {
+    const BASIC: Key =
+        Key::new("TOKEN", &[], KeyUse::Basic(&[Piece::Value, Piece::Text(":"), Piece::Lookup("SECRET")]), false);
+    let (api, _) = api().await;
+    let client = api.client().keys([("SECRET", "s3cret-0123456789"), ("TOKEN", VALUE)]).build().unwrap();
+    api.reply(Canned::text(format!("bad credentials {VALUE}:s3cret-0123456789")).status(401));
+    let result = get(&in_api(&client, |policy| policy.keys = &[BASIC]), "https://api.example.com/").await;
+    assert_has(result.content, &["[TOKEN]:[SECRET]"]);
+}
+
+#[tokio::test]
 async fn the_first_alternative_that_is_all_set_is_used() {
     const fn header(name: &'static str, optional: bool) -> Key<'static> {
         Key::new(name, &[], KeyUse::Header(name, "", ""), optional)

@@ -133,6 +133,7 @@ fn follows_every_change_in_an_api(project: &Project) {
 }
 
 #[test]
+#[ignore = "takes minutes in Cargo; .ci/run runs it"]
 fn the_macro_is_never_stale() {
     let project = Project::new("by-macro", &MACRO.replace("gx-runtime = {", "renamed = { package = \"gx-runtime\","));
     let modules = r#"#![deny(warnings)] mod tools { gx_macros::include_tools!("tools"); } mod more { gx_macros::include_tools!("src/more"); }"#;
@@ -141,6 +142,7 @@ fn the_macro_is_never_stale() {
 }
 
 #[test]
+#[ignore = "takes minutes in Cargo; .ci/run runs it"]
 fn the_build_script_is_never_stale() {
     let project = Project::new(
         "by-script",
@@ -156,6 +158,7 @@ fn the_build_script_is_never_stale() {
 }
 
 #[test]
+#[ignore = "takes minutes in Cargo; .ci/run runs it"]
 fn mistakes_are_compile_errors_that_name_their_cause() {
     let project = Project::new("mistakes", &format!("{MACRO}{SCRIPT}"));
     let build = |main: &str| {

@@ -251,6 +251,18 @@ async fn a_token_that_the_store_cannot_take_is_kept_until_it_can() {
 }
 
 #[tokio::test]
+async fn a_failure_to_save_fails_the_call_even_while_the_old_token_lasts() {
+    let ((api, tokens), store) = (servers().await, Unreliable::default());
+    let registry = tool(keyed(&api).token_store(store.clone()), REFRESH);
+    tokens.lifetime(Duration::from_secs(2));
+    assert!(call(&registry).await.success);
+    store.is_full.store(true, Ordering::SeqCst);
+    // Past half of its life. If the token has expired by then, the call must fail all the same.
+    tokio::time::sleep(Duration::from_millis(1050)).await;
+    assert_has(call(&registry).await.content, &["the token store could not be written"]);
+}
+
+#[tokio::test]
 async fn a_provider_may_give_the_newest_refresh_token_or_another_grant() {
     let ((api, tokens), store) = (servers().await, MemoryStore::default());
     let refresh = Arc::new(std::sync::Mutex::new(FIRST));

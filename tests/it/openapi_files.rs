@@ -237,3 +237,21 @@ fn a_description_may_be_split_over_thousands_of_files() {
     assert_eq!((problems(&report), report.untyped), (String::new(), 0));
     assert_has(source.unwrap(), &["pub struct S0 ", "pub struct S1999 "]);
 }
+
+#[test]
+fn the_additions_of_openapi_3_2_are_read() {
+    let description = "openapi: 3.2.0
+paths:
+  /things:
+    query:
+      operationId: find
+      parameters:
+        - {name: all, in: querystring, content: {application/x-www-form-urlencoded: {schema: {type: object}}}}
+      responses: {200: {content: {application/jsonl: {itemSchema: {type: integer}}}}}
+    additionalOperations: {COPY: {operationId: copy}}
+";
+    let described = Described::new(description, "");
+    assert_eq!(described.tools(), ["copy", "find"]);
+    let source = described.folder().source(None).0.unwrap();
+    assert_has(source, &["method: \"COPY\"", "method: \"QUERY\"", "Style::Spread", "pub type Output = Vec<i64>"]);
+}

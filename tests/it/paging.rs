@@ -3,6 +3,7 @@
 use futures_util::{StreamExt, TryStreamExt};
 use gx_runtime::testing::{Canned, StandIn};
 use gx_runtime::{Delivery, Error, Results, json};
+use gx_tests::shapes::shop;
 use gx_tests::tools::lists::types::Thing;
 use gx_tests::tools::lists::{cursor, link, number, offset, url};
 use gx_tests::tools::{self, fetch};
@@ -172,4 +173,32 @@ async fn all_rows_are_never_cut_and_never_short() {
     api.reply(linking(json!([{"id": 1}]), "?page=2")).reply(Canned::empty(403));
     let failed = registry.deliver("lists-link", json!({}).into(), Delivery::AllRows).await;
     assert_eq!((failed.success, &*failed.content), (false, "the list is incomplete after 1 page: HTTP 403 Forbidden"));
+}
+
+#[tokio::test]
+async fn the_pages_after_a_303_are_fetched_and_not_written() {
+    let (api, client) = api().await;
+    api.reply(Canned::redirect(303, "/v1/reports/7")).reply(linking(json!([1]), "?page=2")).reply(Canned::json("[2]"));
+    assert_eq!(client.rows(shop::report::Input {}).try_collect::<Vec<_>>().await.unwrap(), [1, 2]);
+    let sent = Vec::from_iter(api.requests().iter().map(|own| format!("{} {}", own.method, own.text())));
+    assert_eq!(sent, [r#"POST {"kind":"sales"}"#, "GET ", "GET "]);
+}
+
+#[tokio::test]
+async fn an_offset_starts_where_its_input_does() {
+    let (api, client) = api().await;
+    api.reply(Canned::json("[1, 2]")).reply(Canned::json("[]"));
+    assert_eq!(client.rows(shop::users::Input { start: None }).count().await, 2);
+    assert!(api.requests()[1].url.ends_with("?start=3"));
+}
+
+#[tokio::test]
+async fn a_cursor_that_is_a_number_keeps_its_digits() {
+    let (api, client) = api().await;
+    for digits in ["123456789012345678901234", "1712345678.000100"] {
+        api.reply(Canned::json(format!(r#"{{"data": [], "has_more": true, "next": {digits}}}"#)));
+        api.reply(Canned::json(r#"{"data": []}"#));
+        assert_eq!(client.rows(cursor::Input::builder().build()).count().await, 0);
+        assert_eq!(api.requests()[1].text(), format!(r#"{{"after":"{digits}"}}"#));
+    }
 }

@@ -224,3 +224,13 @@ async fn a_chain_that_is_too_long_for_the_compiler_is_still_typed_to_its_end() {
     assert_eq!(json!(client.call(input).await.unwrap().data()), nest(json!({})));
     assert_has(chain::Input::from_json(&json!({"body": nest(json!(1))})).unwrap_err(), &["must be a string"]);
 }
+
+#[test]
+fn text_that_would_keep_its_pattern_busy_is_refused() {
+    let mut rng = Rng::with_seed(9);
+    let text = std::iter::repeat_with(|| if rng.bool() { 'a' } else { 'b' }).take(3 << 20).collect();
+    assert_has(
+        gx_tests::shapes::shop::costly::Input { text }.validate().unwrap_err(),
+        &["`text` takes too long to match"],
+    );
+}

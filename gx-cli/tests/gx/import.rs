@@ -223,3 +223,24 @@ fn eject_writes_a_tool_that_takes_the_operations_place_or_names_the_limit() {
     assert!(!shell.0.path().join("tools/pets/get-wide").exists());
     shell.expect(&["check"], 0, &["3 tools"]);
 }
+
+#[test]
+#[ignore = "needs GX_OPENAPI, a folder with NAME/openapi.*.gz"]
+fn real_descriptions_get_their_keys_their_paging_and_types_throughout() {
+    for (file, key, paging) in [
+        ("github/openapi.json", "Authorization: Bearer {value}", "issues-list-for-repo: {paging: {link: true}}"),
+        ("stripe/openapi.yaml", "scheme: bearerAuth", "input: starting_after, items: data, more: has_more"),
+        ("slack/openapi.json", "replaces: [token]", "cursor: response_metadata.next_cursor, input: cursor"),
+        ("twilio/openapi.json", "basic: \"{API_USER}:{value}\"", "{url: next_page_uri, items: accounts}"),
+        ("box/openapi.json", "scheme: OAuth2Security", "{cursor: next_marker, input: marker, items: entries}"),
+    ] {
+        let packed = format!("{}/{file}.gz", std::env::var("GX_OPENAPI").unwrap());
+        let description = std::process::Command::new("gzip").args(["-dc", &packed]).output().unwrap().stdout;
+        let shell = Shell::new();
+        shell.write(file, str::from_utf8(&description).unwrap());
+        shell.expect(&["import", file, "--name", "api"], 0, &[]);
+        let settings = shell.read("tools/api/api.yml");
+        assert!(settings.contains(key) && settings.contains(paging), "{settings}");
+        shell.expect(&["check", "--untyped"], 0, &["Untyped 0 of"]);
+    }
+}

@@ -30,8 +30,10 @@ pub(super) fn check<'a>(sink: &Sink<'_>, types: &Types<'a>, operation: &mut Oper
         sink.error(span, message, format!("write \"{{{}}}\" in the request", path[0]));
     }
     let first = first_page(types, field);
-    if let Some(Scheme::Page(_, number)) = operation.paging.as_mut().map(|paging| &mut paging.scheme) {
-        *number = first;
+    match operation.paging.as_mut().map(|paging| &mut paging.scheme) {
+        Some(Scheme::Page(_, start)) => *start = first.unwrap_or(1),
+        Some(Scheme::Offset(_, start)) => *start = first.unwrap_or(0).max(0),
+        _ => {}
     }
 }
 
@@ -62,12 +64,12 @@ fn find<'r, 'a>(
     found
 }
 
-/// The page that a server gives when it is told none.
-fn first_page(types: &Types<'_>, field: &Field<'_>) -> i64 {
+/// The page or the offset that a server takes when it is told none.
+fn first_page(types: &Types<'_>, field: &Field<'_>) -> Option<i64> {
     let own = if let Presence::Default(value) = &field.presence { Some(value) } else { None };
     let default = own.or(field.server_default.as_ref()).and_then(Value::as_number);
     let min = types[types.resolve(field.ty)]
         .rules()
         .find_map(|rule| if let Rule::Min(min) = rule { Some(min) } else { None });
-    default.or(min).and_then(Number::as_i64).unwrap_or(1)
+    default.or(min).and_then(Number::as_i64)
 }

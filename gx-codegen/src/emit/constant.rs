@@ -279,7 +279,7 @@ impl Constant for Paging<'_> {
             Scheme::Url(url) => variant!(Scheme::Url(url)),
             Scheme::Cursor(cursor, input) => variant!(Scheme::Cursor(cursor, input)),
             Scheme::Page(input, first) => variant!(Scheme::Page(input, first)),
-            Scheme::Offset(input) => variant!(Scheme::Offset(input)),
+            Scheme::Offset(input, start) => variant!(Scheme::Offset(input, start)),
         };
         let (items, more) = (self.items.tokens(), self.more.tokens());
         quote!(rt::Paging { scheme: #scheme, items: #items, more: #more })

@@ -18,7 +18,7 @@ use crate::model::types::{Field, Kind, Types};
 const ACCEPT_JSON: &str = "application/json, application/*;q=0.5";
 
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum Destination {
     Url,
     Header,
     /// How its text is escaped shows only once its content type is known.
@@ -37,11 +37,12 @@ pub(super) fn template<'a>(
     let is_json = header("content-type")
         .is_none_or(|own| matches!(own.value[..], [Part::Text(own)] if Media::of(own) == Media::Json));
     let writer = Writer { inputs, types, is_json };
-    let (method, origin, path) = (request.method, origin(request.origin), writer.parts(&request.path, Place::Url));
-    let query = request.query.iter().map(|own| writer.parameter(own, Place::Url));
+    let (method, origin, path) =
+        (request.method, origin(request.origin), writer.parts(&request.path, Destination::Url));
+    let query = request.query.iter().map(|own| writer.parameter(own, Destination::Url));
     let accept = (reads_json && header("accept").is_none())
         .then(|| quote!(rt::Parameter::Parts("accept", &[rt::Part::Verbatim(#ACCEPT_JSON)])));
-    let headers = request.headers.iter().map(|own| writer.parameter(own, Place::Header)).chain(accept);
+    let headers = request.headers.iter().map(|own| writer.parameter(own, Destination::Header)).chain(accept);
     let payload =
         request.payload.as_ref().map(|payload| writer.payload(payload)).map(|payload| quote!(&#payload)).tokens();
     quote! {
@@ -79,12 +80,12 @@ impl<'a> Writer<'_, 'a> {
         }
     }
 
-    fn parts(&self, template: &Template<'a>, place: Place) -> TokenStream {
+    fn parts(&self, template: &Template<'a>, place: Destination) -> TokenStream {
         let parts = template.iter().map(|part| match (part, place) {
             (Part::Url(text), _) => variant!(Part::Verbatim(legal_in_url(text))),
-            (Part::Text(text), Place::Url) => variant!(Part::Verbatim(encoded(text))),
-            (Part::Text(text), Place::Header) => variant!(Part::Verbatim(text)),
-            (Part::Text(text), Place::Body) => variant!(Part::Text(text)),
+            (Part::Text(text), Destination::Url) => variant!(Part::Verbatim(encoded(text))),
+            (Part::Text(text), Destination::Header) => variant!(Part::Verbatim(text)),
+            (Part::Text(text), Destination::Body) => variant!(Part::Text(text)),
             (Part::Key(name, _), _) => variant!(Part::Key(name)),
             (Part::Input(Placeholder { input, style: Style::Plain, quote: None, .. }), _) => {
                 variant!(Part::Input(self.position(input)))
@@ -94,11 +95,11 @@ impl<'a> Writer<'_, 'a> {
         quote!(&[#(#parts),*])
     }
 
-    fn parameter(&self, parameter: &Parameter<'a>, place: Place) -> TokenStream {
+    fn parameter(&self, parameter: &Parameter<'a>, place: Destination) -> TokenStream {
         let name = match parameter.name {
             Name::Url(name) if let Some(name) = name.strip_suffix('=') => legal_in_url(name),
             Name::Url(name) => return variant!(Parameter::Flag(legal_in_url(name))),
-            Name::Text(name) if place == Place::Url => encoded(name),
+            Name::Text(name) if place == Destination::Url => encoded(name),
             Name::Text(name) => name.to_owned(),
         };
         match self.whole(&parameter.value) {
@@ -108,8 +109,9 @@ impl<'a> Writer<'_, 'a> {
     }
 
     fn payload(&self, payload: &Payload<'a>) -> TokenStream {
-        let fields =
-            |fields: &[Parameter<'a>]| fields.iter().map(|own| self.parameter(own, Place::Body)).collect::<Vec<_>>();
+        let fields = |fields: &[Parameter<'a>]| {
+            fields.iter().map(|own| self.parameter(own, Destination::Body)).collect::<Vec<_>>()
+        };
         match payload {
             Payload::Body(body) => variant!(Payload::Body(self.body(body))),
             Payload::Form(own) => variant!(Payload::Form(fields(own))),
@@ -129,7 +131,7 @@ impl<'a> Writer<'_, 'a> {
             Body::Fixed(value) => self.fixed(value),
             Body::Text(template) => match self.whole(template) {
                 Some(position) => variant!(Body::Input(position)),
-                None => variant!(Body::Text(self.parts(template, Place::Body))),
+                None => variant!(Body::Text(self.parts(template, Destination::Body))),
             },
             Body::List(items) => {
                 let written: Vec<TokenStream> = items.iter().map(|item| self.body(item)).collect();

@@ -71,7 +71,7 @@ impl<'a> Operation<'a> {
     /// The input that paging changes.
     pub fn paging_input(&self) -> Option<InputPath<'a>> {
         match self.paging?.scheme {
-            Scheme::Cursor(_, path) | Scheme::Page(path, _) | Scheme::Offset(path) => Some(path),
+            Scheme::Cursor(_, path) | Scheme::Page(path, _) | Scheme::Offset(path, _) => Some(path),
             Scheme::Link | Scheme::Url(_) => None,
         }
     }

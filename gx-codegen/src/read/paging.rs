@@ -42,7 +42,7 @@ fn scheme<'a>(cx: &Reader<'_, 'a>, section: &Section<'a>, spans: &mut Spans<'a>)
         "link" => cx.error(entry, "`link: false` pages nothing", "write `link: true`, or remove `paging`"),
         "url" => expression(cx, entry, &[]).map(Scheme::Url),
         "page" => Some(Scheme::Page(input_path(cx, entry, spans)?, 1)),
-        "offset" => input_path(cx, entry, spans).map(Scheme::Offset),
+        "offset" => input_path(cx, entry, spans).map(|input| Scheme::Offset(input, 0)),
         _ => {
             let input = cx.require(section, "input", "NAME").and_then(|input| input_path(cx, input, spans));
             Some(Scheme::Cursor(expression(cx, entry, &[])?, input?))

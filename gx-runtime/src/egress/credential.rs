@@ -23,8 +23,8 @@ pub(super) struct Credential {
 
 enum Form {
     Header(HeaderName, HeaderValue),
-    /// With the `user:password` text.
-    Basic(HeaderValue, String),
+    /// With the `user:password` text, and what was looked up for its password.
+    Basic(HeaderValue, String, Vec<(&'static str, String)>),
     Query(&'static str),
     Bearer(Arc<OAuthClient>),
     Placeholder,
@@ -49,8 +49,8 @@ impl Credential {
             },
             KeyUse::Query(name) => Form::Query(name),
             KeyUse::Basic(pieces) => {
-                let pair = join(pieces, &value, lookup, unusable).await;
-                Form::Basic(sensitive(format!("Basic {}", STANDARD.encode(&pair)))?, pair)
+                let (pair, passwords) = join(pieces, &value, lookup, unusable).await;
+                Form::Basic(sensitive(format!("Basic {}", STANDARD.encode(&pair)))?, pair, passwords)
             }
             KeyUse::OAuth2(_) if lookup.is_made_up() => Form::Header(AUTHORIZATION, bearer(&value)?),
             KeyUse::OAuth2(oauth) => {
@@ -70,7 +70,7 @@ impl Credential {
     pub fn apply(&self, request: &mut reqwest::Request) {
         match &self.form {
             Form::Header(name, value) => _ = request.headers_mut().insert(name, value.clone()),
-            Form::Basic(value, _) => _ = request.headers_mut().insert(AUTHORIZATION, value.clone()),
+            Form::Basic(value, ..) => _ = request.headers_mut().insert(AUTHORIZATION, value.clone()),
             Form::Query(name) => set_parameter(request.url_mut(), name, &self.value),
             Form::Bearer(_) | Form::Placeholder => {}
         }
@@ -79,11 +79,13 @@ impl Credential {
     /// What must be hidden.
     pub fn secrets(&self) -> impl Iterator<Item = Secret<'_>> + Clone {
         let more = match &self.form {
-            Form::Basic(_, pair) => Some(Secret::basic(self.key.name, pair)),
+            Form::Basic(_, pair, _) => Some(Secret::basic(self.key.name, pair)),
             Form::Bearer(client) => client.refresh.as_ref().map(|(name, first)| Secret::key(name, first)),
             _ => None,
         };
-        [Secret::key(self.key.name, &self.value)].into_iter().chain(more)
+        let passwords = if let Form::Basic(.., passwords) = &self.form { &passwords[..] } else { &[] };
+        let passwords = passwords.iter().map(|(name, value)| Secret::key(name, value));
+        [Secret::key(self.key.name, &self.value)].into_iter().chain(more).chain(passwords)
     }
 
     /// Tells `redactor` what stands beside the key, by which it knows the echo of one that looks like a word.
@@ -94,7 +96,7 @@ impl Credential {
                 redactor.sent_between(name, [header, ": ", before].concat(), after);
             }
             (_, Form::Query(parameter)) => redactor.sent_between(name, [parameter, "="].concat(), ""),
-            (_, Form::Basic(_, pair)) if let Some((before, after)) = pair.rsplit_once(&self.value) => {
+            (_, Form::Basic(_, pair, _)) if let Some((before, after)) = pair.rsplit_once(&self.value) => {
                 redactor.sent_between(name, before, after);
             }
             _ => {}
@@ -113,16 +115,26 @@ fn sensitive(text: String) -> Option<HeaderValue> {
     Some(value)
 }
 
-async fn join(pieces: &[Piece<'static>], value: &str, lookup: Lookup<'_>, unusable: &mut Vec<Unusable>) -> String {
-    let mut text = String::new();
+/// The text of `pieces`, and the names and values that were looked up after its first colon.
+async fn join(
+    pieces: &[Piece<'static>],
+    value: &str,
+    lookup: Lookup<'_>,
+    unusable: &mut Vec<Unusable>,
+) -> (String, Vec<(&'static str, String)>) {
+    let (mut text, mut passwords) = (String::new(), Vec::new());
     for piece in pieces {
         match *piece {
             Piece::Text(own) => text.push_str(own),
             Piece::Value => text.push_str(value),
-            Piece::Lookup(name) => text.extend(lookup.required(name).await.map_err(|why| unusable.push(why))),
+            Piece::Lookup(name) => {
+                let found = lookup.required(name).await.map_err(|why| unusable.push(why)).unwrap_or_default();
+                passwords.extend(text.contains(':').then(|| (name, found.clone())));
+                text.push_str(&found);
+            }
         }
     }
-    text
+    (text, passwords)
 }
 
 async fn oauth_client(
@@ -133,7 +145,7 @@ async fn oauth_client(
     lookup: Lookup<'_>,
     unusable: &mut Vec<Unusable>,
 ) -> Option<OAuthClient> {
-    let id = join(oauth.client_id, secret, lookup, unusable).await;
+    let (id, _) = join(oauth.client_id, secret, lookup, unusable).await;
     let mut refresh = None;
     if let Some(name) = oauth.refresh_token {
         refresh = Some((name, lookup.required(name).await.map_err(|why| unusable.push(why)).unwrap_or_default()));

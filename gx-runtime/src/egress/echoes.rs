@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::keys::Keys;
 use crate::redact::{KeySetCache, Redactor};
-use crate::request::{Place, Request};
+use crate::request::{Location, Request};
 
 pub(super) fn redactor(cache: &Arc<KeySetCache>, keys: &Keys) -> Redactor {
     let redactor = Redactor::cached(cache, keys.secrets());
@@ -16,10 +16,10 @@ pub(super) fn redactor(cache: &Arc<KeySetCache>, keys: &Keys) -> Redactor {
 pub(super) fn note_placeholders(redactor: &Redactor, request: &Request) {
     for slot in request.slots.iter().filter(|slot| redactor.could_be_data(slot.name)) {
         let (label, text) = match slot.place {
-            Place::Header(index) if let Some((name, value)) = request.headers().nth(index) => {
+            Location::Header(index) if let Some((name, value)) = request.headers().nth(index) => {
                 (format!("{name}: "), value.as_bytes())
             }
-            Place::Body(_) => (String::new(), request.inline_body()),
+            Location::Body(_) => (String::new(), request.inline_body()),
             _ => (String::new(), request.url.as_bytes()),
         };
         if let (Some(before), Some(after)) = (text.get(..slot.range.start), text.get(slot.range.end..)) {

@@ -143,7 +143,7 @@ impl Session {
 
     async fn receive(&self, response: reqwest::Response, hop: Hop) -> Result<Incoming, Error> {
         let ranged = hop.headers.contains_key(RANGE);
-        let incoming = Incoming::new(response, hop.url, hop.origin.host, ranged, self.span.clone());
+        let incoming = Incoming::new(response, hop.method, hop.url, hop.origin.host, ranged, self.span.clone());
         let (status, redactor) = (incoming.status, &self.redactor);
         if status.is_success() {
             return Ok(incoming);

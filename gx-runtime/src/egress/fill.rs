@@ -7,13 +7,13 @@ use gx_core::policy::UrlSetting;
 use super::guard::Guard;
 use crate::error::Error;
 use crate::request::Content;
-use crate::request::{Escape, Place, Slot};
+use crate::request::{Escape, Location, Slot};
 
 /// `text` with those of its slots filled that are `here`.
 fn bytes<'a>(
     text: &'a [u8],
     slots: &[Slot],
-    here: impl Fn(Place) -> bool,
+    here: impl Fn(Location) -> bool,
     guard: Guard<'_>,
 ) -> Result<Cow<'a, [u8]>, Error> {
     let (mut out, mut copied) = (Vec::new(), 0);
@@ -32,7 +32,7 @@ fn bytes<'a>(
 pub(super) fn text<'a>(
     text: &'a str,
     slots: &[Slot],
-    here: impl Fn(Place) -> bool,
+    here: impl Fn(Location) -> bool,
     guard: Guard<'_>,
 ) -> Result<Cow<'a, str>, Error> {
     Ok(match bytes(text.as_bytes(), slots, here, guard)? {
@@ -43,7 +43,7 @@ pub(super) fn text<'a>(
 
 /// `content` with its slots filled, and its files moved along with what follows them.
 pub(super) fn content(mut content: Content, slots: &[Slot], guard: Guard<'_>) -> Result<Content, Error> {
-    let here = |place| matches!(place, Place::Body(_));
+    let here = |place| matches!(place, Location::Body(_));
     for file in &mut content.files {
         let offset = file.offset;
         for slot in slots.iter().filter(|slot| here(slot.place) && slot.range.end <= offset) {
@@ -60,18 +60,20 @@ pub(super) fn content(mut content: Content, slots: &[Slot], guard: Guard<'_>) ->
 fn value(slot: &Slot, text: &[u8], guard: Guard<'_>) -> Result<String, Error> {
     let (name, key) = (slot.name, guard.keys.value(slot.name));
     let escape = match slot.place {
-        Place::Base => return base(&String::from_utf8_lossy(text.get(slot.range.clone()).unwrap_or_default()), guard),
-        Place::Host => {
+        Location::Base => {
+            return base(&String::from_utf8_lossy(text.get(slot.range.clone()).unwrap_or_default()), guard);
+        }
+        Location::Host => {
             let host = guard.keys.vault_host(name).map(ToString::to_string);
             return host.ok_or_else(|| Error::Refused(format!("{name} is not a vault host of this tool")));
         }
         // An optional key may leave a field empty. In a path, that would lead somewhere else.
-        Place::Url if key.is_none() => {
+        Location::Url if key.is_none() => {
             return Err(Error::MissingKey { name: name.into(), problem: "is not set, and the URL needs it".into() });
         }
-        Place::Url => Escape::Percent,
-        Place::Header(_) => Escape::None,
-        Place::Body(escape) => escape,
+        Location::Url => Escape::Percent,
+        Location::Header(_) => Escape::None,
+        Location::Body(escape) => escape,
     };
     let mut value = String::new();
     escape.push(&mut value, key.unwrap_or_default());

@@ -16,7 +16,7 @@ use super::{coding, echoes, fill, marks};
 use crate::error::Error;
 use crate::redact::Redactor;
 use crate::request::Content;
-use crate::request::{Place, Request};
+use crate::request::{Location, Request};
 
 /// A request with its slots filled. It has no `Debug`, on purpose.
 pub(super) struct Hop {
@@ -37,22 +37,22 @@ impl Hop {
         marks::refuse(guard.policy, &request)?;
         echoes::note_placeholders(redactor, &request);
         let slots = std::mem::take(&mut request.slots);
-        let in_url = |place| matches!(place, Place::Base | Place::Host | Place::Url);
+        let in_url = |place| matches!(place, Location::Base | Location::Host | Location::Url);
         let (url, origin) = Origin::of(Url::parse(&fill::text(&request.url, &slots, in_url, guard)?))?;
-        for slot in slots.iter().filter(|slot| !matches!(slot.place, Place::Base | Place::Host)) {
+        for slot in slots.iter().filter(|slot| !matches!(slot.place, Location::Base | Location::Host)) {
             if !is_bound(guard, slot.name, &origin) {
                 return Err(Error::Refused(format!("the key {} may not be sent to {}", slot.name, origin.host)));
             }
         }
         let (mut headers, mut carried) = (HeaderMap::with_capacity(request.headers.len() + 4), Vec::new());
         for (index, (name, value)) in request.headers().enumerate() {
-            let here = |place| place == Place::Header(index);
+            let here = |place| place == Location::Header(index);
             let (name, value) = header(name, &fill::text(value, &slots, here, guard)?)?;
             carried.extend(slots.iter().filter(|slot| here(slot.place)).map(|slot| (slot.name, Some(name.clone()))));
             headers.insert(name, value);
         }
         coding::ask(&mut headers);
-        let in_body = |place| matches!(place, Place::Body(_));
+        let in_body = |place| matches!(place, Location::Body(_));
         carried.extend(slots.iter().filter(|slot| in_body(slot.place)).map(|slot| (slot.name, None)));
         let body = request.body.map(|body| fill::content(body, &slots, guard)).transpose()?;
         Ok(Self { method: request.method, origin, url, headers, body, upload: None, carried })

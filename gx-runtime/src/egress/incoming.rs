@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use gx_core::host::Host;
 use http::header::{CONTENT_ENCODING, CONTENT_LENGTH};
-use http::{HeaderMap, StatusCode};
+use http::{HeaderMap, Method, StatusCode};
 use tokio::time::Instant;
 use tracing::Span;
 use url::Url;
@@ -22,12 +22,21 @@ pub(crate) struct Incoming {
     /// Where the reply came from, after any redirects, without the keys that go in a query. A key that a
     /// placeholder put in the path is still there.
     pub url: Url,
+    /// The method that got it. A 303 makes any a GET.
+    pub method: Method,
     pub body: Body,
 }
 
 impl Incoming {
     /// `ranged` says that the request had a `Range`.
-    pub(super) fn new(mut response: reqwest::Response, url: Url, host: Host, ranged: bool, span: Span) -> Self {
+    pub(super) fn new(
+        mut response: reqwest::Response,
+        method: Method,
+        url: Url,
+        host: Host,
+        ranged: bool,
+        span: Span,
+    ) -> Self {
         let mut headers = std::mem::take(response.headers_mut());
         let decoder = Decoder::new(&headers, ranged).filter(|_| response.content_length() != Some(0));
         if decoder.is_some() {
@@ -35,7 +44,7 @@ impl Incoming {
             headers.remove(CONTENT_ENCODING);
             headers.remove(CONTENT_LENGTH);
         }
-        Self { status: response.status(), headers, url, body: Body { response, decoder, host, span, size: 0 } }
+        Self { status: response.status(), headers, url, method, body: Body { response, decoder, host, span, size: 0 } }
     }
 }
 

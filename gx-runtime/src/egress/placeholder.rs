@@ -7,7 +7,7 @@ use url::{Position, Url};
 
 use crate::error::Error;
 use crate::policy::Policy;
-use crate::request::{Escape, Place, Request, Slot};
+use crate::request::{Escape, Location, Request, Slot};
 
 /// The placeholders of one call. They hold 128 random bits that were drawn after the input was fixed,
 /// and only characters that no encoding changes.
@@ -35,24 +35,24 @@ impl Placeholders {
     pub(super) fn mark(&self, policy: &Policy, request: &mut Request) {
         let escape = request.header("content-type").map_or(Escape::None, |kind| Escape::within(Media::of(kind)));
         let mut slots = std::mem::take(&mut request.slots);
-        if slots.iter().any(|slot| matches!(slot.place, Place::Base | Place::Host | Place::Url)) {
+        if slots.iter().any(|slot| matches!(slot.place, Location::Base | Location::Host | Location::Url)) {
             // A tool wrote the start of this URL, and its slots must stay where they are.
-            self.search(policy, request.url.as_bytes(), Place::Url, &mut slots);
+            self.search(policy, request.url.as_bytes(), Location::Url, &mut slots);
         } else if let Ok(url) = Url::parse(&request.url) {
-            self.search(policy, url.as_str().as_bytes(), Place::Url, &mut slots);
+            self.search(policy, url.as_str().as_bytes(), Location::Url, &mut slots);
             // A key in the host would go to a name server.
-            slots.retain(|slot| slot.place != Place::Url || slot.range.start >= url[..Position::BeforePath].len());
+            slots.retain(|slot| slot.place != Location::Url || slot.range.start >= url[..Position::BeforePath].len());
             request.url = url.into();
         }
         for (index, (_, value)) in request.headers.iter().enumerate() {
-            self.search(policy, value.as_bytes(), Place::Header(index), &mut slots);
+            self.search(policy, value.as_bytes(), Location::Header(index), &mut slots);
         }
-        self.search(policy, request.inline_body(), Place::Body(escape), &mut slots);
+        self.search(policy, request.inline_body(), Location::Body(escape), &mut slots);
         slots.sort_by_key(|slot| slot.range.start);
         request.slots = slots;
     }
 
-    fn search(&self, policy: &Policy, text: &[u8], place: Place, slots: &mut Vec<Slot>) {
+    fn search(&self, policy: &Policy, text: &[u8], place: Location, slots: &mut Vec<Slot>) {
         for start in memchr::memmem::find_iter(text, &self.prefix) {
             slots.extend(policy.keys.iter().find_map(|key| {
                 let placeholder = self.get(policy, key.name).filter(|own| text[start..].starts_with(own.as_bytes()))?;

@@ -9,7 +9,7 @@ use super::site::Site;
 use super::source::{KeySource, Lookup, Unusable};
 use super::transport::Transport;
 use crate::redact::KeySetCache;
-use crate::request::{Place, Request};
+use crate::request::{Location, Request};
 use crate::test_case::CannedReply;
 use crate::tool::Tool;
 
@@ -64,11 +64,11 @@ impl Egress {
         // No other source makes it wait.
         let found = std::pin::pin!(Site::find(setting, Lookup { source: &self.keys, tool: tool.name, caller: None }));
         let found = found.poll(&mut std::task::Context::from_waker(std::task::Waker::noop()));
-        let shown = request.slots.iter().find(|slot| slot.place == Place::Base).map(|slot| slot.range.end);
+        let shown = request.slots.iter().find(|slot| slot.place == Location::Base).map(|slot| slot.range.end);
         if let (std::task::Poll::Ready(Ok(site)), Some(shown)) = (found, shown) {
             request.url.replace_range(..shown, site.prefix());
-            request.slots.retain(|slot| slot.place != Place::Base);
-            for slot in request.slots.iter_mut().filter(|slot| slot.place == Place::Url) {
+            request.slots.retain(|slot| slot.place != Location::Base);
+            for slot in request.slots.iter_mut().filter(|slot| slot.place == Location::Url) {
                 let moved = |at: usize| at - shown + site.prefix().len();
                 slot.range = moved(slot.range.start)..moved(slot.range.end);
             }

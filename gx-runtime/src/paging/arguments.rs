@@ -1,5 +1,6 @@
 //! The arguments that fetch the next page.
 
+use gx_core::json::Value;
 use gx_core::paging::InputPath;
 use serde_json::{Map, Value as Json};
 
@@ -28,6 +29,14 @@ pub(crate) fn with_input(
         Prepared::from_arguments(tool, &arguments, mode).map(|prepared| (arguments, prepared))
     };
     attempt(value).or_else(|refusal| other.and_then(|other| attempt(other).ok()).ok_or(refusal))
+}
+
+/// A cursor as an argument. A number keeps its digits as text, which a float would change.
+pub(crate) fn cursor_value(cursor: &Value) -> Json {
+    match cursor {
+        Value::Decimal(decimal) => decimal.as_str().into(),
+        _ => serde_json::to_value(cursor).unwrap_or_else(|_| cursor.to_json().into()),
+    }
 }
 
 /// The value at `path`, which is `null` if it is absent.

@@ -8,7 +8,7 @@ use crate::action::Call;
 use crate::call::Dispatcher;
 use crate::codec::read::Mode;
 use crate::error::Error;
-use crate::paging::arguments::{counted_on, input, with_input};
+use crate::paging::arguments::{counted_on, cursor_value, input, with_input};
 use crate::paging::circle::Visited;
 use crate::prepared::Prepared;
 use crate::request::Request;
@@ -97,13 +97,15 @@ impl Pager {
                 if !self.visited.is_new(url.as_str()) {
                     return Err(self.fault(CIRCLE));
                 }
+                // A write that was answered with a 303 must not be sent to each page of its result.
+                self.request.iter_mut().filter(|_| page.is_get).for_each(Request::become_get);
                 return Ok(self.request.clone().map(|request| (Prepared::Request(request), Some(url))));
             }
             Some(Next::Cursor(path, cursor)) => {
                 if self.fetched == 0 {
                     self.visited.is_new(&input(&self.arguments, path).to_string());
                 }
-                (path, serde_json::to_value(&cursor).unwrap_or_else(|_| cursor.to_json().into()))
+                (path, cursor_value(&cursor))
             }
             Some(Next::Count { input: path, start, step }) => {
                 (path, counted_on(input(&self.arguments, path), start, step))

@@ -1,13 +1,16 @@
-//! Removes one layer of URL, JSON and HTML escapes from a text, in any mix.
+//! Removes one layer of URL, JSON and HTML escapes from a text, in any mix, or the line breaks in base64.
 
 use std::ops::Range;
 
 /// How many times over a text may have been escaped.
 pub(super) const LAYERS: usize = 3;
 
+type Escape = (Range<usize>, Meaning);
+
 /// What an escape stands for.
 #[derive(Clone, Copy)]
-enum Meaning {
+pub(super) enum Meaning {
+    Nothing,
     Byte(u8),
     Character(char),
 }
@@ -15,6 +18,7 @@ enum Meaning {
 impl Meaning {
     fn len(self) -> usize {
         match self {
+            Self::Nothing => 0,
             Self::Byte(_) => 1,
             Self::Character(character) => character.len_utf8(),
         }
@@ -23,12 +27,18 @@ impl Meaning {
 
 /// `text` with one layer of escapes removed, if it has any.
 pub(super) fn unescape(text: &[u8]) -> Option<Vec<u8>> {
-    let mut escapes = escapes(text).peekable();
+    replaced(text, escapes(text))
+}
+
+/// `text` with each of its `escapes` replaced by what it stands for, if it has any.
+pub(super) fn replaced(text: &[u8], escapes: impl Iterator<Item = Escape>) -> Option<Vec<u8>> {
+    let mut escapes = escapes.peekable();
     escapes.peek()?;
     let (mut out, mut copied) = (Vec::with_capacity(text.len()), 0);
     for (escape, meaning) in escapes {
         out.extend_from_slice(&text[copied..escape.start]);
         match meaning {
+            Meaning::Nothing => {}
             Meaning::Byte(byte) => out.push(byte),
             Meaning::Character(character) => out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
         }
@@ -38,20 +48,20 @@ pub(super) fn unescape(text: &[u8]) -> Option<Vec<u8>> {
     Some(out)
 }
 
-/// Leads from an offset in `unescape(text)` back to the offset in `text`.
+/// Leads from an offset in `replaced(text, escapes)` back to the offset in `text`.
 pub(super) struct Offsets {
     /// Where each escape ends, once unescaped and in the text.
     ends: Vec<(usize, usize)>,
 }
 
 impl Offsets {
-    pub fn new(text: &[u8]) -> Self {
+    pub fn new(escapes: impl Iterator<Item = Escape>) -> Self {
         let mut removed = 0;
-        let end = |(escape, meaning): (Range<usize>, Meaning)| {
+        let end = |(escape, meaning): Escape| {
             removed += escape.len() - meaning.len();
             (escape.end - removed, escape.end)
         };
-        Self { ends: escapes(text).map(end).collect() }
+        Self { ends: escapes.map(end).collect() }
     }
 
     pub fn in_text(&self, offset: usize) -> usize {
@@ -60,7 +70,20 @@ impl Offsets {
     }
 }
 
-fn escapes(text: &[u8]) -> impl Iterator<Item = (Range<usize>, Meaning)> {
+/// The breaks that PEM, MIME and some APIs put in base64 every 60 characters or more.
+pub(super) fn line_breaks(text: &[u8]) -> impl Iterator<Item = Escape> {
+    const SURE: usize = 32;
+    let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/-_".contains(byte);
+    memchr::memchr_iter(b'\n', text).filter_map(move |at| {
+        let start = at - usize::from(text[..at].ends_with(b"\r"));
+        let is_wrapped = text[..start].last_chunk::<SURE>()?.iter().rev().all(is_base64);
+        // YAML indents each line.
+        let indent = text[at + 1..].iter().take(SURE).take_while(|byte| **byte == b' ').count();
+        is_wrapped.then_some((start..at + 1 + indent, Meaning::Nothing))
+    })
+}
+
+pub(super) fn escapes(text: &[u8]) -> impl Iterator<Item = Escape> {
     let mut next = 0;
     std::iter::from_fn(move || {
         loop {

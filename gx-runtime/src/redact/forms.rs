@@ -54,6 +54,9 @@ impl<'a> Secret<'a> {
             return vec![(STANDARD.encode(self.value), None)];
         }
         let mut values = vec![(value.to_owned(), None)];
+        // A log is hidden a line at a time, and a private key has many.
+        let lines = value.lines().map(str::trim).filter(|line| self.role == Role::MessagesOnly && *line != value);
+        values.extend(lines.filter(|line| line.len() >= UNMISTAKABLE).map(|line| (line.to_owned(), None)));
         // A server decodes Basic credentials, and may echo either half.
         if let Some(pair) = STANDARD.decode(value).ok().and_then(|pair| String::from_utf8(pair).ok())
             && let Some((user, password)) = pair.split_once(':')

@@ -212,6 +212,27 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_key_is_found_across_the_line_breaks_of_base64() {
+        use base64::Engine;
+        let key = "made-up-token-0123456789abcdefghijklmnop";
+        let redactor = Redactor::new([Secret::key("K", key)]);
+        for (before, line_break) in (0..60).flat_map(|before| ["\n", "\r\n", "\\n", "\n  "].map(|own| (before, own))) {
+            let encoded =
+                base64::engine::general_purpose::STANDARD.encode(format!("{}{key}, and more", "x".repeat(before)));
+            let lines: Vec<_> = encoded.as_bytes().chunks(60).map(String::from_utf8_lossy).collect();
+            let text = lines.join(line_break);
+            assert!(redactor.text(&text).contains("[K]"), "{text}");
+        }
+    }
+
+    #[test]
+    fn each_line_of_a_private_key_is_hidden_in_a_log() {
+        let redactor =
+            Redactor::new([Secret::in_messages_only("K", "first-line-0123456789\nsecond-line-0123456789\n")]);
+        assert_eq!(redactor.message("got second-line-0123456789"), "got [K]");
+    }
+
+    #[test]
     fn calls_share_their_keys_and_nothing_else() {
         let cache = Arc::default();
         let [first, second] = [(); 2].map(|()| Redactor::cached(&cache, [Secret::key("K", "first-key")].into_iter()));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::escapes::{LAYERS, Offsets, unescape};
+use super::escapes::{LAYERS, Offsets, escapes, line_breaks, replaced, unescape};
 use super::forms::Likeness;
 use super::literals::Literals;
 
@@ -62,7 +62,9 @@ impl Searcher {
     #[inline]
     pub fn may_be_in(&self, text: &[u8]) -> bool {
         text.len() >= self.literals.shortest()
-            && (self.literals.may_be_in(text) || memchr::memchr3(b'%', b'\\', b'&', text).is_some())
+            && (self.literals.may_be_in(text)
+                || memchr::memchr3(b'%', b'\\', b'&', text).is_some()
+                || line_breaks(text).next().is_some())
     }
 
     /// The keys that start before `limit`, by their starts. One may overlap the next, or lie inside an earlier one.
@@ -82,7 +84,7 @@ impl Searcher {
         })
     }
 
-    fn find_under(&self, layers: usize, text: &[u8], judge: Judge<'_>) -> Vec<Found> {
+    fn find_plain(&self, text: &[u8], judge: Judge<'_>) -> Vec<Found> {
         let mut keys: Vec<Found> = Vec::new();
         self.literals.find(text, |index, range| {
             let form = self.forms[index];
@@ -96,10 +98,20 @@ impl Searcher {
                 _ => keys.push(Found { name: form.name, range, verdict }),
             }
         });
-        let unescaped = (layers > 0).then(|| unescape(text)).flatten();
-        let deeper = unescaped.map_or_else(Vec::new, |unescaped| self.find_under(layers - 1, &unescaped, judge));
+        keys
+    }
+
+    fn find_under(&self, layers: usize, text: &[u8], judge: Judge<'_>) -> Vec<Found> {
+        let mut keys = self.find_plain(text, judge);
+        let (deeper, is_escaped) = match (layers > 0).then(|| unescape(text)).flatten() {
+            Some(unescaped) => (self.find_under(layers - 1, &unescaped, judge), true),
+            None => (
+                replaced(text, line_breaks(text)).map_or_else(Vec::new, |joined| self.find_plain(&joined, judge)),
+                false,
+            ),
+        };
         if !deeper.is_empty() {
-            let offsets = Offsets::new(text);
+            let offsets = if is_escaped { Offsets::new(escapes(text)) } else { Offsets::new(line_breaks(text)) };
             keys.extend(deeper.into_iter().map(|key| {
                 let range = offsets.in_text(key.range.start)..offsets.in_text(key.range.end);
                 Found { verdict: if range.len() > key.range.len() { Verdict::Key } else { key.verdict }, range, ..key }

@@ -15,7 +15,7 @@ use crate::decode::label::essence;
 use crate::error::Error;
 use crate::output::Outcome;
 use crate::output::cost::charge_rendering;
-use crate::paging::arguments::{counted_on, input, with_input};
+use crate::paging::arguments::{counted_on, cursor_value, input, with_input};
 use crate::paging::pager::Pager;
 use crate::paging::parameters::arguments_for;
 use crate::prepared::Prepared;
@@ -100,7 +100,7 @@ impl NamedCall<'_> {
         }
         let (path, value) = match next {
             Next::Url(link) => return arguments_for(self.tool, given, &url, &url.join(&link).ok()?),
-            Next::Cursor(path, cursor) => (path, serde_json::to_value(&cursor).ok()?),
+            Next::Cursor(path, cursor) => (path, cursor_value(&cursor)),
             Next::Count { input: path, start, step } => (path, counted_on(input(&current, path), start, step)),
         };
         let (next, _) = with_input(self.tool, &given, Mode::Exact, path, value).ok()?;

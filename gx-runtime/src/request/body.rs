@@ -11,7 +11,7 @@ use crate::request::fields::{Fields, Target};
 use crate::request::json::push_json;
 use crate::request::message::{FORM, JSON, Request};
 use crate::request::multipart::Multipart;
-use crate::request::slot::{Escape, Place};
+use crate::request::slot::{Escape, Location};
 use crate::request::text::Filler;
 
 pub(super) fn write(filler: &mut Filler<'_>, request: &mut Request, payload: &Payload<'static>) {
@@ -82,7 +82,7 @@ fn push_text(filler: &mut Filler<'_>, out: &mut String, parts: &[Part<'static>],
     let in_inputs = if media == Media::Lines { Escape::None } else { in_keys };
     for part in parts {
         let start = out.len();
-        filler.push_parts(out, &[*part], Escape::None, in_inputs, Place::Body(in_keys));
+        filler.push_parts(out, &[*part], Escape::None, in_inputs, Location::Body(in_keys));
         if let Some((position, style, _)) = part.input().filter(|_| media == Media::Lines)
             && style != Style::Raw
             && out[start..].contains(['\n', '\r'])
@@ -123,7 +123,7 @@ fn push_body(filler: &mut Filler<'_>, out: &mut String, body: &Body<'static>, fi
         Body::Input(position) => push_json(out, filler.value(position), files),
         Body::Text(parts) => {
             out.push('"');
-            filler.push_parts(out, parts, Escape::Json, Escape::Json, Place::Body(Escape::Json));
+            filler.push_parts(out, parts, Escape::Json, Escape::Json, Location::Body(Escape::Json));
             out.push('"');
         }
         Body::List(_) | Body::Row(_) => {

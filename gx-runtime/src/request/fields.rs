@@ -9,7 +9,7 @@ use percent_encoding::percent_decode_str;
 use crate::codec::typed::View;
 use crate::request::message::JSON;
 use crate::request::multipart::Multipart;
-use crate::request::slot::{Escape, Place};
+use crate::request::slot::{Escape, Location};
 use crate::request::text::{Filler, is_empty};
 
 pub(super) enum Target<'t> {
@@ -216,12 +216,12 @@ impl<'f, 'a> Fields<'f, 'a> {
             });
         };
         let (mut text, before) = (String::new(), self.filler.slots.len());
-        self.filler.push_parts(&mut text, parts, Escape::None, Escape::None, Place::Body(Escape::None));
+        self.filler.push_parts(&mut text, parts, Escape::None, Escape::None, Location::Body(Escape::None));
         multipart.push_text(name.plain, None, &text, self.filler.slots.split_off(before));
     }
 
     #[inline]
-    fn pair(&mut self, name: Name<'_>, write: impl FnOnce(&mut Filler<'a>, &mut String, Place)) {
+    fn pair(&mut self, name: Name<'_>, write: impl FnOnce(&mut Filler<'a>, &mut String, Location)) {
         if let Some((filler, out, place)) = self.start(name) {
             out.push('=');
             write(filler, out, place);
@@ -230,10 +230,10 @@ impl<'f, 'a> Fields<'f, 'a> {
 
     /// Writes the separator and the name of a query's or a form's next entry.
     #[inline]
-    fn start(&mut self, name: Name<'_>) -> Option<(&mut Filler<'a>, &mut String, Place)> {
+    fn start(&mut self, name: Name<'_>) -> Option<(&mut Filler<'a>, &mut String, Location)> {
         let (separator, out, place) = match &mut self.target {
-            Target::Query(url, next) => (std::mem::replace(next, "&"), url, Place::Url),
-            Target::Form(form) => (if form.is_empty() { "" } else { "&" }, form, Place::Body(Escape::Percent)),
+            Target::Query(url, next) => (std::mem::replace(next, "&"), url, Location::Url),
+            Target::Form(form) => (if form.is_empty() { "" } else { "&" }, form, Location::Body(Escape::Percent)),
             Target::Multipart(_) => return None,
         };
         out.push_str(separator);

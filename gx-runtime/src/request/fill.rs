@@ -14,7 +14,7 @@ use crate::policy::Policy;
 use crate::request::body;
 use crate::request::fields::{Fields, Target};
 use crate::request::message::{LONGEST_URL, Request, segment_problem};
-use crate::request::slot::{Escape, Place, Slot};
+use crate::request::slot::{Escape, Location, Slot};
 use crate::request::text::Filler;
 
 /// The request for `input`. It is of use only if nothing was added to `violations`.
@@ -62,7 +62,7 @@ fn origin(filler: &mut Filler<'_>, url: &mut String, origin: Origin<'static>, po
         Origin::Fixed(origin) => url.push_str(origin),
         Origin::Vault(name, port) => {
             url.extend(["https://{", name, "}"]);
-            filler.slots.push(Slot { name, place: Place::Host, range: "https://".len()..url.len() });
+            filler.slots.push(Slot { name, place: Location::Host, range: "https://".len()..url.len() });
             url.push_str(port);
         }
         Origin::Base => {
@@ -72,7 +72,7 @@ fn origin(filler: &mut Filler<'_>, url: &mut String, origin: Origin<'static>, po
                 Some(name) => url.extend(["{", name, "}"]),
                 None => url.push_str(fixed.unwrap_or_default().trim_end_matches('/')),
             }
-            filler.slots.push(Slot { name: from.unwrap_or_default(), place: Place::Base, range: 0..url.len() });
+            filler.slots.push(Slot { name: from.unwrap_or_default(), place: Location::Base, range: 0..url.len() });
         }
     }
 }
@@ -108,7 +108,7 @@ fn path(filler: &mut Filler<'_>, url: &mut String, parts: &[Part<'static>]) {
             }
             _ => {
                 open = part.input().map(|(position, ..)| position).or(open);
-                filler.push_parts(url, &[*part], Escape::Percent, Escape::Percent, Place::Url);
+                filler.push_parts(url, &[*part], Escape::Percent, Escape::Percent, Location::Url);
             }
         }
     }
@@ -138,7 +138,7 @@ fn header(filler: &mut Filler<'_>, request: &mut Request, parameter: Parameter<'
     let (mut text, is_cookie) = (String::new(), parameter.name().eq_ignore_ascii_case("cookie"));
     for part in parts {
         let start = text.len();
-        filler.push_parts(&mut text, &[*part], Escape::None, Escape::None, Place::Header(request.headers.len()));
+        filler.push_parts(&mut text, &[*part], Escape::None, Escape::None, Location::Header(request.headers.len()));
         if let Some((position, ..)) = part.input().filter(|_| !fits_header(&text[start..])) {
             let given = Subject::Text(&text[start..]);
             filler

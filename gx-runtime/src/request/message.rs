@@ -12,7 +12,7 @@ use crate::codec::blob::Blob;
 use crate::error::Error;
 use crate::request::content::{Content, OCTETS};
 use crate::request::multipart::Multipart;
-use crate::request::slot::{Place, Slot};
+use crate::request::slot::{Location, Slot};
 
 pub(crate) const USER_AGENT: &str = concat!("gx/", env!("CARGO_PKG_VERSION"));
 /// The `http` crate takes a little more, which leaves room for keys.
@@ -81,7 +81,7 @@ impl Request {
 
     fn insert_in_url(&mut self, offset: usize, text: &str) {
         self.url.insert_str(offset, text);
-        for slot in self.slots.iter_mut().filter(|slot| slot.place == Place::Url && slot.range.start >= offset) {
+        for slot in self.slots.iter_mut().filter(|slot| slot.place == Location::Url && slot.range.start >= offset) {
             slot.range = slot.range.start + text.len()..slot.range.end + text.len();
         }
     }
@@ -113,7 +113,7 @@ impl Request {
     /// Sets a `multipart/form-data` body.
     #[must_use]
     pub fn multipart(mut self, parts: Multipart) -> Self {
-        self.slots.retain(|slot| !matches!(slot.place, Place::Body(_)));
+        self.slots.retain(|slot| !matches!(slot.place, Location::Body(_)));
         self.set_multipart(parts);
         self
     }
@@ -150,9 +150,17 @@ impl Request {
         self.with_body(FORM, body)
     }
 
+    pub(crate) fn become_get(&mut self) {
+        if self.method != Method::GET {
+            (self.method, self.body) = (Method::GET, None);
+            self.slots.retain(|slot| !matches!(slot.place, Location::Body(_)));
+            self.remove_header("content-type");
+        }
+    }
+
     /// The keys that the old body had a place for go with it.
     fn replace_body(&mut self, content_type: Cow<'static, str>, body: Content) {
-        self.slots.retain(|slot| !matches!(slot.place, Place::Body(_)));
+        self.slots.retain(|slot| !matches!(slot.place, Location::Body(_)));
         self.set_body(content_type, body);
     }
 

@@ -15,4 +15,4 @@ pub(crate) use fill::fill;
 pub use message::Request;
 pub(crate) use message::{Headers, LONGEST_URL, USER_AGENT};
 pub use multipart::Multipart;
-pub(crate) use slot::{Escape, Place, Slot};
+pub(crate) use slot::{Escape, Location, Slot};

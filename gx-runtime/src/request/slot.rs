@@ -11,12 +11,12 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Slot {
     pub name: &'static str,
-    pub place: Place,
+    pub place: Location,
     pub range: Range<usize>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Place {
+pub(crate) enum Location {
     /// The start of the URL, which the base URL replaces.
     Base,
     Host,

@@ -12,7 +12,7 @@ use gx_core::wire::push_encoded;
 use crate::codec::typed::{Record, View};
 use crate::codec::violation::{Path, Violations};
 use crate::request::json::push_json;
-use crate::request::slot::{Escape, Place, Slot};
+use crate::request::slot::{Escape, Location, Slot};
 
 /// An input on its way into a request.
 pub(super) struct Filler<'a> {
@@ -65,7 +65,14 @@ impl<'a> Filler<'a> {
 
     /// Appends a string with placeholders. `escape` is for its inputs and keys, and `own` for its own text.
     #[inline]
-    pub fn push_parts(&mut self, out: &mut String, parts: &[Part<'static>], own: Escape, escape: Escape, place: Place) {
+    pub fn push_parts(
+        &mut self,
+        out: &mut String,
+        parts: &[Part<'static>],
+        own: Escape,
+        escape: Escape,
+        place: Location,
+    ) {
         for part in parts {
             match *part {
                 Part::Verbatim(text) => out.push_str(text),

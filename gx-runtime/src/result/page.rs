@@ -18,6 +18,8 @@ use crate::result::failure::Failure;
 pub(crate) struct Page {
     /// Where the page came from.
     pub url: Url,
+    /// Whether a GET fetched it, as one does after a 303.
+    pub is_get: bool,
     pub next: Option<Next>,
     /// Where pages are counted, a hash of this one's items: a server that ignores the count sends them again.
     pub items_hash: Option<u64>,
@@ -54,7 +56,7 @@ pub(super) fn next(paging: &Paging<'static>, reply: Subject<'_>) -> Result<Optio
             cursor.map(|cursor| Next::Cursor(input, cursor))
         }
         &Scheme::Page(input, start) => count()?.map(|_| Next::Count { input, start, step: 1 }),
-        &Scheme::Offset(input) => count()?.map(|step| Next::Count { input, start: 0, step }),
+        &Scheme::Offset(input, start) => count()?.map(|step| Next::Count { input, start, step }),
     })
 }
 

@@ -27,6 +27,7 @@ use crate::tool::Tool;
 pub(crate) struct Received {
     pub tool: &'static Tool,
     pub url: Url,
+    pub is_get: bool,
     pub head: Head,
     pub body: Bytes,
 }
@@ -62,7 +63,7 @@ impl Received {
 
     pub fn finish(self, Interpreted { outcome, data, next, items_hash }: Interpreted) -> Finished {
         let outcome = Outcome { hidden_keys: self.head.redactor.hidden(), head: Some(self.head), ..outcome };
-        Finished { outcome, data, page: Some(Page { url: self.url, next, items_hash }) }
+        Finished { outcome, data, page: Some(Page { url: self.url, is_get: self.is_get, next, items_hash }) }
     }
 
     /// Fails if the body is JSON that `response.error` finds a failure in.

@@ -40,7 +40,7 @@ async fn copy(reply: &mut OpenReply, head: &Head, url: Url, writer: Writer<'_>) 
             start.extend_from_slice(&more);
             piece = reply.next().await?;
         }
-        let mut received = Received { tool, url, head: head.clone(), body: start.into() };
+        let mut received = Received { tool, url, is_get: false, head: head.clone(), body: start.into() };
         if piece.is_none() {
             let checking = reply.session.compute_on_budget(received.body.len(), received, Received::check);
             (received, ()) = reply.session.deadline().bound(checking).await?;

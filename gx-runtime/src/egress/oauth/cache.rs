@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use super::client::{OAuthClient, Token};
 use super::endpoint::Endpoint;
-use super::refresh::Refresher;
+use super::refresh::{Refresher, is_unsaved};
 use super::store::SharedStore;
 use crate::egress::deadline::Deadline;
 use crate::error::Error;
@@ -84,7 +84,7 @@ impl Tokens {
             match landed.unwrap_or_else(|| Err(Error::Crashed { detail: "the token store panicked".into() })) {
                 // That was the timeout of an earlier call, and this one has time left.
                 Err(Error::Timeout { .. }) if !is_own => {}
-                Err(error) => return old.filter(|old| old.is_valid()).ok_or(error),
+                Err(error) => return old.filter(|old| old.is_valid() && !is_unsaved(&error)).ok_or(error),
                 fetched => return fetched,
             }
         }

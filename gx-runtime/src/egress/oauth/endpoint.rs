@@ -58,7 +58,7 @@ impl Endpoint {
             Outgoing { request: request(client, refresh), host, reach: &self.reach, pin: self.pin, deadline };
         let response = self.transport.send(outgoing).await.map_err(|failure| in_token_request(failure.error))?;
         let Incoming { status, body, .. } =
-            Incoming::new(response, client.url.clone(), host.clone(), false, Span::none());
+            Incoming::new(response, http::Method::POST, client.url.clone(), host.clone(), false, Span::none());
         let body = match body.whole(LARGEST_REPLY).await {
             Err(error @ Error::Transport(_)) if status.is_success() => return Err(in_token_request(error)),
             body => body.unwrap_or_default(),

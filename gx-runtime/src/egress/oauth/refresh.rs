@@ -66,13 +66,22 @@ impl Refresher {
 
     async fn save(&self, id: &TokenId, unsaved: &mut Option<String>, deadline: &Deadline) -> Result<(), Error> {
         if let Some(token) = unsaved {
-            deadline
-                .bound(async { self.store.save(id, token).await.map_err(failed(id.name, "written", token)) })
-                .await?;
+            deadline.bound(async { self.store.save(id, token).await.map_err(failed(id.name, WRITTEN, token)) }).await?;
         }
         *unsaved = None;
         Ok(())
     }
+}
+
+const WRITTEN: &str = "written";
+
+/// Whether `error` says that a new refresh token is not in the store.
+pub(super) fn is_unsaved(error: &Error) -> bool {
+    matches!(error, Error::MissingKey { problem, .. } if problem.ends_with(&store_problem(WRITTEN)))
+}
+
+fn store_problem(verb: &str) -> String {
+    format!("cannot be used: the token store could not be {verb}")
 }
 
 /// Logs why the store failed, without `token`, and gives an error that is fit for a model.
@@ -80,6 +89,6 @@ fn failed(name: &'static str, verb: &'static str, token: &str) -> impl FnOnce(St
     move |cause| {
         let cause = Redactor::new([Secret::key(name, token)]).message(&cause.to_string());
         tracing::error!(key = name, "the token store could not be {verb}: {cause}");
-        Error::MissingKey { name: name.into(), problem: format!("cannot be used: the token store could not be {verb}") }
+        Error::MissingKey { name: name.into(), problem: store_problem(verb) }
     }
 }

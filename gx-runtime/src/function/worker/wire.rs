@@ -15,7 +15,7 @@ use crate::error::{Error, StatusError};
 use crate::output::{self, Outcome};
 use crate::reply_error::ReplyError;
 use crate::request::{Content, FilePart};
-use crate::request::{Headers, Place, Request, Slot};
+use crate::request::{Headers, Location, Request, Slot};
 use crate::tool::Tool;
 
 /// A reply's status and headers.
@@ -46,7 +46,7 @@ pub(super) struct WireRequest {
     headers: Headers,
     /// If there is a body: the offset and path of each file, and whether it goes in base64.
     files: Option<Vec<(usize, OsString, bool)>>,
-    slots: Vec<(String, Place, Range<usize>)>,
+    slots: Vec<(String, Location, Range<usize>)>,
 }
 
 impl WireRequest {
@@ -60,8 +60,8 @@ impl WireRequest {
 
     /// The request, for `tool` to send.
     pub fn read(self, inline: Vec<u8>, tool: &Tool) -> Result<Request, Error> {
-        let slot = |(name, place, range): (String, Place, _)| {
-            let known = tool.policy.key_names().find(|own| *own == name).or((place == Place::Base).then_some(""));
+        let slot = |(name, place, range): (String, Location, _)| {
+            let known = tool.policy.key_names().find(|own| *own == name).or((place == Location::Base).then_some(""));
             let name =
                 known.ok_or_else(|| Error::Refused(format!("{name} is not a key or a vault host of this tool")))?;
             Ok::<_, Error>(Slot { name, place, range })
