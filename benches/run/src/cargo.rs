@@ -56,7 +56,9 @@ pub fn in_process(optimised: bool, arguments: &[&str]) {
     let profile = if optimised { "release" } else { "dev" };
     print!(
         "{}",
-        run(cargo(benches(), &target()).args(["run", "-p", "in-process", "--profile", profile, "--"]).args(arguments))
+        run(cargo(benches(), &target())
+            .args(["run", "--bin", "in-process", "--profile", profile, "--"])
+            .args(arguments))
     );
 }
 
