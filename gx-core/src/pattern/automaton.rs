@@ -24,7 +24,6 @@ pub struct Effort {
 }
 
 impl Effort {
-    /// About a tenth of a second.
     const MAX_CACHES: usize = 16;
 
     /// Whether no more text will be matched.
