@@ -21,14 +21,14 @@ pub struct Expansion {
 }
 
 /// The entry for a folder as it is now.
-pub(crate) struct Entry {
+pub(crate) struct CacheEntry {
     path: PathBuf,
     /// Everything that the expansion depends on.
     inputs: Vec<u8>,
     files: BTreeSet<PathBuf>,
 }
 
-impl Entry {
+impl CacheEntry {
     /// `context` names all else that counts: the generator's build, the crate, and how the crate names things.
     pub fn new(cache: &Path, context: &str, folder: &Path, beside: &[PathBuf]) -> Option<Self> {
         let path = cache.join(format!("{:08x}", stable_hash(folder.to_str()?)));
@@ -99,7 +99,7 @@ mod tests {
         let file = folder.join("a/tool.yml");
         fs::create_dir_all(folder.join("a")).unwrap();
         fs::write(&file, "one").unwrap();
-        let entry = |context| Entry::new(root.path(), context, &folder, &beside).unwrap();
+        let entry = |context| CacheEntry::new(root.path(), context, &folder, &beside).unwrap();
         let expansion = Expansion { code: "code".into(), warnings: "warnings".into() };
         let changes: [&dyn Fn() -> std::io::Result<()>; 5] = [
             &|| fs::write(&file, "two"),

@@ -172,10 +172,10 @@ fn is_api(folder: &Place) -> bool {
     folder.join(API_FILE).text().is_ok_and(|text| text.contains("gx/api@"))
 }
 
-type Entries = (Vec<(String, Place)>, Vec<String>);
+type FolderContents = (Vec<(String, Place)>, Vec<String>);
 
 /// The subfolders of `folder`, and the names of its files.
-fn entries(folder: &Place, sink: &Sink<'_>) -> io::Result<Entries> {
+fn entries(folder: &Place, sink: &Sink<'_>) -> io::Result<FolderContents> {
     let (mut subfolders, mut files) = (Vec::new(), Vec::new());
     for name in folder.names()? {
         let place = folder.join(&name);

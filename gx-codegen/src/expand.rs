@@ -6,7 +6,7 @@ use bumpalo::Bump;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
-use crate::cache::{Entry, Expansion};
+use crate::cache::{CacheEntry, Expansion};
 use crate::discover::{LOCK_FILE, settings_beside};
 use crate::emit::item::Item;
 use crate::folder::Folder;
@@ -48,10 +48,10 @@ pub fn include_tools(input: TokenStream, out_dir: &Path, build: &str) -> Result<
     watched.iter().for_each(|folder| watch::mark(&markers, folder));
     // A folder that holds the cache is never the same twice.
     let entry = match &watched[..] {
-        [whole] if *whole == folder.place.real => Entry::new(&out_dir.join("cache"), &context, whole, &beside),
+        [whole] if *whole == folder.place.real => CacheEntry::new(&out_dir.join("cache"), &context, whole, &beside),
         _ => None,
     };
-    if let Some(expansion) = entry.as_ref().and_then(Entry::get) {
+    if let Some(expansion) = entry.as_ref().and_then(CacheEntry::get) {
         return Ok(expansion);
     }
 

@@ -113,7 +113,7 @@ fn parse_url(text: &str) -> Option<UrlSetting<'_>> {
         None => (None, Some(text)),
     };
     let is_url = |url: &str| url.starts_with('/') || parse_base_url(url).is_ok();
-    (from.is_none_or(is_key_name) && default.is_none_or(is_url)).then_some(UrlSetting { from, default })
+    (from.is_none_or(is_key_name) && default.is_none_or(is_url)).then_some(UrlSetting::new(from, default))
 }
 
 /// What the grant lets a tool do: "reach `example.com` and its subdomains".

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::diagnostic::Diagnostic;
 use crate::discover::{API_FILE, Found, Listing, Place, TOOL_FILE};
-use crate::yaml::{Slip, find_slip, with_yaml_escapes};
+use crate::yaml::{SyntaxSlip, find_slip, with_yaml_escapes};
 
 /// Each costs many checks of the file. The rest keep their errors as they are, until these are fixed.
 const MOST_FILES: usize = 20;
@@ -75,7 +75,7 @@ fn explain_file(
     let slip = find_slip(&source, &error_lines(&effects), |repaired| error_lines(&check(repaired)))?;
     let on_its_line = effects.iter().find(|own| own.is_error() && line(own) == Some(slip.line));
     diagnostics[first] = match (slip, on_its_line.cloned()) {
-        (Slip { condition: Some(condition), help, .. }, Some(mut error)) => {
+        (SyntaxSlip { condition: Some(condition), help, .. }, Some(mut error)) => {
             error.help = format!("if {condition}, {help}; otherwise, {}", error.help);
             error
         }

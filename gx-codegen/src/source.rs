@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crate::diagnostic::{Diagnostic, Lines, Severity};
-use crate::yaml::{Document, Kind, Node};
+use crate::yaml::{Content, Document, Node};
 
 /// A file that was added to a [`Sink`]. The default is the tools folder as a whole.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -180,8 +180,8 @@ impl File<'_> {
 fn find(node: Node<'_>, id: usize) -> Option<Node<'_>> {
     let child = match node.kind {
         _ if node.id == id => return Some(node),
-        Kind::List(items) => *items[..items.partition_point(|item| item.id <= id)].last()?,
-        Kind::Map(pairs) => {
+        Content::List(items) => *items[..items.partition_point(|item| item.id <= id)].last()?,
+        Content::Map(pairs) => {
             let (key, value) = *pairs[..pairs.partition_point(|(key, _)| key.id <= id)].last()?;
             if value.id <= id { value } else { key }
         }

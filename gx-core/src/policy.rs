@@ -65,6 +65,7 @@ pub enum Piece<'a> {
 
 /// The `oauth2` entry of a key.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct OAuth2<'a> {
     /// Where tokens are fetched. One that starts with `/` is a path on the base URL's origin.
     pub token_url: UrlSetting<'a>,
@@ -78,13 +79,34 @@ pub struct OAuth2<'a> {
     pub refresh_token: Option<&'a str>,
 }
 
+impl<'a> OAuth2<'a> {
+    /// A grant with these settings.
+    pub const fn new(
+        token_url: UrlSetting<'a>,
+        client_id: &'a [Piece<'a>],
+        scopes: &'a [&'a str],
+        credentials_in_body: bool,
+        refresh_token: Option<&'a str>,
+    ) -> Self {
+        Self { token_url, client_id, scopes, credentials_in_body, refresh_token }
+    }
+}
+
 /// A URL that may be chosen at run time. At least one of the two is set.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub struct UrlSetting<'a> {
     /// The name under which it is looked up, like a key.
     pub from: Option<&'a str>,
     /// The URL where nothing is set under that name.
     pub default: Option<&'a str>,
+}
+
+impl<'a> UrlSetting<'a> {
+    /// The URL under the name `from`, or else `default`.
+    pub const fn new(from: Option<&'a str>, default: Option<&'a str>) -> Self {
+        Self { from, default }
+    }
 }
 
 /// Parses a base URL: a scheme, a host, and any port and path. The error says what is wrong, and never quotes `text`,

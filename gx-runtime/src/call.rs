@@ -16,7 +16,7 @@ use crate::output::Output;
 use crate::output::head::Head;
 use crate::prepared::Prepared;
 use crate::result::purpose::{Finished, Purpose};
-use crate::result::reply::Received;
+use crate::result::reply::WholeReply;
 use crate::result::status::with_message;
 use crate::tool::Tool;
 
@@ -116,7 +116,7 @@ impl Dispatcher {
                 let body = incoming.body.whole(tool.policy.reply_limit()).await?;
                 let head = Head::new(incoming.status, incoming.headers, session.redactor());
                 let reply =
-                    Received { tool, url: incoming.url, is_get: incoming.method == http::Method::GET, head, body };
+                    WholeReply { tool, url: incoming.url, is_get: incoming.method == http::Method::GET, head, body };
                 let size = reply.body.len();
                 let reading =
                     session.compute_on_budget(size, reply, move |reply, budget| reply.interpret(purpose, budget));

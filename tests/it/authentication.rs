@@ -13,7 +13,7 @@ const VALUE: &str = "t0ken-0123456789";
 /// A function of an API whose base URL comes from `API_URL`.
 fn in_api(client: &Client, change: impl FnOnce(&mut Policy)) -> Registry {
     with_policy(&local::TOOL, client, |policy| {
-        policy.base_url = Some(UrlSetting { from: Some("API_URL"), default: Some("https://api.example.com/v1") });
+        policy.base_url = Some(UrlSetting::new(Some("API_URL"), Some("https://api.example.com/v1")));
         (policy.allow, policy.connect, policy.vault_hosts) = (&[HostRule::Name("files.example.net")], &[], &[]);
         policy.keys = &[TOKEN];
         change(policy);
@@ -94,7 +94,7 @@ async fn a_private_installations_key_does_not_reach_another_servers_default() {
     let api = answering().await;
     let call = async |keys: &[(&str, &str)], key: &'static [Key]| {
         let client = api.client().key("TOKEN", VALUE).keys(keys.iter().copied()).build().unwrap();
-        let server = Some(UrlSetting { from: Some("FILES_URL"), default: Some(FILES) });
+        let server = Some(UrlSetting::new(Some("FILES_URL"), Some(FILES)));
         let result =
             get(&in_api(&client, |policy| (policy.server, policy.allow, policy.keys) = (server, &[], key)), FILES)
                 .await;

@@ -18,14 +18,10 @@ use crate::support::{assert_has, run, services_program, with_policy};
 const SECRET: &str = "s3cret/0123456789";
 const FIRST: &str = "first-refresh-0123";
 
-const CREDENTIALS: OAuth2 = OAuth2 {
-    token_url: UrlSetting { from: Some("TOKEN_URL"), default: Some("https://login.example.com/token") },
-    client_id: &[Piece::Lookup("ID")],
-    scopes: &["read", "write"],
-    credentials_in_body: false,
-    refresh_token: None,
-};
-const REFRESH: OAuth2 = OAuth2 { refresh_token: Some("REFRESH"), scopes: &[], ..CREDENTIALS };
+const TOKEN_URL: UrlSetting = UrlSetting::new(Some("TOKEN_URL"), Some("https://login.example.com/token"));
+const ID: &[Piece] = &[Piece::Lookup("ID")];
+const CREDENTIALS: OAuth2 = OAuth2::new(TOKEN_URL, ID, &["read", "write"], false, None);
+const REFRESH: OAuth2 = OAuth2::new(TOKEN_URL, ID, &[], false, Some("REFRESH"));
 
 async fn stand_in() -> StandIn {
     StandIn::start(["api.example.com", "login.example.com"]).await.unwrap()
@@ -45,7 +41,7 @@ fn keyed(api: &StandIn) -> ClientBuilder {
 
 fn tool_with(client: &Client, oauth: OAuth2<'static>, change: impl FnOnce(&mut Policy)) -> Registry {
     with_policy(&fetch::TOOL, client, |policy| {
-        policy.base_url = Some(UrlSetting { from: Some("API_URL"), default: Some("https://api.example.com") });
+        policy.base_url = Some(UrlSetting::new(Some("API_URL"), Some("https://api.example.com")));
         policy.keys = vec![Key::new("SECRET", &[], KeyUse::OAuth2(Box::leak(Box::new(oauth))), false)].leak();
         policy.allow = &[];
         change(policy);
@@ -68,7 +64,7 @@ fn token(access: &str) -> Canned {
 async fn the_secret_goes_to_the_token_url_in_either_form_and_the_token_is_hidden() {
     let api = stand_in().await;
     let form = "grant_type=client_credentials&scope=read%20write";
-    let on_base = UrlSetting { from: None, default: Some("/oauth/token?tenant=1") };
+    let on_base = UrlSetting::new(None, Some("/oauth/token?tenant=1"));
     for (oauth, url, authorization, body) in [
         (
             CREDENTIALS,
@@ -77,7 +73,7 @@ async fn the_secret_goes_to_the_token_url_in_either_form_and_the_token_is_hidden
             form.to_owned(),
         ),
         (
-            OAuth2 { credentials_in_body: true, token_url: on_base, ..CREDENTIALS },
+            OAuth2::new(on_base, ID, CREDENTIALS.scopes, true, None),
             "https://api.example.com/oauth/token?tenant=1",
             None,
             format!("{form}&client_id=client%201&client_secret=s3cret%2F0123456789"),

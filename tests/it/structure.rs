@@ -1,4 +1,5 @@
 //! Imports run one way: no files import each other in a circle, and none imports through its crate's root.
+//! A type's name has one meaning in a crate.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::path::Path;
@@ -158,4 +159,23 @@ fn each_way_to_write_an_import_is_seen() {
             "b.rs imports `A` through lib.rs"
         ]
     );
+}
+
+#[test]
+fn no_two_types_of_a_crate_share_a_name() {
+    for name in CRATES {
+        let (source, mut files, mut homes) = (root().join(name).join("src"), Files::new(), BTreeMap::new());
+        find_files(&source, &source, &mut files);
+        for file in files.values() {
+            let code: TokenStream = std::fs::read_to_string(source.join(file)).unwrap().parse().unwrap();
+            let words = Vec::from_iter(code.into_iter().map(|token| token.to_string()));
+            // Each command has its `Args`, and is named by its module.
+            let declares =
+                |pair: &&[String]| ["struct", "enum", "trait", "type"].contains(&&*pair[0]) && pair[1] != "Args";
+            for pair in words.windows(2).filter(declares) {
+                let other = homes.insert(pair[1].clone(), file);
+                assert!(other.is_none_or(|other| other == file), "{name}: `{}` is in {file} and {other:?}", pair[1]);
+            }
+        }
+    }
 }

@@ -17,8 +17,8 @@ pub(super) fn check(sink: &Sink<'_>, types: &mut Types<'_>, ids: &[TypeId]) {
     // Every circle passes through a named type.
     if ids.iter().any(|id| types[*id].name.is_some()) {
         let same_value = |id: TypeId| match types[id].kind {
-            Kind::Named(_) | Kind::Union { .. } => (types.children(id), Needs::All),
-            _ => (Vec::new(), Needs::All),
+            Kind::Named(_) | Kind::Union { .. } => (types.children(id), Dependence::All),
+            _ => (Vec::new(), Dependence::All),
         };
         for id in one_of_each_circle(ids, same_value) {
             let help = "a type can hold itself only inside an object or a list";
@@ -48,33 +48,33 @@ pub(super) fn check(sink: &Sink<'_>, types: &mut Types<'_>, ids: &[TypeId]) {
 
 /// Whether something depends on all of what it refers to, or on any one.
 #[derive(Clone, Copy)]
-pub(super) enum Needs {
+pub(super) enum Dependence {
     All,
     One,
 }
 
 /// The types that a value of `id` cannot do without.
-fn required(types: &Types<'_>, id: TypeId) -> (Vec<TypeId>, Needs) {
+fn required(types: &Types<'_>, id: TypeId) -> (Vec<TypeId>, Dependence) {
     match &types[id].kind {
-        _ if types[id].nullable => (Vec::new(), Needs::All),
+        _ if types[id].nullable => (Vec::new(), Dependence::All),
         Kind::Record { fields, .. } => {
             let needed = fields.iter().filter(|field| !matches!(field.presence, Presence::Optional));
-            (needed.map(|field| field.ty).collect(), Needs::All)
+            (needed.map(|field| field.ty).collect(), Dependence::All)
         }
-        Kind::Named(target) => (vec![*target], Needs::All),
-        Kind::Union { .. } => (types.children(id), Needs::One),
-        _ => (Vec::new(), Needs::All),
+        Kind::Named(target) => (vec![*target], Dependence::All),
+        Kind::Union { .. } => (types.children(id), Dependence::One),
+        _ => (Vec::new(), Dependence::All),
     }
 }
 
 /// One type from each circle of needs among `ids`: the one that was declared first. Types outside `ids` need nothing.
-pub(super) fn one_of_each_circle(ids: &[TypeId], needs: impl Fn(TypeId) -> (Vec<TypeId>, Needs)) -> Vec<TypeId> {
+pub(super) fn one_of_each_circle(ids: &[TypeId], needs: impl Fn(TypeId) -> (Vec<TypeId>, Dependence)) -> Vec<TypeId> {
     // For each type that is not yet known to end: what it refers to, and for how many of those it still waits.
     let (mut waiting, mut users) = (BTreeMap::new(), BTreeMap::<TypeId, Vec<TypeId>>::new());
     for &id in ids {
         let (inner, needs) = needs(id);
         inner.iter().for_each(|inner| users.entry(*inner).or_default().push(id));
-        let count = if let Needs::One = needs { inner.len().min(1) } else { inner.len() };
+        let count = if let Dependence::One = needs { inner.len().min(1) } else { inner.len() };
         if count > 0 {
             waiting.insert(id, (inner, count));
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use gx_core::json::Number;
 use gx_core::rule::{Rule, Subject};
 
-use crate::check::cycles::{self, Needs, one_of_each_circle};
+use crate::check::cycles::{self, Dependence, one_of_each_circle};
 use crate::check::depth;
 use crate::check::value::Values;
 use crate::context::Context;
@@ -43,7 +43,7 @@ pub(crate) fn check<'a>(cx: &Context<'a>, types: &mut Types<'a>, checked: usize,
     }
     inputs.iter_mut().for_each(|field| read_default(&cx.sink, types, field, &mut defaulted));
     let ids: Vec<TypeId> = defaulted.keys().copied().collect();
-    for id in one_of_each_circle(&ids, |id| (defaulted[&id].clone(), Needs::All)) {
+    for id in one_of_each_circle(&ids, |id| (defaulted[&id].clone(), Dependence::All)) {
         let help = "give that field a value inside the default, or write `required: false` in place of the default";
         cx.sink.error(types[id].span, "this default leaves out a field that takes this default in turn", help);
     }

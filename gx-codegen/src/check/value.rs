@@ -14,7 +14,7 @@ use crate::source::{Sink, Span};
 
 /// A rule that a value breaks.
 #[derive(Clone)]
-struct Fault {
+struct BrokenRule {
     span: Span,
     /// The way from the whole value to the part at fault, such as `.id` or `[2]`.
     path: String,
@@ -28,11 +28,11 @@ struct Fault {
 pub(super) struct Values<'r, 'a> {
     sink: &'r Sink<'a>,
     types: &'r Types<'a>,
-    faults: Vec<Fault>,
+    faults: Vec<BrokenRule>,
     /// The types of the fields that were left out and have a default.
     pub defaulted: Vec<TypeId>,
     /// Unions inside unions would otherwise read one value over and over.
-    unions: BTreeMap<(Span, TypeId), (Value, Vec<Fault>)>,
+    unions: BTreeMap<(Span, TypeId), (Value, Vec<BrokenRule>)>,
 }
 
 impl<'r, 'a> Values<'r, 'a> {
@@ -52,7 +52,7 @@ impl<'r, 'a> Values<'r, 'a> {
     /// Reports the faults so far, and gives `None` if there were any. `what` names the value.
     pub fn report(&mut self, what: &str, help: &str) -> Option<()> {
         let is_sound = self.faults.is_empty();
-        for Fault { span, path, problem, .. } in self.faults.drain(..) {
+        for BrokenRule { span, path, problem, .. } in self.faults.drain(..) {
             let place = if path.is_empty() { String::new() } else { format!(": `{}`", path.trim_start_matches('.')) };
             match problem {
                 Some(problem) => self.sink.error(span, format!("{what}{place} {problem}"), help),
@@ -63,7 +63,7 @@ impl<'r, 'a> Values<'r, 'a> {
     }
 
     fn fault(&mut self, span: Span, path: &str, problem: String) {
-        self.faults.push(Fault { span, path: path.to_owned(), problem: Some(problem), is_mismatch: false });
+        self.faults.push(BrokenRule { span, path: path.to_owned(), problem: Some(problem), is_mismatch: false });
     }
 
     fn mismatch(&mut self, written: &Written<'a>, word: &str, path: &str) {
@@ -78,7 +78,7 @@ impl<'r, 'a> Values<'r, 'a> {
             Some(ty) => ty.complaint(given),
             None => format!("must be base64 text, or a map with `text` or `base64`, got {given}"),
         };
-        self.faults.push(Fault {
+        self.faults.push(BrokenRule {
             span: written.span(),
             path: path.to_owned(),
             problem: Some(problem),
@@ -96,8 +96,9 @@ impl<'r, 'a> Values<'r, 'a> {
     }
 
     fn json(&mut self, written: &Written<'a>) -> Value {
-        written
-            .json(&mut |span| self.faults.push(Fault { span, path: String::new(), problem: None, is_mismatch: false }))
+        written.json(&mut |span| {
+            self.faults.push(BrokenRule { span, path: String::new(), problem: None, is_mismatch: false })
+        })
     }
 
     /// `None` if the value is not of the type `id`, which has no name.
@@ -200,7 +201,7 @@ impl<'r, 'a> Values<'r, 'a> {
         members: &[Member<'a>],
         tag: Option<&str>,
         path: &str,
-    ) -> (Value, Vec<Fault>) {
+    ) -> (Value, Vec<BrokenRule>) {
         let entries = if let WrittenKind::Map(entries) = &written.kind { &entries[..] } else { &[] };
         let named = entries.iter().find(|(name, _)| Some(*name) == tag).and_then(|(_, value)| value.text(self.sink));
         let is_named = |member: &Member<'a>| named.is_some_and(|named| member.tags.contains(&named));
@@ -211,7 +212,7 @@ impl<'r, 'a> Values<'r, 'a> {
             (self.value(written, member.ty, path), self.faults.split_off(before))
         };
         // A string takes any scalar as it was typed, but only if no member takes the scalar as it is.
-        let distance = |(value, faults): &(Value, Vec<Fault>)| {
+        let distance = |(value, faults): &(Value, Vec<BrokenRule>)| {
             (faults.iter().any(|fault| fault.is_mismatch && fault.path == path), faults.len(), *value != as_written)
         };
         members

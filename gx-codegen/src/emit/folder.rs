@@ -13,7 +13,7 @@ use crate::emit::layout::Layout;
 use crate::emit::names::module;
 use crate::emit::naming::name_types;
 use crate::emit::policy::{is_same, policy};
-use crate::emit::schema::Schemas;
+use crate::emit::schema::JsonSchemas;
 use crate::emit::scope::{Scope, names};
 use crate::emit::tool::{self, Surroundings};
 use crate::model::api::{Action, Api, Operation};
@@ -112,7 +112,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
         let layout = Layout::new(api);
         let (shared, own) = name_types(&layout, &api.operations);
         let shared_names = names(&shared);
-        let (schemas, import) = (Schemas::new(&layout, &shared_names), &self.import);
+        let (schemas, import) = (JsonSchemas::new(&layout, &shared_names), &self.import);
         let root = if api.name.is_some() { quote!(super::super) } else { quote!(super) };
         let (mut items, mut policies) = (Vec::new(), Vec::<&Operation<'a>>::new());
         for (tool, named) in api.operations.iter().zip(&own).filter(|(tool, _)| is_chosen(tool)) {

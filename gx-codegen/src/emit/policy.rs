@@ -1,6 +1,7 @@
 //! A tool's policy as a constant.
 
 use gx_core::DEFAULT_TIMEOUT;
+use gx_core::host::HostRule;
 use gx_core::policy::{Key, KeyUse, OAuth2, Piece, UrlSetting};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -60,8 +61,10 @@ impl Constant for Key<'_> {
             KeyUse::PassIn => variant!(KeyUse::PassIn),
             _ => variant!(KeyUse::Placeholder),
         };
-        // An address is made by a call, which only a `const` of its own keeps alive.
-        quote!(const { rt::Key::new(#name, const { #hosts }, #usage, #optional) })
+        // Only a `const` of its own keeps alive what a call makes, such as a key, a grant or an address.
+        let is_named = |host: &HostRule<'_>| !matches!(host, HostRule::Address(_) | HostRule::Range(..));
+        let hosts = if self.hosts.iter().all(is_named) { hosts } else { quote!(const { #hosts }) };
+        quote!(const { rt::Key::new(#name, #hosts, #usage, #optional) })
     }
 }
 
@@ -79,15 +82,13 @@ impl Constant for OAuth2<'_> {
     fn tokens(&self) -> TokenStream {
         let (token_url, client_id, scopes) = (self.token_url.tokens(), self.client_id.tokens(), self.scopes.tokens());
         let (in_body, refresh_token) = (self.credentials_in_body, self.refresh_token.tokens());
-        quote! {
-            rt::OAuth2 { token_url: #token_url, client_id: #client_id, scopes: #scopes, credentials_in_body: #in_body, refresh_token: #refresh_token }
-        }
+        quote!(const { rt::OAuth2::new(#token_url, #client_id, #scopes, #in_body, #refresh_token) })
     }
 }
 
 impl Constant for UrlSetting<'_> {
     fn tokens(&self) -> TokenStream {
         let (from, default) = (self.from.tokens(), self.default.tokens());
-        quote!(rt::UrlSetting { from: #from, default: #default })
+        quote!(rt::UrlSetting::new(#from, #default))
     }
 }

@@ -36,7 +36,7 @@ pub(super) fn template<'a>(
     };
     let is_json = header("content-type")
         .is_none_or(|own| matches!(own.value[..], [Part::Text(own)] if Media::of(own) == Media::Json));
-    let writer = Writer { inputs, types, is_json };
+    let writer = RequestWriter { inputs, types, is_json };
     let (method, origin, path) =
         (request.method, origin(request.origin), writer.parts(&request.path, Destination::Url));
     let query = request.query.iter().map(|own| writer.parameter(own, Destination::Url));
@@ -60,14 +60,14 @@ fn origin(origin: Origin<'_>) -> TokenStream {
     }
 }
 
-struct Writer<'w, 'a> {
+struct RequestWriter<'w, 'a> {
     inputs: &'w [Field<'a>],
     types: &'w Types<'a>,
     /// Whether a `body` is certain to be written as JSON.
     is_json: bool,
 }
 
-impl<'a> Writer<'_, 'a> {
+impl<'a> RequestWriter<'_, 'a> {
     fn position(&self, input: &str) -> usize {
         self.inputs.iter().position(|field| field.name == input).unwrap_or(usize::from(u16::MAX))
     }

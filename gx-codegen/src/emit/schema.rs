@@ -8,7 +8,7 @@ use gx_core::json::{Text, Value, push_quoted};
 use gx_core::rule::{Rule, Subject};
 
 use crate::emit::layout::Layout;
-use crate::emit::scope::Names;
+use crate::emit::scope::RustNames;
 use crate::model::types::{Field, Kind, Presence, TypeId};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -25,15 +25,15 @@ type Keywords = Vec<(&'static str, Value)>;
 /// The JSON of a named type, and the named types that it refers to.
 type Definition = Rc<(String, Vec<TypeId>)>;
 
-pub(super) struct Schemas<'s, 'a> {
+pub(super) struct JsonSchemas<'s, 'a> {
     layout: &'s Layout<'s, 'a>,
-    names: &'s Names<'s>,
+    names: &'s RustNames<'s>,
     /// Hundreds of tools can share one definition.
     definitions: RefCell<HashMap<(TypeId, Side), Definition>>,
 }
 
-impl<'s, 'a> Schemas<'s, 'a> {
-    pub fn new(layout: &'s Layout<'s, 'a>, names: &'s Names<'s>) -> Self {
+impl<'s, 'a> JsonSchemas<'s, 'a> {
+    pub fn new(layout: &'s Layout<'s, 'a>, names: &'s RustNames<'s>) -> Self {
         Self { layout, names, definitions: RefCell::default() }
     }
 
@@ -51,11 +51,15 @@ impl<'s, 'a> Schemas<'s, 'a> {
         self.with_definitions(keywords, writer)
     }
 
-    fn writer(&self, side: Side) -> Writer<'s, 'a> {
-        Writer { layout: self.layout, names: self.names, side, referred: Vec::new() }
+    fn writer(&self, side: Side) -> SchemaWriter<'s, 'a> {
+        SchemaWriter { layout: self.layout, names: self.names, side, referred: Vec::new() }
     }
 
-    fn with_definitions(&self, keywords: Keywords, Writer { side, mut referred, .. }: Writer<'_, '_>) -> String {
+    fn with_definitions(
+        &self,
+        keywords: Keywords,
+        SchemaWriter { side, mut referred, .. }: SchemaWriter<'_, '_>,
+    ) -> String {
         let (mut json, mut found) = (Value::object(keywords).to_json(), BTreeMap::new());
         while let Some(id) = referred.pop() {
             found.entry(self.names.get(&id).copied().unwrap_or_default()).or_insert_with(|| {
@@ -85,14 +89,14 @@ impl<'s, 'a> Schemas<'s, 'a> {
     }
 }
 
-struct Writer<'s, 'a> {
+struct SchemaWriter<'s, 'a> {
     layout: &'s Layout<'s, 'a>,
-    names: &'s Names<'s>,
+    names: &'s RustNames<'s>,
     side: Side,
     referred: Vec<TypeId>,
 }
 
-impl<'a> Writer<'_, 'a> {
+impl<'a> SchemaWriter<'_, 'a> {
     fn value(&mut self, id: TypeId) -> Value {
         Value::object(self.keywords(id, self.layout.is_nullable(id)))
     }

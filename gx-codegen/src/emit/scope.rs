@@ -14,23 +14,23 @@ use crate::emit::names::ident;
 use crate::emit::naming::Named;
 use crate::model::types::{Kind, TypeId};
 
-pub(super) type Names<'n> = HashMap<TypeId, &'n str>;
+pub(super) type RustNames<'n> = HashMap<TypeId, &'n str>;
 
-pub(super) fn names(named: &[Named]) -> Names<'_> {
+pub(super) fn names(named: &[Named]) -> RustNames<'_> {
     named.iter().map(|named| (named.id, &*named.name)).collect()
 }
 
 pub(super) struct Scope<'s, 'a> {
     pub layout: &'s Layout<'s, 'a>,
-    own: &'s Names<'s>,
+    own: &'s RustNames<'s>,
     /// The names in `types`, as seen from a tool's module.
-    shared: Option<&'s Names<'s>>,
+    shared: Option<&'s RustNames<'s>>,
     patterns: RefCell<BTreeMap<&'a str, usize>>,
     markers: RefCell<BTreeSet<String>>,
 }
 
 impl<'s, 'a> Scope<'s, 'a> {
-    pub fn new(layout: &'s Layout<'s, 'a>, own: &'s Names<'s>, shared: Option<&'s Names<'s>>) -> Self {
+    pub fn new(layout: &'s Layout<'s, 'a>, own: &'s RustNames<'s>, shared: Option<&'s RustNames<'s>>) -> Self {
         Self { layout, own, shared, patterns: RefCell::default(), markers: RefCell::default() }
     }
 

@@ -14,7 +14,7 @@ use crate::emit::item::Item;
 use crate::emit::names::{self, ident};
 use crate::emit::naming::Named;
 use crate::emit::request::template;
-use crate::emit::schema::Schemas;
+use crate::emit::schema::JsonSchemas;
 use crate::emit::scope::Scope;
 use crate::emit::tests::test_functions;
 use crate::model::api::{Action, Operation};
@@ -23,7 +23,7 @@ use crate::model::types::{Kind, TypeId, Types};
 /// What a tool's module takes from those around it.
 pub(super) struct Surroundings<'s, 'a> {
     pub arena: &'a Bump,
-    pub schemas: &'s Schemas<'s, 'a>,
+    pub schemas: &'s JsonSchemas<'s, 'a>,
     /// The statement that names the runtime `rt`.
     pub import: &'s TokenStream,
     pub policy: TokenStream,

@@ -72,9 +72,9 @@ impl<'s, 'a> Described<'s, 'a> {
         let (mut pending, mut wanted) = (vec![reader.root.value], Vec::new());
         while let Some(node) = pending.pop() {
             match node.kind {
-                yaml::Kind::List(items) => pending.extend(items),
-                yaml::Kind::Map(pairs) => pairs.iter().for_each(|(key, value)| match (key.kind, value.kind) {
-                    (yaml::Kind::Text("type"), yaml::Kind::Text(name)) if is_type_name(name) => wanted.push(name),
+                yaml::Content::List(items) => pending.extend(items),
+                yaml::Content::Map(pairs) => pairs.iter().for_each(|(key, value)| match (key.kind, value.kind) {
+                    (yaml::Content::Text("type"), yaml::Content::Text(name)) if is_type_name(name) => wanted.push(name),
                     _ => pending.push(*value),
                 }),
                 _ => {}

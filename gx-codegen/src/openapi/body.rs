@@ -9,7 +9,7 @@ use crate::openapi::description::{Description, Endpoint};
 use crate::openapi::files::Fault;
 use crate::openapi::parameters::{Declared, form_style, is_scalar};
 use crate::openapi::schema::build::Schemas;
-use crate::openapi::tree::Node;
+use crate::openapi::tree::JsonNode;
 use crate::source::Span;
 
 pub(super) const INPUT: &str = "body";
@@ -28,14 +28,14 @@ pub(super) struct RequestBody<'a> {
 pub(super) struct Offer<'a> {
     pub media_type: &'a str,
     /// What holds its `schema`.
-    pub node: &'a Node<'a>,
+    pub node: &'a JsonNode<'a>,
 }
 
 /// The media types of a body or a reply. In Swagger they are the operation's, under `swagger_key`.
 pub(super) fn offers<'a>(
     description: &Description<'_, 'a>,
     endpoint: &Endpoint<'a>,
-    owner: &'a Node<'a>,
+    owner: &'a JsonNode<'a>,
     swagger_key: &str,
 ) -> Vec<Offer<'a>> {
     if owner.has("schema") {
@@ -47,7 +47,7 @@ pub(super) fn offers<'a>(
             .collect();
     }
     let offer =
-        |node: &'a Node<'a>| Offer { media_type: node.key, node: description.files.follow(node).unwrap_or(node) };
+        |node: &'a JsonNode<'a>| Offer { media_type: node.key, node: description.files.follow(node).unwrap_or(node) };
     owner.entries_of("content").iter().map(offer).collect()
 }
 
@@ -188,7 +188,7 @@ fn content<'a>(
     Ok((ty, content_type, whole))
 }
 
-fn encoding<'a>(node: &Node<'a>) -> Option<Encoding<'a>> {
+fn encoding<'a>(node: &JsonNode<'a>) -> Option<Encoding<'a>> {
     // Of several types, or a wildcard, only the value can say which it is.
     let content_type =
         node.words("contentType").filter(|own| !own.contains([',', '*']) && gx_core::wire::fits_header(own));

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use crate::openapi::files::{Fault, Files};
-use crate::openapi::tree::Node;
+use crate::openapi::tree::JsonNode;
 use crate::openapi::{naming, overlay};
 use crate::source::Span;
 
@@ -12,7 +12,7 @@ const METHODS: [&str; 9] = ["get", "put", "post", "delete", "options", "head", "
 
 pub(crate) struct Description<'s, 'a> {
     pub files: &'s Files<'s, 'a>,
-    pub root: &'a Node<'a>,
+    pub root: &'a JsonNode<'a>,
     pub is_swagger: bool,
     /// Every operation, in the order of the file.
     pub endpoints: Vec<Endpoint<'a>>,
@@ -28,8 +28,8 @@ pub(crate) struct Endpoint<'a> {
     pub method: &'a str,
     pub path: &'a str,
     /// What the operations of its path share.
-    pub item: &'a Node<'a>,
-    pub node: &'a Node<'a>,
+    pub item: &'a JsonNode<'a>,
+    pub node: &'a JsonNode<'a>,
 }
 
 #[derive(Clone)]
@@ -100,15 +100,15 @@ impl<'s, 'a> Description<'s, 'a> {
     }
 
     /// The security schemes, each under its name.
-    pub fn schemes(&self) -> &'a [Node<'a>] {
+    pub fn schemes(&self) -> &'a [JsonNode<'a>] {
         let schemes = self.root.get("components").and_then(|components| components.get("securitySchemes"));
         let schemes = schemes.or(self.root.get("securityDefinitions"));
-        schemes.and_then(|schemes| self.files.follow(schemes).ok()).map_or(&[], Node::entries)
+        schemes.and_then(|schemes| self.files.follow(schemes).ok()).map_or(&[], JsonNode::entries)
     }
 
     /// The sets of schemes of which `endpoint` needs one.
-    pub fn security(&self, endpoint: &Endpoint<'a>) -> &'a [Node<'a>] {
-        endpoint.node.get("security").or(self.root.get("security")).map_or(&[], Node::items)
+    pub fn security(&self, endpoint: &Endpoint<'a>) -> &'a [JsonNode<'a>] {
+        endpoint.node.get("security").or(self.root.get("security")).map_or(&[], JsonNode::items)
     }
 
     /// Swagger's `consumes` or `produces`.
@@ -140,8 +140,8 @@ impl Server<'_> {
     }
 }
 
-fn servers<'a>(owner: &Node<'a>) -> Vec<Server<'a>> {
-    let server = |node: &Node<'a>| {
+fn servers<'a>(owner: &JsonNode<'a>) -> Vec<Server<'a>> {
+    let server = |node: &JsonNode<'a>| {
         let url = node.words("url")?.trim_end_matches('/');
         let filled = naming::placeholders(url).map(|(text, variable)| {
             let default =
@@ -156,11 +156,12 @@ fn servers<'a>(owner: &Node<'a>) -> Vec<Server<'a>> {
     owner.items_of("servers").iter().filter_map(server).collect()
 }
 
-fn is_swagger<'a>(root: &Node<'a>, files: &Files<'_, 'a>) -> Result<bool, Fault> {
+fn is_swagger<'a>(root: &JsonNode<'a>, files: &Files<'_, 'a>) -> Result<bool, Fault> {
     const READS: &str = "gx reads Swagger 2.0 and OpenAPI 3.0 to 3.2, in JSON or YAML";
     let Some(version) = root.get("openapi").or(root.get("swagger")) else {
-        let is_postman =
-            |info: &Node<'_>| info.has("_postman_id") || info.text("schema").is_some_and(|own| own.contains("postman"));
+        let is_postman = |info: &JsonNode<'_>| {
+            info.has("_postman_id") || info.text("schema").is_some_and(|own| own.contains("postman"))
+        };
         let (what, help) = match () {
             () if root.get("collection").unwrap_or(root).get("info").is_some_and(is_postman) => {
                 ("a Postman collection, not an", "convert it to OpenAPI, or ask the API's owner for its description")
@@ -178,15 +179,15 @@ fn is_swagger<'a>(root: &Node<'a>, files: &Files<'_, 'a>) -> Result<bool, Fault>
     }
 }
 
-fn endpoints<'a>(files: &Files<'_, 'a>, root: &'a Node<'a>, api: &str) -> Vec<Endpoint<'a>> {
-    let follow = |node: &'a Node<'a>, what: &str| {
+fn endpoints<'a>(files: &Files<'_, 'a>, root: &'a JsonNode<'a>, api: &str) -> Vec<Endpoint<'a>> {
+    let follow = |node: &'a JsonNode<'a>, what: &str| {
         let warn =
             |fault: Fault| files.sink.warn(fault.span, format!("{}, so {what} left out", fault.message), fault.help);
         files.follow(node).map_err(warn).ok()
     };
     let mut endpoints = Vec::new();
     let paths = root.get("paths").and_then(|paths| follow(paths, "every operation is"));
-    for path in paths.map_or(&[][..], Node::entries).iter().filter(|path| !path.key.starts_with("x-")) {
+    for path in paths.map_or(&[][..], JsonNode::entries).iter().filter(|path| !path.key.starts_with("x-")) {
         let Some(item) = follow(path, "this path is") else { continue };
         let usual =
             item.entries().iter().filter(|own| METHODS.iter().any(|method| own.key.eq_ignore_ascii_case(method)));

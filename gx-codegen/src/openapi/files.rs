@@ -10,7 +10,7 @@ use percent_encoding::percent_decode_str;
 
 use crate::discover::Place;
 use crate::openapi::parse::parse;
-use crate::openapi::tree::Node;
+use crate::openapi::tree::JsonNode;
 use crate::source::{FileId, Sink, Span};
 
 /// The size of a description, with all its files.
@@ -31,21 +31,21 @@ impl Fault {
         Self { span, message: message.into(), help: help.into() }
     }
 
-    pub fn circular(reference: &Node<'_>) -> Self {
+    pub fn circular(reference: &JsonNode<'_>) -> Self {
         Self::new(reference.span, "this `$ref` is circular", "point it at a definition that does not lead back here")
     }
 }
 
-type Found<'a> = Result<&'a Node<'a>, Fault>;
+type Resolved<'a> = Result<&'a JsonNode<'a>, Fault>;
 
 pub(crate) struct Files<'s, 'a> {
     pub arena: &'a Bump,
     pub sink: &'s Sink<'a>,
     folder: Place,
     /// By their paths within the folder.
-    loaded: RefCell<HashMap<PathBuf, Found<'a>>>,
+    loaded: RefCell<HashMap<PathBuf, Resolved<'a>>>,
     paths: RefCell<HashMap<FileId, PathBuf>>,
-    targets: RefCell<HashMap<(FileId, &'a str), &'a Node<'a>>>,
+    targets: RefCell<HashMap<(FileId, &'a str), &'a JsonNode<'a>>>,
     bytes: Cell<u64>,
     /// Looking for a near miss takes time, so only the first few missing names get one.
     hints: Cell<usize>,
@@ -59,7 +59,7 @@ impl<'s, 'a> Files<'s, 'a> {
     }
 
     /// The file at `path` within the folder, which is named at `span`.
-    pub fn open(&self, path: &Path, span: Span) -> Found<'a> {
+    pub fn open(&self, path: &Path, span: Span) -> Resolved<'a> {
         let outside = || {
             let message = format!("`{}` lies outside the API's folder", abridged(&path.display().to_string(), 80));
             Fault::new(span, message, "move the file into the folder; gx reads nothing outside it")
@@ -81,7 +81,7 @@ impl<'s, 'a> Files<'s, 'a> {
         found
     }
 
-    fn read(&self, path: &Path, place: &Place, span: Span) -> Found<'a> {
+    fn read(&self, path: &Path, place: &Place, span: Span) -> Resolved<'a> {
         self.bytes.set(self.bytes.get().saturating_add(place.real.metadata().map_or(0, |metadata| metadata.len())));
         if self.bytes.get() > MOST_BYTES {
             let message = format!("`{}` takes the description past {} MiB", place.shown.display(), MOST_BYTES >> 20);
@@ -108,14 +108,14 @@ impl<'s, 'a> Files<'s, 'a> {
     }
 
     /// Makes `changed` the content of the file that holds `root`. The `$ref`s that `overlay` brought start from there.
-    pub fn replace(&self, root: &Node<'a>, changed: &'a Node<'a>, overlay: &Node<'a>) {
+    pub fn replace(&self, root: &JsonNode<'a>, changed: &'a JsonNode<'a>, overlay: &JsonNode<'a>) {
         let path = self.path_of(root);
         self.paths.borrow_mut().insert(overlay.span.file(), path.clone());
         self.loaded.borrow_mut().insert(path, Ok(changed));
     }
 
     /// The path, within the folder, of the file that holds `node`.
-    pub fn path_of(&self, node: &Node<'_>) -> PathBuf {
+    pub fn path_of(&self, node: &JsonNode<'_>) -> PathBuf {
         self.paths.borrow().get(&node.span.file()).cloned().unwrap_or_default()
     }
 
@@ -127,7 +127,7 @@ impl<'s, 'a> Files<'s, 'a> {
     }
 
     /// What the text of `reference` points at.
-    pub fn target(&self, reference: &Node<'a>) -> Found<'a> {
+    pub fn target(&self, reference: &JsonNode<'a>) -> Resolved<'a> {
         let key = (reference.span.file(), reference.as_text().unwrap_or_default());
         if let Some(target) = self.targets.borrow().get(&key) {
             return Ok(target);
@@ -151,7 +151,7 @@ impl<'s, 'a> Files<'s, 'a> {
         Ok(node)
     }
 
-    fn missing(&self, reference: &Node<'a>, parent: &Node<'a>, step: &str) -> Fault {
+    fn missing(&self, reference: &JsonNode<'a>, parent: &JsonNode<'a>, step: &str) -> Fault {
         let has_time = self.hints.replace(self.hints.get().saturating_sub(1)) > 0;
         let meant = has_time.then(|| nearest(step, parent.entries().iter().map(|entry| entry.key))).flatten();
         let help = meant
@@ -160,7 +160,7 @@ impl<'s, 'a> Files<'s, 'a> {
     }
 
     /// `node`, or if it is a `$ref`, where that ends.
-    pub fn follow(&self, node: &'a Node<'a>) -> Found<'a> {
+    pub fn follow(&self, node: &'a JsonNode<'a>) -> Resolved<'a> {
         let mut current = node;
         for _ in 0..MOST_LINKS {
             let Some(reference) = reference(current) else { return Ok(current) };
@@ -171,7 +171,7 @@ impl<'s, 'a> Files<'s, 'a> {
 }
 
 /// The `$ref` of `node`. A property of that name is none.
-pub(crate) fn reference<'a>(node: &Node<'a>) -> Option<&'a Node<'a>> {
+pub(crate) fn reference<'a>(node: &JsonNode<'a>) -> Option<&'a JsonNode<'a>> {
     node.get("$ref").filter(|reference| reference.as_text().is_some())
 }
 

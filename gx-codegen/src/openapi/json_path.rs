@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use gx_core::json::{Number, Value};
 use gx_core::pattern::Pattern;
 
-use crate::openapi::tree::{Data, Node};
+use crate::openapi::tree::{Data, JsonNode};
 
 const MOST_LEVELS: usize = 32;
 const MOST_MATCHES: usize = 1 << 22;
@@ -24,13 +24,13 @@ enum Selector {
     All,
     Index(i64),
     Slice(Option<i64>, Option<i64>),
-    Filter(Test),
+    Filter(Predicate),
 }
 
-enum Test {
-    Any(Vec<Test>),
-    All(Vec<Test>),
-    Not(Box<Test>),
+enum Predicate {
+    Any(Vec<Predicate>),
+    All(Vec<Predicate>),
+    Not(Box<Predicate>),
     Exists(Query),
     Compare(Operand, &'static str, Operand),
     Search(Operand, String),
@@ -51,14 +51,14 @@ impl Query {
     }
 
     /// The routes to what it matches, in document order.
-    pub fn routes(&self, root: &Node<'_>) -> Vec<Route> {
+    pub fn routes(&self, root: &JsonNode<'_>) -> Vec<Route> {
         let mut routes: Vec<Route> = self.select(root, root).into_iter().map(|(_, route)| route).collect();
         routes.sort_unstable();
         routes.dedup();
         routes
     }
 
-    fn select<'n>(&self, current: &'n Node<'n>, root: &'n Node<'n>) -> Vec<(&'n Node<'n>, Route)> {
+    fn select<'n>(&self, current: &'n JsonNode<'n>, root: &'n JsonNode<'n>) -> Vec<(&'n JsonNode<'n>, Route)> {
         let mut found = vec![(if self.from_root { root } else { current }, Route::new())];
         for (selectors, descends) in &self.steps {
             let mut pending = std::mem::take(&mut found);
@@ -79,7 +79,7 @@ impl Query {
 }
 
 impl Selector {
-    fn takes<'n>(&self, parent: &'n Node<'n>, index: usize, root: &'n Node<'n>) -> bool {
+    fn takes<'n>(&self, parent: &'n JsonNode<'n>, index: usize, root: &'n JsonNode<'n>) -> bool {
         let (child, length) = (&parent.children()[index], parent.children().len() as i64);
         let from_start = |position: i64| if position < 0 { position + length } else { position };
         match self {
@@ -95,8 +95,8 @@ impl Selector {
     }
 }
 
-impl Test {
-    fn holds<'n>(&self, node: &'n Node<'n>, root: &'n Node<'n>) -> bool {
+impl Predicate {
+    fn holds<'n>(&self, node: &'n JsonNode<'n>, root: &'n JsonNode<'n>) -> bool {
         match self {
             Self::Any(tests) => tests.iter().any(|test| test.holds(node, root)),
             Self::All(tests) => tests.iter().all(|test| test.holds(node, root)),
@@ -123,11 +123,11 @@ impl Test {
 }
 
 impl Operand {
-    fn value<'n>(&self, node: &'n Node<'n>, root: &'n Node<'n>) -> Option<Value> {
+    fn value<'n>(&self, node: &'n JsonNode<'n>, root: &'n JsonNode<'n>) -> Option<Value> {
         let only = |query: &Query| if let [(one, _)] = query.select(node, root)[..] { Some(one) } else { None };
         match self {
             Self::Fixed(value) => Some(value.clone()),
-            Self::Query(query) => only(query).map(Node::json),
+            Self::Query(query) => only(query).map(JsonNode::json),
             Self::Length(query) => match only(query)?.data {
                 Data::Text(text) => Some(text.chars().count().into()),
                 Data::List(children) | Data::Map(children, _) => Some(children.len().into()),
@@ -214,32 +214,32 @@ impl<'t> Parser<'t> {
         serde_json::from_str(&(json + "\"")).ok().inspect(|_| self.rest = chars.as_str())
     }
 
-    fn test(&mut self) -> Option<Test> {
+    fn test(&mut self) -> Option<Predicate> {
         self.depth += 1;
-        let all = |parser: &mut Self| parser.separated("&&", Self::simple_test).map(Test::All);
+        let all = |parser: &mut Self| parser.separated("&&", Self::simple_test).map(Predicate::All);
         let any = if self.depth < MOST_LEVELS { self.separated("||", all) } else { None };
         self.depth -= 1;
-        any.map(Test::Any)
+        any.map(Predicate::Any)
     }
 
-    fn simple_test(&mut self) -> Option<Test> {
+    fn simple_test(&mut self) -> Option<Predicate> {
         let (negated, is_whole) = (self.eat("!"), self.eat("match("));
         let test = if is_whole || self.eat("search(") {
             let text = self.operand().filter(|_| self.eat(","))?;
             let pattern = self.quoted().filter(|_| self.eat(")"))?;
             let pattern = if is_whole { format!("^(?:{pattern})$") } else { pattern };
             Pattern::new(&pattern).fault().is_none().then_some(())?;
-            Test::Search(text, pattern)
+            Predicate::Search(text, pattern)
         } else if self.eat("(") {
             self.test().filter(|_| self.eat(")"))?
         } else {
             match (self.operand()?, ["==", "!=", "<=", ">=", "<", ">"].into_iter().find(|sign| self.eat(sign))) {
-                (left, Some(sign)) => Test::Compare(left, sign, self.operand()?),
-                (Operand::Query(query), None) => Test::Exists(query),
+                (left, Some(sign)) => Predicate::Compare(left, sign, self.operand()?),
+                (Operand::Query(query), None) => Predicate::Exists(query),
                 _ => return None,
             }
         };
-        Some(if negated { Test::Not(Box::new(test)) } else { test })
+        Some(if negated { Predicate::Not(Box::new(test)) } else { test })
     }
 
     fn operand(&mut self) -> Option<Operand> {

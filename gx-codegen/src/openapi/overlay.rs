@@ -3,11 +3,16 @@
 use bumpalo::Bump;
 
 use crate::openapi::json_path::{Query, Route};
-use crate::openapi::tree::{Data, Node};
+use crate::openapi::tree::{Data, JsonNode};
 use crate::source::Sink;
 
 /// `root` with each of the overlay's actions applied in turn.
-pub(super) fn apply<'a>(overlay: &Node<'a>, mut root: &'a Node<'a>, arena: &'a Bump, sink: &Sink<'a>) -> &'a Node<'a> {
+pub(super) fn apply<'a>(
+    overlay: &JsonNode<'a>,
+    mut root: &'a JsonNode<'a>,
+    arena: &'a Bump,
+    sink: &Sink<'a>,
+) -> &'a JsonNode<'a> {
     if overlay.items_of("actions").is_empty() {
         sink.error(
             overlay.span,
@@ -45,7 +50,7 @@ pub(super) fn apply<'a>(overlay: &Node<'a>, mut root: &'a Node<'a>, arena: &'a B
     root
 }
 
-fn routes(target: &Node<'_>, root: &Node<'_>, sink: &Sink<'_>) -> Option<Vec<Route>> {
+fn routes(target: &JsonNode<'_>, root: &JsonNode<'_>, sink: &Sink<'_>) -> Option<Vec<Route>> {
     let text = target.as_text().unwrap_or_default();
     match Query::parse(text).map(|query| query.routes(root)) {
         Ok(routes) if !routes.is_empty() => return Some(routes),
@@ -65,12 +70,12 @@ fn routes(target: &Node<'_>, root: &Node<'_>, sink: &Sink<'_>) -> Option<Vec<Rou
 
 /// `node`, which the sorted `routes` reach after `depth` steps, with their ends updated, or without `update` removed.
 fn change<'a>(
-    node: &Node<'a>,
+    node: &JsonNode<'a>,
     mut routes: &[Route],
     depth: usize,
-    update: Option<&Node<'a>>,
+    update: Option<&JsonNode<'a>>,
     arena: &'a Bump,
-) -> Option<Node<'a>> {
+) -> Option<JsonNode<'a>> {
     let is_target = routes.first().is_some_and(|route| route.len() == depth);
     routes = &routes[usize::from(is_target)..];
     let mut node = *node;
@@ -80,7 +85,7 @@ fn change<'a>(
             (own, routes) = routes.split_at(routes.iter().take_while(|route| route[depth] == index).count());
             if own.is_empty() { Some(*child) } else { change(child, own, depth + 1, update, arena) }
         });
-        let children: Vec<Node<'a>> = children.collect();
+        let children: Vec<JsonNode<'a>> = children.collect();
         node.data = match node.data {
             // The keys are the same, so the index still holds.
             Data::Map(entries, order) if entries.len() == children.len() => {
@@ -93,22 +98,22 @@ fn change<'a>(
     match (is_target, update, node.data) {
         (false, ..) => Some(node),
         (true, Some(item), Data::List(items)) if !matches!(item.data, Data::List(_)) => {
-            let items = [items, &[Node { key: "", ..*item }]].concat();
-            Some(Node { data: Data::List(arena.alloc_slice_copy(&items)), ..node })
+            let items = [items, &[JsonNode { key: "", ..*item }]].concat();
+            Some(JsonNode { data: Data::List(arena.alloc_slice_copy(&items)), ..node })
         }
         (true, update, _) => Some(merge(&node, update?, arena)),
     }
 }
 
 /// Maps merge, lists join, and anything else is replaced.
-fn merge<'a>(old: &Node<'a>, new: &Node<'a>, arena: &'a Bump) -> Node<'a> {
+fn merge<'a>(old: &JsonNode<'a>, new: &JsonNode<'a>, arena: &'a Bump) -> JsonNode<'a> {
     let data = match (old.data, new.data) {
         (Data::Map(entries, _), Data::Map(updates, _)) => {
             let merged = updates.iter().map(|new| old.get(new.key).map_or(*new, |old| merge(old, new, arena)));
             Data::map(&entries.iter().copied().chain(merged).collect::<Vec<_>>(), arena)
         }
         (Data::List(items), Data::List(more)) => Data::List(arena.alloc_slice_copy(&[items, more].concat())),
-        _ => return Node { key: old.key, ..*new },
+        _ => return JsonNode { key: old.key, ..*new },
     };
-    Node { data, ..*old }
+    JsonNode { data, ..*old }
 }

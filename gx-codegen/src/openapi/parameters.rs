@@ -13,7 +13,7 @@ use crate::openapi::description::{Description, Endpoint};
 use crate::openapi::files::Fault;
 use crate::openapi::naming;
 use crate::openapi::schema::build::Schemas;
-use crate::openapi::tree::Node;
+use crate::openapi::tree::JsonNode;
 use crate::read::quotes::mark_quoted;
 
 const LOCATIONS: [&str; 7] = ["path", "query", "querystring", "header", "cookie", "formData", "body"];
@@ -26,7 +26,7 @@ pub(crate) struct Declared<'a> {
     pub location: &'static str,
     pub name: &'a str,
     /// `None` for a placeholder of the path that nothing declares.
-    pub node: Option<&'a Node<'a>>,
+    pub node: Option<&'a JsonNode<'a>>,
 }
 
 /// The location and name of a parameter that the API or a key fills. With no location, it is filled anywhere.
@@ -45,7 +45,7 @@ pub(super) fn declared<'a>(
     let (mut all, mut positions) = (Vec::new(), HashMap::new());
     let lists = [endpoint.item, endpoint.node].into_iter().filter_map(|owner| owner.get("parameters"));
     let lists = lists.map(|list| description.files.follow(list)).collect::<Result<Vec<_>, _>>()?;
-    for listed in lists.into_iter().flat_map(Node::items) {
+    for listed in lists.into_iter().flat_map(JsonNode::items) {
         let node = description.files.follow(listed)?;
         let name = node.get("name").and_then(|name| name.spelling(description.files.arena));
         let (location, name) = match (LOCATIONS.into_iter().find(|own| node.text("in") == Some(own)), name) {
@@ -131,8 +131,8 @@ impl<'a> Declared<'a> {
 }
 
 /// The style that `style`, `explode` or `collectionFormat` give a query parameter or a form's field.
-pub(super) fn form_style(node: &Node<'_>, is_swagger: bool) -> Style<'static> {
-    let explode = node.get("explode").and_then(Node::as_bool);
+pub(super) fn form_style(node: &JsonNode<'_>, is_swagger: bool) -> Style<'static> {
+    let explode = node.get("explode").and_then(JsonNode::as_bool);
     match (node.text("collectionFormat").or(node.text("style")), explode) {
         (Some("multi"), _) => Style::Repeated,
         (Some("deepObject"), _) => Style::Brackets,
@@ -167,7 +167,7 @@ pub(super) fn write<'a>(
             Some(node) => style(own, node, is_scalar, description),
             None => ("", Style::Plain),
         };
-        let says_so = |node: &Node<'_>| node.is_set("allowReserved") || node.is_set("x-multi-segment");
+        let says_so = |node: &JsonNode<'_>| node.is_set("allowReserved") || node.is_set("x-multi-segment");
         let keeps_slashes = own.location == "path" && is_scalar && (keeps_slashes || own.node.is_some_and(says_so));
         let style = if keeps_slashes { Style::Slashed } else { style };
         let text = if own.location == "path" { Part::Url(prefix) } else { Part::Text(prefix) };
@@ -242,7 +242,7 @@ pub(super) fn fixed_query<'a>(endpoint: &Endpoint<'a>) -> impl Iterator<Item = &
 /// The text before a parameter's value, and how the value is written.
 fn style<'a>(
     own: &Declared<'a>,
-    node: &Node<'a>,
+    node: &JsonNode<'a>,
     is_scalar: bool,
     description: &Description<'_, 'a>,
 ) -> (&'a str, Style<'a>) {
@@ -271,7 +271,7 @@ fn style<'a>(
     }
 }
 
-fn is_object<'a>(parameter: &Node<'a>, description: &Description<'_, 'a>) -> bool {
+fn is_object<'a>(parameter: &JsonNode<'a>, description: &Description<'_, 'a>) -> bool {
     let schema = parameter.get("schema").and_then(|schema| description.files.follow(schema).ok());
     schema.is_some_and(|schema| schema.text("type") == Some("object") || schema.has("properties"))
 }

@@ -7,7 +7,7 @@ use bumpalo::Bump;
 use gx_core::json::Number;
 use serde::de::{self, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 
-use crate::openapi::tree::{Data, Node};
+use crate::openapi::tree::{Data, JsonNode};
 use crate::source::{FileId, Span};
 use crate::yaml::{self, SyntaxError};
 
@@ -20,7 +20,7 @@ pub(super) fn parse<'a>(
     file: FileId,
     is_yaml: bool,
     arena: &'a Bump,
-) -> Result<&'a Node<'a>, SyntaxError> {
+) -> Result<&'a JsonNode<'a>, SyntaxError> {
     // A node takes at least a byte of the source, so only aliases can use this up.
     let budget = 8 * source.len() + (8 << 20);
     let builder = |source| Builder { source, file, arena, last: 0..0, budget, stack: Vec::new() };
@@ -55,14 +55,14 @@ pub(super) fn parse<'a>(
             return Err(SyntaxError::new(offset, "the file holds more than one YAML document", "keep one"));
         }
     }
-    Ok(arena.alloc(root.unwrap_or(Node { key: "", data: Data::Null, span: Span::bytes(file, 0..0) })))
+    Ok(arena.alloc(root.unwrap_or(JsonNode { key: "", data: Data::Null, span: Span::bytes(file, 0..0) })))
 }
 
 fn too_deep(offset: usize) -> SyntaxError {
     SyntaxError::new(offset, "the file nests deeper than 128 levels", "name an inner schema, and use `$ref`")
 }
 
-fn json<'a>(builder: &mut Builder<'a>) -> Result<Node<'a>, SyntaxError> {
+fn json<'a>(builder: &mut Builder<'a>) -> Result<JsonNode<'a>, SyntaxError> {
     let source = builder.source;
     let mut deserializer = serde_json::Deserializer::from_str(source);
     builder.deserialize(&mut deserializer).and_then(|root| deserializer.end().map(|()| root)).map_err(|error| {
@@ -85,17 +85,17 @@ struct Builder<'a> {
     /// What may still be built: a byte for each of text, and 8 for a node.
     budget: usize,
     /// The children of every open map and list.
-    stack: Vec<Node<'a>>,
+    stack: Vec<JsonNode<'a>>,
 }
 
 impl<'a> Builder<'a> {
-    fn node<E: de::Error>(&mut self, data: Data<'a>) -> Result<Node<'a>, E> {
+    fn node<E: de::Error>(&mut self, data: Data<'a>) -> Result<JsonNode<'a>, E> {
         let cost = if let Data::Text(text) = data { 8 + text.len() } else { 8 };
         if cost > self.budget {
             return Err(E::custom(TOO_LARGE));
         }
         self.budget -= cost;
-        Ok(Node { key: "", data, span: Span::bytes(self.file, self.last.start..self.last.end) })
+        Ok(JsonNode { key: "", data, span: Span::bytes(self.file, self.last.start..self.last.end) })
     }
 
     /// How the float that comes next is spelt, since a version such as `1.10` is often meant as text.
@@ -116,9 +116,9 @@ impl<'a> Builder<'a> {
 }
 
 impl<'a> DeserializeSeed<'a> for &mut Builder<'a> {
-    type Value = Node<'a>;
+    type Value = JsonNode<'a>;
 
-    fn deserialize<D: de::Deserializer<'a>>(self, deserializer: D) -> Result<Node<'a>, D::Error> {
+    fn deserialize<D: de::Deserializer<'a>>(self, deserializer: D) -> Result<JsonNode<'a>, D::Error> {
         deserializer.deserialize_any(self)
     }
 }
@@ -127,68 +127,68 @@ impl<'a> DeserializeSeed<'a> for &mut Builder<'a> {
 struct Key<'b, 'a>(&'b mut Builder<'a>);
 
 impl<'a> DeserializeSeed<'a> for Key<'_, 'a> {
-    type Value = Node<'a>;
+    type Value = JsonNode<'a>;
 
-    fn deserialize<D: de::Deserializer<'a>>(self, deserializer: D) -> Result<Node<'a>, D::Error> {
+    fn deserialize<D: de::Deserializer<'a>>(self, deserializer: D) -> Result<JsonNode<'a>, D::Error> {
         deserializer.deserialize_str(self.0)
     }
 }
 
 impl<'a> Visitor<'a> for &mut Builder<'a> {
-    type Value = Node<'a>;
+    type Value = JsonNode<'a>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a plain key")
     }
 
-    fn visit_none<E: de::Error>(self) -> Result<Node<'a>, E> {
+    fn visit_none<E: de::Error>(self) -> Result<JsonNode<'a>, E> {
         self.node(Data::Null)
     }
 
-    fn visit_unit<E: de::Error>(self) -> Result<Node<'a>, E> {
+    fn visit_unit<E: de::Error>(self) -> Result<JsonNode<'a>, E> {
         self.node(Data::Null)
     }
 
-    fn visit_bool<E: de::Error>(self, value: bool) -> Result<Node<'a>, E> {
+    fn visit_bool<E: de::Error>(self, value: bool) -> Result<JsonNode<'a>, E> {
         self.node(Data::Bool(value))
     }
 
-    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Node<'a>, E> {
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<JsonNode<'a>, E> {
         self.node(Data::Number(Number::Int(value), None))
     }
 
-    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Node<'a>, E> {
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<JsonNode<'a>, E> {
         self.visit_i128(value.into())
     }
 
-    fn visit_i128<E: de::Error>(self, value: i128) -> Result<Node<'a>, E> {
+    fn visit_i128<E: de::Error>(self, value: i128) -> Result<JsonNode<'a>, E> {
         self.node(Data::Number(Number::from_i128(value), None))
     }
 
-    fn visit_u128<E: de::Error>(self, value: u128) -> Result<Node<'a>, E> {
+    fn visit_u128<E: de::Error>(self, value: u128) -> Result<JsonNode<'a>, E> {
         self.visit_f64(value as f64)
     }
 
-    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Node<'a>, E> {
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<JsonNode<'a>, E> {
         let data = Number::finite(value).map_or(Data::Null, |number| Data::Number(number, self.spelling(value)));
         self.node(data)
     }
 
-    fn visit_borrowed_str<E: de::Error>(self, text: &'a str) -> Result<Node<'a>, E> {
+    fn visit_borrowed_str<E: de::Error>(self, text: &'a str) -> Result<JsonNode<'a>, E> {
         self.place(text);
         self.node(Data::Text(text))
     }
 
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<Node<'a>, E> {
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<JsonNode<'a>, E> {
         self.node(Data::Text(self.arena.alloc_str(text)))
     }
 
     /// A YAML tag means nothing in a description.
-    fn visit_enum<A: EnumAccess<'a>>(self, tagged: A) -> Result<Node<'a>, A::Error> {
+    fn visit_enum<A: EnumAccess<'a>>(self, tagged: A) -> Result<JsonNode<'a>, A::Error> {
         tagged.variant::<de::IgnoredAny>()?.1.newtype_variant_seed(self)
     }
 
-    fn visit_seq<A: SeqAccess<'a>>(self, mut seq: A) -> Result<Node<'a>, A::Error> {
+    fn visit_seq<A: SeqAccess<'a>>(self, mut seq: A) -> Result<JsonNode<'a>, A::Error> {
         let (mut list, start) = (self.node(Data::Null)?, self.stack.len());
         while let Some(item) = seq.next_element_seed(&mut *self)? {
             self.stack.push(item);
@@ -198,7 +198,7 @@ impl<'a> Visitor<'a> for &mut Builder<'a> {
         Ok(list)
     }
 
-    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Node<'a>, A::Error> {
+    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<JsonNode<'a>, A::Error> {
         let (mut node, start, mut merged) = (self.node(Data::Null)?, self.stack.len(), None);
         while let Some(key) = map.next_key_seed(Key(self))? {
             // A map stands at its first key, unless it turns out to have a key of its own.
@@ -212,13 +212,13 @@ impl<'a> Visitor<'a> for &mut Builder<'a> {
                     return self.node(Number::parse(digits).map_or(Data::Null, |number| Data::Number(number, None)));
                 }
                 Data::Map(..) | Data::List(_) if value.key == "<<" => merged = Some(value),
-                Data::Map(..) | Data::List(_) => self.stack.push(Node { span: key.span, ..value }),
+                Data::Map(..) | Data::List(_) => self.stack.push(JsonNode { span: key.span, ..value }),
                 _ => self.stack.push(value),
             }
         }
         if let Some(merged) = merged {
             let sources = if merged.is_map() { std::slice::from_ref(&merged) } else { merged.items() };
-            self.stack.splice(start..start, sources.iter().rev().flat_map(Node::entries).copied());
+            self.stack.splice(start..start, sources.iter().rev().flat_map(JsonNode::entries).copied());
         }
         node.data = Data::map(&self.stack[start..], self.arena);
         self.stack.truncate(start);

@@ -6,7 +6,7 @@ use crate::model::types::{Kind, Type, TypeId};
 use crate::openapi::body::{Offer, offers, rank};
 use crate::openapi::description::{Description, Endpoint};
 use crate::openapi::schema::build::Schemas;
-use crate::openapi::tree::Node;
+use crate::openapi::tree::JsonNode;
 
 #[derive(Default)]
 pub(super) struct Replies<'a> {
@@ -18,10 +18,10 @@ pub(super) struct Replies<'a> {
 }
 
 /// The replies that mean success, and the others. `default` means success only where no status does.
-pub(super) fn listed<'a>(endpoint: &Endpoint<'a>) -> (Vec<&'a Node<'a>>, Vec<&'a Node<'a>>) {
+pub(super) fn listed<'a>(endpoint: &Endpoint<'a>) -> (Vec<&'a JsonNode<'a>>, Vec<&'a JsonNode<'a>>) {
     let replies = endpoint.node.entries_of("responses");
     let has_status = replies.iter().any(|reply| reply.key.starts_with(['1', '2', '3']));
-    let is_success = |reply: &&Node<'_>| reply.key.starts_with('2') || (!has_status && reply.key == "default");
+    let is_success = |reply: &&JsonNode<'_>| reply.key.starts_with('2') || (!has_status && reply.key == "default");
     replies
         .iter()
         .filter(|reply| reply.key.starts_with(['2', '4', '5']) || reply.key == "default")

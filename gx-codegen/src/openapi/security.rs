@@ -6,7 +6,7 @@ use gx_core::text::{abridged, listed, nearest};
 use crate::model::api::Operation;
 use crate::openapi::parameters::{Declared, Filled, is_filled};
 use crate::openapi::settings::{Placed, texts};
-use crate::openapi::tree::Node;
+use crate::openapi::tree::JsonNode;
 use crate::read::reader::{Entry, Reader};
 use crate::read::secrets;
 use crate::read::section::Section;
@@ -52,7 +52,7 @@ impl<'a> Bindings<'a> {
 
     /// The sets of keys that meet `security`, in the order that they are tried: whole ones, then those that lack a key
     /// for some scheme, and then none at all if the description allows that.
-    pub(super) fn alternatives(&self, security: &[Node<'a>]) -> Vec<Vec<&'a str>> {
+    pub(super) fn alternatives(&self, security: &[JsonNode<'a>]) -> Vec<Vec<&'a str>> {
         let (mut whole, mut partial) = (Vec::new(), Vec::new());
         for requirement in security {
             let (mut sets, mut is_whole) = (vec![Vec::new()], true);

@@ -16,7 +16,7 @@ use crate::read::section::Section;
 use crate::read::tests::tests;
 use crate::read::types::TypeReader;
 use crate::source::Span;
-use crate::yaml::Kind;
+use crate::yaml::Content;
 
 /// Those that need `openapi` beside them.
 const DEPENDENT: [&str; 5] = ["include", "exclude", "overlay", "operations", "servers"];
@@ -120,7 +120,8 @@ impl<'a> Settings<'a> {
 
 /// One text, or a list of them.
 pub(super) fn texts<'a>(cx: &Reader<'_, 'a>, entry: Entry<'a>) -> Vec<Placed<'a>> {
-    let items = if matches!(entry.value.kind, Kind::Text(_)) { Some(vec![entry]) } else { cx.list(entry, usize::MAX) };
+    let items =
+        if matches!(entry.value.kind, Content::Text(_)) { Some(vec![entry]) } else { cx.list(entry, usize::MAX) };
     items.into_iter().flatten().filter_map(|item| Some((cx.text(item)?, cx.span(item)))).collect()
 }
 
@@ -190,7 +191,7 @@ impl<'a> Changes<'_, 'a> {
     /// Whether the map under `key` has the key `inner`.
     pub fn sets(&self, cx: &Reader<'_, 'a>, key: &str, inner: &str) -> bool {
         let keys = [key];
-        let maps = self.entries(&keys).filter(|own| matches!(own.value.kind, Kind::Map(_)));
+        let maps = self.entries(&keys).filter(|own| matches!(own.value.kind, Content::Map(_)));
         maps.filter_map(|map| cx.entries(map)).flatten().any(|entry| entry.name == inner)
     }
 

@@ -10,7 +10,7 @@ use crate::source::Span;
 const FEW_KEYS: usize = 12;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Node<'a> {
+pub(crate) struct JsonNode<'a> {
     /// The key that it stands under, or empty.
     pub key: &'a str,
     pub data: Data<'a>,
@@ -25,9 +25,9 @@ pub(crate) enum Data<'a> {
     /// With its spelling, where printing the number would not give that back.
     Number(Number, Option<&'a str>),
     Text(&'a str),
-    List(&'a [Node<'a>]),
+    List(&'a [JsonNode<'a>]),
     /// The entries, and for many, their positions in the order of their keys.
-    Map(&'a [Node<'a>], &'a [u32]),
+    Map(&'a [JsonNode<'a>], &'a [u32]),
 }
 
 /// Tells one node from an equal one elsewhere.
@@ -35,7 +35,7 @@ pub(crate) type NodeId = usize;
 
 impl<'a> Data<'a> {
     /// A map of `entries`. A repeated key keeps its first place and its last value.
-    pub fn map(entries: &[Node<'a>], arena: &'a Bump) -> Self {
+    pub fn map(entries: &[JsonNode<'a>], arena: &'a Bump) -> Self {
         let mut order: Vec<u32> = Vec::new();
         let has_repeats = if entries.len() <= FEW_KEYS {
             (1..entries.len()).any(|i| entries[..i].iter().any(|earlier| earlier.key == entries[i].key))
@@ -52,7 +52,7 @@ impl<'a> Data<'a> {
     }
 }
 
-impl<'a> Node<'a> {
+impl<'a> JsonNode<'a> {
     pub fn id(&self) -> NodeId {
         std::ptr::from_ref(self).addr()
     }

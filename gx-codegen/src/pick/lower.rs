@@ -16,7 +16,7 @@ const MOST_LEVELS: usize = 48;
 
 /// Why an expression cannot be used.
 #[derive(Debug)]
-pub struct Fault {
+pub struct BadExpression {
     /// The class of error, as JMESPath's specification has them.
     pub kind: FaultKind,
     pub(crate) span: Range<usize>,
@@ -36,7 +36,7 @@ pub enum FaultKind {
 }
 
 /// Parses and checks `source`.
-pub fn lower<'a>(source: &str, arena: &'a Bump) -> Result<Expr<'a>, Vec<Fault>> {
+pub fn lower<'a>(source: &str, arena: &'a Bump) -> Result<Expr<'a>, Vec<BadExpression>> {
     let mut lowering = Lowering { source, arena, faults: Vec::new(), depth: 0 };
     let expr = if source.len() > LONGEST || nesting_signs(source) > MOST_NESTING_SIGNS {
         let message = format!(
@@ -60,7 +60,7 @@ fn nesting_signs(source: &str) -> usize {
 struct Lowering<'s, 'a> {
     source: &'s str,
     arena: &'a Bump,
-    faults: Vec<Fault>,
+    faults: Vec<BadExpression>,
     depth: usize,
 }
 
@@ -72,7 +72,7 @@ impl<'a> Lowering<'_, 'a> {
         message: impl Into<String>,
         help: impl Into<String>,
     ) -> Expr<'a> {
-        self.faults.push(Fault { kind, span, message: message.into(), help: help.into() });
+        self.faults.push(BadExpression { kind, span, message: message.into(), help: help.into() });
         Expr::Current
     }
 

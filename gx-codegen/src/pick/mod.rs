@@ -5,5 +5,5 @@ mod lower;
 mod need;
 
 pub(crate) use built::{Built, built};
-pub use lower::{Fault, FaultKind, lower};
+pub use lower::{BadExpression, FaultKind, lower};
 pub use need::need;

@@ -11,7 +11,7 @@ use crate::read::parameters::check_settable;
 use crate::read::reader::{Entry, Reader, all, optional};
 use crate::read::scan::{Token, scan};
 use crate::read::slips::slips;
-use crate::yaml::Kind;
+use crate::yaml::Content;
 
 pub(crate) const OAUTH2_KEYS: &[&str] = &["token_url", "client_id", "scopes", "client_auth", "refresh_token"];
 const VALUE: &[&str] = &["value"];
@@ -108,18 +108,14 @@ fn oauth2<'a>(cx: &Reader<'_, 'a>, entry: Entry<'a>) -> Option<KeyUse<'a>> {
         optional(section.get("scopes"), |entry| all(cx.list(entry, 100)?.into_iter().map(|own| scope(cx, own))));
     let in_body = optional(section.get("client_auth"), |entry| cx.keyword(entry, &[("basic", false), ("body", true)]));
     let refresh_token = optional(section.get("refresh_token"), |entry| lookup_name(cx, entry));
-    Some(KeyUse::OAuth2(cx.context.arena.alloc(OAuth2 {
-        token_url: token_url?,
-        client_id: client_id?,
-        scopes: cx.context.arena.alloc_slice_copy(&scopes?.unwrap_or_default()),
-        credentials_in_body: in_body?.unwrap_or(false),
-        refresh_token: refresh_token?,
-    })))
+    let scopes = cx.context.arena.alloc_slice_copy(&scopes?.unwrap_or_default());
+    let grant = OAuth2::new(token_url?, client_id?, scopes, in_body?.unwrap_or(false), refresh_token?);
+    Some(KeyUse::OAuth2(cx.context.arena.alloc(grant)))
 }
 
 /// A whole URL, or a path on the base URL's origin.
 fn token_url_text<'a>(cx: &Reader<'_, 'a>, entry: Entry<'a>) -> Option<&'a str> {
-    let Kind::Text(path) = entry.value.kind else { return absolute(cx, entry, "token_url") };
+    let Content::Text(path) = entry.value.kind else { return absolute(cx, entry, "token_url") };
     let is_plain = |c: char| c.is_ascii_graphic() && !matches!(c, '?' | '#' | '{' | '}' | '\\' | '"');
     match path.trim_end() {
         path if !path.starts_with('/') => absolute(cx, entry, "token_url"),

@@ -8,7 +8,7 @@ use heck::ToShoutySnakeCase;
 
 use crate::grant::Grant;
 use crate::read::reader::{Entry, Reader, optional};
-use crate::yaml::Kind;
+use crate::yaml::Content;
 
 pub(crate) const KEYS: &[&str] = &["from", "default"];
 
@@ -26,19 +26,20 @@ pub(crate) fn url_setting<'a>(
     url: impl Fn(Entry<'a>) -> Option<&'a str>,
 ) -> Option<UrlSetting<'a>> {
     let in_braces = cx.unquoted_placeholder(entry.value).or(match entry.value.kind {
-        Kind::Text(text) => Some(text.trim_matches(['$', '{', '}', ' '])),
+        Content::Text(text) => Some(text.trim_matches(['$', '{', '}', ' '])),
         _ => None,
     });
     if let Some(name) = in_braces.filter(|name| is_key_name(name)) {
         let help = format!("to look it up when the program runs, write `{{from: {name}}}`");
         return cx.error(entry, format!("`{}` must be a URL", entry.name), help);
     }
-    if !matches!(entry.value.kind, Kind::Map(_)) {
-        return Some(UrlSetting { from: None, default: Some(url(entry)?) });
+    if !matches!(entry.value.kind, Content::Map(_)) {
+        return Some(UrlSetting::new(None, Some(url(entry)?)));
     }
     let section = cx.section(entry, KEYS)?;
     let from = cx.require(&section, "from", "API_URL").and_then(|from| lookup_name(cx, from));
-    Some(UrlSetting { default: optional(section.get("default"), url)?, from: Some(from?) })
+    let default = optional(section.get("default"), url)?;
+    Some(UrlSetting::new(Some(from?), default))
 }
 
 /// An `http` or `https` URL in its normal spelling. `what` names it in messages.

@@ -9,7 +9,7 @@ use crate::read::reader::Entry;
 use crate::read::template::{Syntax, Templates};
 use crate::read::url::pairs;
 use crate::read::value::json;
-use crate::yaml::Kind;
+use crate::yaml::Content;
 
 /// `media` is the kind of the `Content-Type` that the tool sets.
 pub(crate) fn payload<'a>(
@@ -27,10 +27,10 @@ pub(crate) fn payload<'a>(
             cx.addition(entry.key, "request.multipart");
             Some(Payload::Multipart(parameters(templates, entry, Location::Multipart)))
         }
-        (_, Kind::Null, _) => cx.error(entry, "`body` is empty", "remove it, or write `{}` to send an empty object"),
-        (_, Kind::Map(_), Some(Media::Form)) => Some(Payload::Form(parameters(templates, entry, Location::Form))),
+        (_, Content::Null, _) => cx.error(entry, "`body` is empty", "remove it, or write `{}` to send an empty object"),
+        (_, Content::Map(_), Some(Media::Form)) => Some(Payload::Form(parameters(templates, entry, Location::Form))),
         // Filled as plain text, a value with `&` in it would add a field of its own.
-        (_, Kind::Text(text), Some(Media::Form)) if text.contains('=') && templates.first_input(text).is_some() => {
+        (_, Content::Text(text), Some(Media::Form)) if text.contains('=') && templates.first_input(text).is_some() => {
             let mut fields = pairs(templates, cx.span(entry.value), text.trim_end(), Location::Form);
             for field in &mut fields {
                 let Name::Url(name) = field.name else { continue };
@@ -39,7 +39,7 @@ pub(crate) fn payload<'a>(
             }
             Some(Payload::Form(fields))
         }
-        (_, Kind::Text(_), Some(Media::Xml)) => body(templates, entry, Syntax::Xml).map(Payload::Body),
+        (_, Content::Text(_), Some(Media::Xml)) => body(templates, entry, Syntax::Xml).map(Payload::Body),
         _ => body(templates, entry, Syntax::Plain).map(Payload::Body),
     }
 }
@@ -49,7 +49,7 @@ fn body<'a>(templates: &Templates<'_, '_, 'a>, entry: Entry<'a>, syntax: Syntax)
     let cx = templates.cx;
     let fixed = |body: &Body<'a>| if let Body::Fixed(value) = body { Some(value.clone()) } else { None };
     Some(match entry.value.kind {
-        Kind::Text(text) => {
+        Content::Text(text) => {
             let parts = templates.template(cx.span(entry.value), text, Location::Body, syntax);
             match parts[..] {
                 [] => Body::Fixed(Value::string("")),
@@ -57,11 +57,11 @@ fn body<'a>(templates: &Templates<'_, '_, 'a>, entry: Entry<'a>, syntax: Syntax)
                 _ => Body::Text(parts),
             }
         }
-        Kind::List(items) => {
+        Content::List(items) => {
             let items: Vec<_> = items.iter().filter_map(|item| body(templates, entry.item(*item), syntax)).collect();
             items.iter().map(fixed).collect::<Option<Value>>().map_or(Body::List(items), Body::Fixed)
         }
-        Kind::Map(_) => {
+        Content::Map(_) => {
             let member = |own: Entry<'a>| {
                 templates.check_fixed(cx.span(own.key), own.name);
                 Some((own.name, body(templates, own, syntax)?))

@@ -11,7 +11,7 @@ use crate::diagnostic::Diagnostic;
 use crate::discover::CODE_FILE;
 use crate::read::reader::{Entry, Reader};
 use crate::read::section::Section;
-use crate::yaml::Kind;
+use crate::yaml::Content;
 
 /// A `tool.rs` that compiles, for a tool with `output.schema` or without.
 fn stub(has_schema: bool) -> String {
@@ -26,7 +26,7 @@ fn stub(has_schema: bool) -> String {
 pub(crate) fn code<'a>(cx: &Reader<'_, 'a>, kind: Entry<'a>, file: &Section<'a>) -> Option<PathBuf> {
     let code = cx.folder.join(CODE_FILE);
     let has_schema = file.get("output").is_some_and(|output| match output.value.kind {
-        Kind::Map(pairs) => pairs.iter().any(|(key, _)| matches!(key.kind, Kind::Text("schema"))),
+        Content::Map(pairs) => pairs.iter().any(|(key, _)| matches!(key.kind, Content::Text("schema"))),
         _ => false,
     });
     if !code.is_taken() {

@@ -7,7 +7,7 @@ use crate::model::types::Field;
 use crate::names::is_input_name;
 use crate::read::reader::{Entry, Reader};
 use crate::read::types::{MOST_FIELDS, TypeReader};
-use crate::yaml::Kind;
+use crate::yaml::Content;
 
 #[derive(Default)]
 pub(crate) struct Inputs<'a> {
@@ -27,7 +27,7 @@ pub(crate) fn inputs<'a>(
     let entries = cx.map(section)?;
     cx.at_most(section, entries.len(), MOST_FIELDS)?;
     for entry in entries {
-        if matches!(entry.value.kind, Kind::Text("shared")) {
+        if matches!(entry.value.kind, Content::Text("shared")) {
             inputs.shared.extend(shared_name(cx, entry, shared?));
             continue;
         }

@@ -7,7 +7,7 @@ use gx_core::json::Number;
 use gx_core::text::{abridged, listed, nearest};
 
 use crate::read::reader::{Entry, Reader};
-use crate::yaml::{Kind, Node};
+use crate::yaml::{Content, Node};
 
 impl<'a> Reader<'_, 'a> {
     /// Reports that `entry` is not `expected`.
@@ -16,10 +16,10 @@ impl<'a> Reader<'_, 'a> {
             return self.unquoted(entry, name);
         }
         let found = match entry.value.kind {
-            Kind::List(_) => "a list".into(),
-            Kind::Map(_) => "a map".into(),
-            Kind::Null => "empty".into(),
-            Kind::Text(text) => format!("the text {:?}", abridged(text, 40)),
+            Content::List(_) => "a list".into(),
+            Content::Map(_) => "a map".into(),
+            Content::Null => "empty".into(),
+            Content::Text(text) => format!("the text {:?}", abridged(text, 40)),
             _ => format!("`{}`", abridged(self.document.text(entry.value).unwrap_or_default(), 40)),
         };
         self.error(entry, format!("`{}` must be {expected}, but is {found}", entry.name), help)
@@ -27,14 +27,14 @@ impl<'a> Reader<'_, 'a> {
 
     /// The name in `{name}`, if `node` is that, written without quotes.
     pub fn unquoted_placeholder(&self, node: Node<'a>) -> Option<&'a str> {
-        let Kind::Map([(key, Node { kind: Kind::Null, .. })]) = node.kind else { return None };
+        let Content::Map([(key, Node { kind: Content::Null, .. })]) = node.kind else { return None };
         let (name, start) = (self.document.text(*key)?, self.document.verbatim_offset(*key)?);
         let (before, after) = (&self.document.source[..start], &self.document.source[start + name.len()..]);
         (before.trim_end().ends_with('{') && after.trim_start().starts_with('}')).then_some(name)
     }
 
     pub fn unquoted<T>(&self, entry: Entry<'a>, name: &str) -> Option<T> {
-        let at = if let Kind::Map([(key, _)]) = entry.value.kind { *key } else { entry.key };
+        let at = if let Content::Map([(key, _)]) = entry.value.kind { *key } else { entry.key };
         self.error(at, format!("YAML reads `{{{name}}}` without quotes as a map"), format!("write \"{{{name}}}\""))
     }
 
@@ -58,14 +58,14 @@ impl<'a> Reader<'_, 'a> {
 
     pub fn flag(&self, entry: Entry<'a>) -> Option<bool> {
         match entry.value.kind {
-            Kind::Bool(value) => Some(value),
+            Content::Bool(value) => Some(value),
             _ => self.mismatch(entry, "true or false", "write `true` or `false`, without quotes"),
         }
     }
 
     pub fn number(&self, entry: Entry<'a>) -> Option<Number> {
         match entry.value.kind {
-            Kind::Number(Some(number)) => Some(number),
+            Content::Number(Some(number)) => Some(number),
             _ => self.mismatch(entry, "a number", "write a finite number within 64 bits, without quotes or separators"),
         }
     }
@@ -73,7 +73,7 @@ impl<'a> Reader<'_, 'a> {
     pub fn count(&self, entry: Entry<'a>) -> Option<usize> {
         // The generated code must also compile where `usize` has 32 bits.
         match entry.value.kind {
-            Kind::Number(Some(number)) if let Some(Ok(count)) = number.as_i64().map(u32::try_from) => {
+            Content::Number(Some(number)) if let Some(Ok(count)) = number.as_i64().map(u32::try_from) => {
                 Some(count as usize)
             }
             _ => self.mismatch(entry, "a whole number from 0 to 4294967295", "write one, without quotes"),
@@ -96,8 +96,8 @@ impl<'a> Reader<'_, 'a> {
     /// The items of a list of at most `most`. Nothing at all is an empty list.
     pub fn list(&self, entry: Entry<'a>, most: usize) -> Option<Vec<Entry<'a>>> {
         let items = match entry.value.kind {
-            Kind::List(items) => items,
-            Kind::Null => &[],
+            Content::List(items) => items,
+            Content::Null => &[],
             _ => return self.mismatch(entry, "a list", "put it in brackets, as in `[a, b]`"),
         };
         self.at_most(entry, items.len(), most)?;
@@ -124,7 +124,7 @@ impl<'a> Reader<'_, 'a> {
 
     /// The fix, if YAML has made a key with no value of something that was meant otherwise.
     pub fn slip(&self, entry: Entry<'a>) -> Option<&'static str> {
-        if !matches!(entry.value.kind, Kind::Null) || self.document.text(entry.value) != Some("") {
+        if !matches!(entry.value.kind, Content::Null) || self.document.text(entry.value) != Some("") {
             return None;
         }
         let after = &self.document.source[self.document.verbatim_offset(entry.key)? + entry.name.len()..];
@@ -139,12 +139,12 @@ impl<'a> Reader<'_, 'a> {
     /// The entries of a map in file order, with `<<` applied. Nothing at all is an empty map.
     pub fn entries(&self, entry: Entry<'a>) -> Option<Vec<Entry<'a>>> {
         let pairs = match entry.value.kind {
-            Kind::Map(pairs) if self.unquoted_placeholder(entry.value).is_none() => pairs,
-            Kind::Null => &[],
+            Content::Map(pairs) if self.unquoted_placeholder(entry.value).is_none() => pairs,
+            Content::Null => &[],
             _ => return self.mismatch(entry, "a map", "write `key: value` pairs, with a space after each colon"),
         };
         let mut own = Vec::with_capacity(pairs.len());
-        let mut names = Names::default();
+        let mut names = NameSet::default();
         for &(key, value) in pairs {
             match self.document.text(key) {
                 Some(name) if names.insert(name) => own.push(Entry { name, key, value }),
@@ -158,7 +158,7 @@ impl<'a> Reader<'_, 'a> {
         if let Some(position) = own.iter().position(|entry| entry.name == "<<" && !is_quoted(entry.key)) {
             let merge = own[position];
             let sources =
-                if matches!(merge.value.kind, Kind::List(_)) { self.list(merge, usize::MAX)? } else { vec![merge] };
+                if matches!(merge.value.kind, Content::List(_)) { self.list(merge, usize::MAX)? } else { vec![merge] };
             let merged = sources.into_iter().filter_map(|source| self.entries(source)).flatten();
             own.splice(position..=position, merged.filter(|entry| names.insert(entry.name)).collect::<Vec<_>>());
         }
@@ -168,12 +168,12 @@ impl<'a> Reader<'_, 'a> {
 
 /// A set that is a list while it is small, since the generator runs unoptimised, where hashing is slow.
 #[derive(Default)]
-struct Names<'a> {
+struct NameSet<'a> {
     few: Vec<&'a str>,
     many: Option<HashSet<&'a str>>,
 }
 
-impl<'a> Names<'a> {
+impl<'a> NameSet<'a> {
     fn insert(&mut self, name: &'a str) -> bool {
         if self.few.contains(&name) {
             return false;

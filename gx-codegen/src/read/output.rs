@@ -11,7 +11,7 @@ use crate::read::reader::{Entry, Reader};
 use crate::read::section::Section;
 use crate::read::template::Templates;
 use crate::read::types::TypeReader;
-use crate::yaml::Kind;
+use crate::yaml::Content;
 
 pub(crate) const KEYS: &[&str] = &["format", "as", "schema"];
 pub(crate) const RESPONSE_KEYS: &[&str] = &["pick", "error"];
@@ -78,7 +78,7 @@ pub(crate) fn output<'a>(types: &mut TypeReader<'_, '_, 'a>, entry: Option<Entry
 
 pub(crate) fn output_section<'a>(cx: &Reader<'_, 'a>, entry: Entry<'a>, keys: &[&'static str]) -> Option<Section<'a>> {
     match entry.value.kind {
-        Kind::Text(word) => cx.mismatch(entry, "a map", &format!("write `{{format: {}}}`", abridged(word, 20))),
+        Content::Text(word) => cx.mismatch(entry, "a map", &format!("write `{{format: {}}}`", abridged(word, 20))),
         _ => cx.section(entry, keys),
     }
 }
@@ -93,8 +93,8 @@ pub(crate) fn errors<'a>(types: &mut TypeReader<'_, '_, 'a>, entry: Entry<'a>) -
 
 fn schema<'a>(types: &mut TypeReader<'_, '_, 'a>, entry: Entry<'a>) -> Option<TypeId> {
     let cx = types.cx;
-    if matches!(entry.value.kind, Kind::Map(pairs) if !pairs.is_empty()
-        && pairs.iter().all(|(key, value)| matches!(value.kind, Kind::Map(_)) && !matches!(key.kind, Kind::Text("items" | "properties" | "<<"))))
+    if matches!(entry.value.kind, Content::Map(pairs) if !pairs.is_empty()
+        && pairs.iter().all(|(key, value)| matches!(value.kind, Content::Map(_)) && !matches!(key.kind, Content::Text("items" | "properties" | "<<"))))
     {
         let help = "write `{type: object, properties: {…}}`, or for rows `{type: array, items: {type: object, properties: {…}}}`";
         return cx.error(entry.key, "`schema` describes the result as a whole, so it starts with a `type`", help);

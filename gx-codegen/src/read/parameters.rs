@@ -9,7 +9,7 @@ use gx_core::wire::{fits_header, is_managed_header};
 use crate::model::request::{Location, Name, Parameter, Part, Placeholder};
 use crate::read::reader::{Entry, Reader};
 use crate::read::template::{Syntax, Templates};
-use crate::yaml::{Kind, Node};
+use crate::yaml::{Content, Node};
 
 /// The sound entries of `query`, `form` or `multipart`. A list of scalars repeats its key, and a map is written in
 /// brackets.
@@ -20,12 +20,12 @@ pub(crate) fn parameters<'a>(
 ) -> Vec<Parameter<'a>> {
     let (cx, mut found) = (templates.cx, Vec::new());
     let is_scalar = |node: &Node<'a>| {
-        cx.unquoted_placeholder(*node).is_some() || !matches!(node.kind, Kind::Map(_) | Kind::List(_))
+        cx.unquoted_placeholder(*node).is_some() || !matches!(node.kind, Content::Map(_) | Content::List(_))
     };
     for own in cx.map(entry).unwrap_or_default() {
         templates.check_fixed(cx.span(own.key), own.name);
         let values = match own.value.kind {
-            Kind::List(items) if items.iter().all(is_scalar) => items.iter().map(|item| own.item(*item)).collect(),
+            Content::List(items) if items.iter().all(is_scalar) => items.iter().map(|item| own.item(*item)).collect(),
             _ => vec![own],
         };
         found.extend(values.into_iter().filter_map(|value| flatten(templates, own.name, value, location)).flatten());
@@ -41,14 +41,16 @@ fn flatten<'a>(
 ) -> Option<Vec<Parameter<'a>>> {
     let cx = templates.cx;
     let inner: Vec<(String, Entry<'a>)> = match entry.value.kind {
-        Kind::Map(_) if let Some(placeholder) = cx.unquoted_placeholder(entry.value) => {
+        Content::Map(_) if let Some(placeholder) = cx.unquoted_placeholder(entry.value) => {
             return cx.unquoted(entry, placeholder);
         }
-        Kind::Map(_) | Kind::List(_) if location == Location::Multipart => {
+        Content::Map(_) | Content::List(_) if location == Location::Multipart => {
             return cx.mismatch(entry, "text", "for a JSON part, write \"{name}\" of an `object` input");
         }
-        Kind::Map(_) => cx.map(entry)?.into_iter().map(|own| (own.name.to_owned(), own)).collect(),
-        Kind::List(items) => items.iter().enumerate().map(|(at, item)| (at.to_string(), entry.item(*item))).collect(),
+        Content::Map(_) => cx.map(entry)?.into_iter().map(|own| (own.name.to_owned(), own)).collect(),
+        Content::List(items) => {
+            items.iter().enumerate().map(|(at, item)| (at.to_string(), entry.item(*item))).collect()
+        }
         _ => {
             let value = templates.template(cx.span(entry.value), cx.text(entry)?, location, Syntax::Plain);
             return Some(vec![Parameter { name: Name::Text(name), value, span: cx.span(entry.key) }]);

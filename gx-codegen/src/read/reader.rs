@@ -7,7 +7,7 @@ use crate::diagnostic::Diagnostic;
 use crate::discover::Place;
 use crate::grant::Grant;
 use crate::source::{FileId, Span};
-use crate::yaml::{self, Document, Kind, Node};
+use crate::yaml::{self, Content, Document, Node};
 
 /// A key and its value.
 #[derive(Clone, Copy)]
@@ -44,7 +44,7 @@ impl Located for Node<'_> {
 /// The value, unless there is nothing of it to point at.
 impl Located for Entry<'_> {
     fn span(self, file: FileId) -> Span {
-        let has_no_text = matches!(self.value.kind, Kind::Null | Kind::Map(_) | Kind::List(_));
+        let has_no_text = matches!(self.value.kind, Content::Null | Content::Map(_) | Content::List(_));
         Span::node(file, if has_no_text { self.key } else { self.value })
     }
 }

@@ -9,7 +9,7 @@ use crate::model::test::{CannedReply, ReplyBody};
 use crate::read::parameters::{check_header_name, header_value};
 use crate::read::reader::{Entry, Reader, all, optional};
 use crate::read::value::json;
-use crate::yaml::Kind;
+use crate::yaml::Content;
 
 pub(crate) const KEYS: &[&str] = &["status", "headers", "json", "text", "base64", "file"];
 
@@ -66,7 +66,7 @@ pub(crate) fn reply<'a>(cx: &Reader<'_, 'a>, entry: Entry<'a>) -> Option<CannedR
 fn headers<'a>(cx: &Reader<'_, 'a>, entry: Entry<'a>) -> Option<Vec<(&'a str, &'a str)>> {
     let values = |header: Entry<'a>| {
         check_header_name(cx, header.key, header.name)?;
-        let values = if let Kind::List(_) = header.value.kind { cx.list(header, 50)? } else { vec![header] };
+        let values = if let Content::List(_) = header.value.kind { cx.list(header, 50)? } else { vec![header] };
         all(values.into_iter().map(|value| Some((header.name, header_value(cx, value)?))))
     };
     Some(all(cx.map(entry)?.into_iter().map(values))?.concat())

@@ -6,7 +6,7 @@ use gx_core::text::nearest;
 use crate::model::api::Limits;
 use crate::read::limits::limits_in;
 use crate::read::reader::{Entry, Reader};
-use crate::yaml::Kind;
+use crate::yaml::Content;
 
 const KEYS: &[&str] = &["output", "timeout", "memory"];
 
@@ -52,7 +52,7 @@ fn is_near_defaults(key: &str) -> bool {
 
 /// `output: json`, or `output: {format: json}` as in a tool.
 fn format<'a>(cx: &Reader<'_, 'a>, output: Entry<'a>) -> Option<Format> {
-    let word = if matches!(output.value.kind, Kind::Map(_)) {
+    let word = if matches!(output.value.kind, Content::Map(_)) {
         cx.section(output, &["format"])?.get("format")?
     } else {
         output

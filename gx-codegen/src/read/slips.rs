@@ -22,7 +22,7 @@ pub(crate) fn slips<'a>(text: &'a str, tokens: &[(Token<'a>, Range<usize>)], inp
     if !text.contains(['{', '}']) {
         return Vec::new();
     }
-    let (finder, mut found) = (Finder { text, inputs, unmatched: unmatched(text, tokens) }, Vec::new());
+    let (finder, mut found) = (SlipFinder { text, inputs, unmatched: unmatched(text, tokens) }, Vec::new());
     for (token, range) in tokens {
         let offsets = |brace| text[range.clone()].match_indices(brace).map(|(offset, _)| range.start + offset);
         match *token {
@@ -59,7 +59,7 @@ fn unmatched(text: &str, tokens: &[(Token<'_>, Range<usize>)]) -> Vec<usize> {
     stray.into_iter().chain(open).flatten().collect()
 }
 
-struct Finder<'f, 'a> {
+struct SlipFinder<'f, 'a> {
     text: &'a str,
     inputs: &'f [&'a str],
     unmatched: Vec<usize>,
@@ -77,7 +77,7 @@ fn leading_name(text: &str) -> (&str, &str) {
     text.split_at(text.find(|c| !is_in_name(c)).unwrap_or(text.len()))
 }
 
-impl<'a> Finder<'_, 'a> {
+impl<'a> SlipFinder<'_, 'a> {
     fn input(&self, name: &str) -> Option<&'a str> {
         self.inputs.iter().copied().find(|input| *input == name)
     }

@@ -10,7 +10,7 @@ use crate::read::reply::reply;
 use crate::read::request::METHODS;
 use crate::read::section::Section;
 use crate::read::value::{json, written};
-use crate::yaml::Kind;
+use crate::yaml::Content;
 
 pub(crate) const KEYS: &[&str] = &["name", "input", "expect", "reply"];
 pub(crate) const EXPECT_KEYS: &[&str] = &["rows", "contains", "error", "request"];
@@ -49,7 +49,7 @@ fn input<'a>(cx: &Reader<'_, 'a>, test: &Section<'a>) -> Option<Written<'a>> {
         kind: WrittenKind::Map(Vec::new()),
     };
     match test.get("input") {
-        Some(entry) if matches!(entry.value.kind, Kind::Map(_)) => written(cx, entry),
+        Some(entry) if matches!(entry.value.kind, Content::Map(_)) => written(cx, entry),
         Some(entry) => cx.map(entry).map(|_| empty(entry)),
         None => test.lacks("input").then(|| empty(test.owner)),
     }
@@ -91,7 +91,7 @@ fn request<'a>(cx: &Reader<'_, 'a>, entry: Entry<'a>, is_function: bool) -> Opti
     });
     let header = |header: Entry<'a>| {
         check_header_name(cx, header.key, header.name)?;
-        let value = Some(header).filter(|header| !matches!(header.value.kind, Kind::Null));
+        let value = Some(header).filter(|header| !matches!(header.value.kind, Content::Null));
         Some((header.name, optional(value, |header| header_value(cx, header))?))
     };
     let headers = optional(section.get("headers"), |entry| all(cx.map(entry)?.into_iter().map(header)));

@@ -20,7 +20,7 @@ use crate::read::shared::Shared;
 use crate::read::template::Templates;
 use crate::read::tests::tests;
 use crate::read::types::TypeReader;
-use crate::yaml::Kind as Yaml;
+use crate::yaml::Content;
 
 pub(crate) const KEYS: &[&str] = &[
     "spec",
@@ -46,7 +46,7 @@ pub(crate) const KEYS: &[&str] = &[
 const SPEC: &str = "glxymesh/tool@v1";
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum ToolKind {
     Http,
     Function,
 }
@@ -64,8 +64,8 @@ pub(crate) fn tool<'a>(
     head("spec", SPEC).and_then(|spec| cx.keyword(spec, &[(SPEC, ())]));
     let name_entry = head("name", name);
     let kind = match head("kind", "http") {
-        Some(entry) => cx.keyword(entry, &[("http", Kind::Http), ("function", Kind::Function)]),
-        None => (shared.name.is_some() && file.lacks("kind")).then_some(Kind::Http),
+        Some(entry) => cx.keyword(entry, &[("http", ToolKind::Http), ("function", ToolKind::Function)]),
+        None => (shared.name.is_some() && file.lacks("kind")).then_some(ToolKind::Http),
     };
     let description = cx.require(&file, "description", "What the tool does, and when to use it.");
     let mut type_reader = TypeReader { cx, types, names: &shared.type_names };
@@ -95,14 +95,14 @@ pub(crate) fn tool<'a>(
         response: Response::default(),
         paging: None,
         action: Action::Request(blank()),
-        tests: file.get("tests").map(|entry| tests(cx, entry, kind == Some(Kind::Function))).unwrap_or_default(),
+        tests: file.get("tests").map(|entry| tests(cx, entry, kind == Some(ToolKind::Function))).unwrap_or_default(),
         spans: Spans { name: cx.span(name_entry.unwrap_or(cx.root)), ..Spans::default() },
         unread,
     };
     operation.output.format = operation.output.format.or(shared.defaults.format).or(Some(Default::default()));
     policy(cx, &file, kind, shared, &mut operation);
     match kind {
-        Some(Kind::Function) => function(cx, &file, &mut operation),
+        Some(ToolKind::Function) => function(cx, &file, &mut operation),
         _ => http(cx, &file, kind.is_some(), shared, &mut operation),
     }
     hints(cx, &file, &mut operation);
@@ -112,7 +112,7 @@ pub(crate) fn tool<'a>(
 
 /// The keys of a file that starts with `spec`.
 pub(crate) fn top_level<'a>(cx: &Reader<'_, 'a>, keys: &[&'static str], spec: &str) -> Option<Section<'a>> {
-    if matches!(cx.root.value.kind, Yaml::Null) {
+    if matches!(cx.root.value.kind, Content::Null) {
         let help = format!("start it with `spec: {spec}`; `gx new` writes a whole one");
         return cx.error(cx.root, "the file is empty", help);
     }
@@ -147,11 +147,11 @@ fn full_name<'a>(cx: &Reader<'_, 'a>, entry: Option<Entry<'a>>, folder: &'a str,
 fn policy<'a>(
     cx: &Reader<'_, 'a>,
     file: &Section<'a>,
-    kind: Option<Kind>,
+    kind: Option<ToolKind>,
     shared: &Shared<'a>,
     tool: &mut Operation<'a>,
 ) {
-    let is_http = kind == Some(Kind::Http);
+    let is_http = kind == Some(ToolKind::Http);
     match network(cx, file, is_http, &mut tool.spans) {
         Some(read) => tool.network = read,
         None => tool.unread.network = true,

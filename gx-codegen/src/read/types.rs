@@ -14,7 +14,7 @@ use crate::read::reader::{Entry, Reader, all, optional};
 use crate::read::section::Section;
 use crate::read::type_keys::{ADDITIONS, KEYS, applies};
 use crate::read::value::written;
-use crate::yaml::Kind as Yaml;
+use crate::yaml::Content;
 
 pub(crate) const MOST_FIELDS: usize = 50;
 const MOST_CHOICES: usize = 100;
@@ -69,7 +69,7 @@ impl<'a> TypeReader<'_, '_, 'a> {
 
     fn section(&self, entry: Entry<'a>) -> Option<Section<'a>> {
         match entry.value.kind {
-            Yaml::Text(word) if WORDS.contains(&word) || self.names.ids.contains_key(word) => {
+            Content::Text(word) if WORDS.contains(&word) || self.names.ids.contains_key(word) => {
                 self.cx.mismatch(entry, "a map", &format!("write `{{type: {word}}}`"))
             }
             _ => self.cx.section(entry, KEYS),

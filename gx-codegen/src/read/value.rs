@@ -4,17 +4,17 @@ use gx_core::json::Value;
 
 use crate::model::written::{Written, WrittenKind, report_inexact};
 use crate::read::reader::{Entry, Reader, all};
-use crate::yaml::Kind;
+use crate::yaml::Content;
 
 /// A value that a check will read by its type.
 pub(crate) fn written<'a>(cx: &Reader<'_, 'a>, entry: Entry<'a>) -> Option<Written<'a>> {
     let kind = match entry.value.kind {
-        Kind::Null => WrittenKind::Null,
-        Kind::Bool(value) => WrittenKind::Bool(value),
-        Kind::Number(number) => WrittenKind::Number(number),
-        Kind::Text(text) => WrittenKind::Text(text),
-        Kind::List(items) => WrittenKind::List(all(items.iter().map(|item| written(cx, entry.item(*item))))?),
-        Kind::Map(_) => {
+        Content::Null => WrittenKind::Null,
+        Content::Bool(value) => WrittenKind::Bool(value),
+        Content::Number(number) => WrittenKind::Number(number),
+        Content::Text(text) => WrittenKind::Text(text),
+        Content::List(items) => WrittenKind::List(all(items.iter().map(|item| written(cx, entry.item(*item))))?),
+        Content::Map(_) => {
             WrittenKind::Map(all(cx.map(entry)?.into_iter().map(|own| Some((own.name, written(cx, own)?))))?)
         }
     };

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use bumpalo::Bump;
 
-use super::node::{Kind, Node, Shape};
+use super::node::{Content, Node, Shape};
 use super::revisit::Revisit;
 use super::syntax::SyntaxError;
 use super::{anchors, read};
@@ -30,8 +30,8 @@ impl<'a> Document<'a> {
     /// A scalar as it was typed, so that `1.10` is not `1.1`.
     pub fn text(&self, node: Node<'a>) -> Option<&'a str> {
         match node.kind {
-            Kind::Text(text) => Some(text),
-            Kind::List(_) | Kind::Map(_) => None,
+            Content::Text(text) => Some(text),
+            Content::List(_) | Content::Map(_) => None,
             _ => self.typed.get_or_init(|| self.revisit().scalars()).get(node.id).copied(),
         }
     }

@@ -10,8 +10,8 @@ mod suspects;
 mod syntax;
 
 pub(crate) use document::{Document, with_yaml_escapes};
-pub(crate) use node::{Kind, Node};
+pub(crate) use node::{Content, Node};
 pub(crate) use read::{cut_at, deep_starts};
-pub(crate) use slips::{Slip, find_slip};
+pub(crate) use slips::{SyntaxSlip, find_slip};
 pub(crate) use suspects::find_suspects;
 pub(crate) use syntax::{SyntaxError, is_special_space};

@@ -7,11 +7,11 @@ use gx_core::json::Number;
 pub(crate) struct Node<'a> {
     /// The position in a depth-first walk.
     pub id: usize,
-    pub kind: Kind<'a>,
+    pub kind: Content<'a>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Kind<'a> {
+pub(crate) enum Content<'a> {
     Null,
     Bool(bool),
     /// `None` for what JSON cannot hold exactly: `.inf`, `.nan`, or an integer past 64 bits.

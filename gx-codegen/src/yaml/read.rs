@@ -6,7 +6,7 @@ use bumpalo::Bump;
 use gx_core::json::Number;
 use serde::de::{self, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, Visitor};
 
-use super::node::{Kind, Node, Shape};
+use super::node::{Content, Node, Shape};
 use super::syntax::SyntaxError;
 
 const MOST_LEVELS: usize = 64;
@@ -19,7 +19,7 @@ pub(super) fn read<'a>(source: &'a str, arena: &'a Bump) -> Result<(usize, Node<
     for (index, document) in serde_yaml::Deserializer::from_str(source).enumerate() {
         let mut tree = Tree::new(arena);
         let root = tree.deserialize(document).map_err(|error| tree.explain(source, &error))?;
-        if !matches!(root.kind, Kind::Null) && found.replace((index, root, tree.shapes)).is_some() {
+        if !matches!(root.kind, Content::Null) && found.replace((index, root, tree.shapes)).is_some() {
             let offset = source.rfind("\n---").map_or(0, |line_break| line_break + 1);
             return Err(SyntaxError::new(
                 offset,
@@ -28,7 +28,7 @@ pub(super) fn read<'a>(source: &'a str, arena: &'a Bump) -> Result<(usize, Node<
             ));
         }
     }
-    Ok(found.unwrap_or_else(|| (0, Node { id: 0, kind: Kind::Null }, vec![Shape::Scalar])))
+    Ok(found.unwrap_or_else(|| (0, Node { id: 0, kind: Content::Null }, vec![Shape::Scalar])))
 }
 
 /// The parser reads a whole file before it hands over a node, in time that grows with the square of its
@@ -116,8 +116,8 @@ impl<'a> Tree<'a> {
         Ok(self.shapes.len() - 1)
     }
 
-    fn scalar<E: de::Error>(&mut self, kind: Kind<'a>) -> Result<Node<'a>, E> {
-        if let Kind::Text(text) = kind {
+    fn scalar<E: de::Error>(&mut self, kind: Content<'a>) -> Result<Node<'a>, E> {
+        if let Content::Text(text) = kind {
             self.text += text.len();
         }
         Ok(Node { id: self.start(Shape::Scalar)?, kind })
@@ -140,43 +140,43 @@ impl<'a> Visitor<'a> for &mut Tree<'a> {
     }
 
     fn visit_none<E: de::Error>(self) -> Result<Node<'a>, E> {
-        self.scalar(Kind::Null)
+        self.scalar(Content::Null)
     }
 
     fn visit_unit<E: de::Error>(self) -> Result<Node<'a>, E> {
-        self.scalar(Kind::Null)
+        self.scalar(Content::Null)
     }
 
     fn visit_bool<E: de::Error>(self, value: bool) -> Result<Node<'a>, E> {
-        self.scalar(Kind::Bool(value))
+        self.scalar(Content::Bool(value))
     }
 
     fn visit_i64<E: de::Error>(self, value: i64) -> Result<Node<'a>, E> {
-        self.scalar(Kind::Number(Some(Number::Int(value))))
+        self.scalar(Content::Number(Some(Number::Int(value))))
     }
 
     fn visit_u64<E: de::Error>(self, value: u64) -> Result<Node<'a>, E> {
-        self.scalar(Kind::Number(Some(Number::from_i128(value.into()))))
+        self.scalar(Content::Number(Some(Number::from_i128(value.into()))))
     }
 
     fn visit_i128<E: de::Error>(self, _: i128) -> Result<Node<'a>, E> {
-        self.scalar(Kind::Number(None))
+        self.scalar(Content::Number(None))
     }
 
     fn visit_u128<E: de::Error>(self, _: u128) -> Result<Node<'a>, E> {
-        self.scalar(Kind::Number(None))
+        self.scalar(Content::Number(None))
     }
 
     fn visit_f64<E: de::Error>(self, value: f64) -> Result<Node<'a>, E> {
-        self.scalar(Kind::Number(Number::finite(value)))
+        self.scalar(Content::Number(Number::finite(value)))
     }
 
     fn visit_borrowed_str<E: de::Error>(self, text: &'a str) -> Result<Node<'a>, E> {
-        self.scalar(Kind::Text(text))
+        self.scalar(Content::Text(text))
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Node<'a>, E> {
-        self.scalar(Kind::Text(self.arena.alloc_str(text)))
+        self.scalar(Content::Text(self.arena.alloc_str(text)))
     }
 
     fn visit_enum<A: EnumAccess<'a>>(self, _: A) -> Result<Node<'a>, A::Error> {
@@ -189,7 +189,7 @@ impl<'a> Visitor<'a> for &mut Tree<'a> {
             items.push(item);
         }
         self.depth -= 1;
-        Ok(Node { id, kind: Kind::List(self.arena.alloc_slice_copy(&items)) })
+        Ok(Node { id, kind: Content::List(self.arena.alloc_slice_copy(&items)) })
     }
 
     fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Node<'a>, A::Error> {
@@ -198,6 +198,6 @@ impl<'a> Visitor<'a> for &mut Tree<'a> {
             entries.push((key, map.next_value_seed(&mut *self)?));
         }
         self.depth -= 1;
-        Ok(Node { id, kind: Kind::Map(self.arena.alloc_slice_copy(&entries)) })
+        Ok(Node { id, kind: Content::Map(self.arena.alloc_slice_copy(&entries)) })
     }
 }

@@ -21,23 +21,23 @@ pub(super) struct Revisit<'d, 'a> {
 impl<'a> Revisit<'_, 'a> {
     /// The text of each node, by id.
     pub fn scalars(self) -> Vec<&'a str> {
-        let mut walk = Walk { document: self, texts: Vec::with_capacity(self.shapes.len()), stop_at: usize::MAX };
+        let mut walk = Revisitor { document: self, texts: Vec::with_capacity(self.shapes.len()), stop_at: usize::MAX };
         walk.run();
         walk.texts
     }
 
     pub fn offset(self, id: usize) -> Option<usize> {
-        Some(Walk { document: self, texts: Vec::new(), stop_at: id }.run()?.location()?.index())
+        Some(Revisitor { document: self, texts: Vec::new(), stop_at: id }.run()?.location()?.index())
     }
 }
 
-struct Walk<'d, 'a> {
+struct Revisitor<'d, 'a> {
     document: Revisit<'d, 'a>,
     texts: Vec<&'a str>,
     stop_at: usize,
 }
 
-impl<'a> Walk<'_, 'a> {
+impl<'a> Revisitor<'_, 'a> {
     fn run(&mut self) -> Option<serde_yaml::Error> {
         let deserializer = serde_yaml::Deserializer::from_str(self.document.source).nth(self.document.index)?;
         self.deserialize(deserializer).err()
@@ -52,7 +52,7 @@ impl<'a> Walk<'_, 'a> {
     }
 }
 
-impl<'a> DeserializeSeed<'a> for &mut Walk<'_, 'a> {
+impl<'a> DeserializeSeed<'a> for &mut Revisitor<'_, 'a> {
     type Value = ();
 
     fn deserialize<D: de::Deserializer<'a>>(self, deserializer: D) -> Result<(), D::Error> {
@@ -63,7 +63,7 @@ impl<'a> DeserializeSeed<'a> for &mut Walk<'_, 'a> {
     }
 }
 
-impl<'a> Visitor<'a> for &mut Walk<'_, 'a> {
+impl<'a> Visitor<'a> for &mut Revisitor<'_, 'a> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

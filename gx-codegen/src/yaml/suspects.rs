@@ -1,7 +1,7 @@
 //! Text that is valid YAML, and seldom what its author meant. In quotes, none of it is suspect.
 
 use super::document::Document;
-use super::node::{Kind, Node};
+use super::node::{Content, Node};
 
 /// Placing an item that spans lines takes a pass over the file.
 const MOST_PLACED: usize = 8;
@@ -20,15 +20,15 @@ struct Search<'s, 'a> {
 impl<'a> Search<'_, 'a> {
     fn visit(&mut self, node: Node<'a>) {
         match node.kind {
-            Kind::Map(pairs) => pairs.iter().for_each(|(key, value)| {
+            Content::Map(pairs) => pairs.iter().for_each(|(key, value)| {
                 self.visit(*key);
                 self.visit(*value);
             }),
-            Kind::List(items) => items.iter().for_each(|item| {
+            Content::List(items) => items.iter().for_each(|item| {
                 self.swallowed_item(*item);
                 self.visit(*item);
             }),
-            Kind::Text(text) => {
+            Content::Text(text) => {
                 let is_unquoted = |start: usize| !self.document.source[..start].ends_with(['"', '\'']);
                 if let Some((message, help)) = odd_quotes(text)
                     && self.document.verbatim_offset(node).is_some_and(is_unquoted)
@@ -42,7 +42,7 @@ impl<'a> Search<'_, 'a> {
 
     /// An item that is indented past the one before becomes more of that one's text.
     fn swallowed_item(&mut self, item: Node<'a>) {
-        let Kind::Text(text) = item.kind else { return };
+        let Content::Text(text) = item.kind else { return };
         if self.document.verbatim_offset(item).is_some() || !text.contains(" - ") || self.placed == MOST_PLACED {
             return;
         }

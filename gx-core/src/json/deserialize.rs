@@ -11,8 +11,8 @@ use crate::json::value::{Object, Value};
 
 type Entries<'de, I> = MapDeserializer<'de, I, Error>;
 
-fn entries(object: &Object) -> Entries<'_, impl Iterator<Item = (Key<'_>, &Value)>> {
-    MapDeserializer::new(object.iter().map(|(key, value)| (Key(key), value)))
+fn entries(object: &Object) -> Entries<'_, impl Iterator<Item = (MapKey<'_>, &Value)>> {
+    MapDeserializer::new(object.iter().map(|(key, value)| (MapKey(key), value)))
 }
 
 /// Methods that serde_json answers from the text of a scalar, if `$text` gives one.
@@ -96,9 +96,9 @@ impl<'de> IntoDeserializer<'de, Error> for &'de Value {
 }
 
 /// A key, which may stand for a number or a boolean.
-struct Key<'de>(&'de str);
+struct MapKey<'de>(&'de str);
 
-impl<'de> Deserializer<'de> for Key<'de> {
+impl<'de> Deserializer<'de> for MapKey<'de> {
     type Error = Error;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
@@ -133,7 +133,7 @@ impl<'de> Deserializer<'de> for Key<'de> {
     }
 }
 
-impl<'de> IntoDeserializer<'de, Error> for Key<'de> {
+impl<'de> IntoDeserializer<'de, Error> for MapKey<'de> {
     type Deserializer = Self;
 
     fn into_deserializer(self) -> Self {

@@ -161,7 +161,7 @@ pub(super) struct Serve {
 
 #[cfg(feature = "agent")]
 #[derive(Args)]
-pub(super) struct Model {
+pub(super) struct ModelArgs {
     /// The model's name
     #[arg(long, env = "GX_MODEL", default_value = crate::agent::Model::DEFAULT_NAME)]
     pub model: String,
@@ -185,7 +185,7 @@ pub(super) struct Ask {
     /// What to ask
     pub prompt: String,
     #[command(flatten)]
-    pub model: Model,
+    pub model: ModelArgs,
     /// Instructions that come before the prompt
     #[arg(long, value_name = "TEXT")]
     pub system: Option<String>,
@@ -202,7 +202,7 @@ pub(super) struct Run {
     pub script: PathBuf,
     #[cfg(feature = "agent")]
     #[command(flatten)]
-    pub model: Model,
+    pub model: ModelArgs,
 }
 
 fn one_of<T: Copy + Send + Sync + 'static>(options: &'static [(&'static str, T)]) -> impl TypedValueParser<Value = T> {

@@ -3,7 +3,7 @@ use super::output::{Failure, error, print, usage};
 use super::setup::Setup;
 use crate::agent::{Agent, Model};
 
-pub(super) fn model(args: args::Model, setup: &Setup) -> Model {
+pub(super) fn model(args: args::ModelArgs, setup: &Setup) -> Model {
     let model = Model::new(args.endpoint, args.model).http(setup.http.clone()).context(args.context);
     let model = args.fields.into_iter().fold(model, |model, (name, value)| model.field(name, value));
     std::env::var(args.key_variable).into_iter().fold(model, Model::key)

@@ -12,7 +12,7 @@ use tokio::sync::mpsc;
 use tokio::task::LocalSet;
 
 use super::memory::Owner;
-use super::state::{Caller, Job, Ran, Registries, State};
+use super::state::{Job, Ran, Registries, State, Waiter};
 use super::{library, tool};
 
 #[derive(Clone)]
@@ -92,7 +92,7 @@ async fn within_limits<T>(
     lua: &Lua,
     state: &State,
     owner: Owner,
-    caller: Option<&Caller>,
+    caller: Option<&Waiter>,
     work: impl Future<Output = mlua::Result<T>>,
 ) -> mlua::Result<T> {
     let mut work = pin!(work);

@@ -34,7 +34,7 @@ pub(super) enum Job {
     Call {
         tool: usize,
         arguments: serde_json::Value,
-        caller: Caller,
+        caller: Waiter,
         done: oneshot::Sender<ToolResult>,
         /// One of [`State::places`].
         place: OwnedSemaphorePermit,
@@ -48,13 +48,13 @@ pub(super) struct Ran {
 
 /// Whoever waits for a call.
 #[derive(Clone)]
-pub(super) struct Caller {
+pub(super) struct Waiter {
     pub deadline: Instant,
     /// Dropped when the caller stops waiting.
     pub waiting: Weak<()>,
 }
 
-impl Caller {
+impl Waiter {
     pub fn has_left(&self) -> bool {
         self.waiting.strong_count() == 0 || Instant::now() >= self.deadline
     }
@@ -67,7 +67,7 @@ pub(super) struct State {
     /// The `execute` of each registered tool.
     pub functions: RefCell<Vec<mlua::RegistryKey>>,
     /// Of the call whose code is running at this moment.
-    pub caller: RefCell<Option<Caller>>,
+    pub caller: RefCell<Option<Waiter>>,
     pub memory: RefCell<Memory>,
     /// A call takes one before it is queued, so that the queue of a script that is blocked cannot grow.
     pub places: Arc<Semaphore>,
@@ -80,7 +80,7 @@ impl State {
     }
 
     pub fn caller_has_left(&self) -> bool {
-        self.caller.borrow().as_ref().is_some_and(Caller::has_left)
+        self.caller.borrow().as_ref().is_some_and(Waiter::has_left)
     }
 }
 

@@ -12,7 +12,7 @@ use tokio::time::Instant;
 
 use super::json::{self, from_lua, to_lua};
 use super::library;
-use super::state::{Caller, Job, MOST_CALLS, State, lock, on_runtime};
+use super::state::{Job, MOST_CALLS, State, Waiter, lock, on_runtime};
 
 pub(super) fn module(lua: &Lua, state: &Rc<State>) -> mlua::Result<Table> {
     let [registering, executing, naming] = [state; 3].map(Rc::clone);
@@ -59,7 +59,7 @@ fn register(lua: &Lua, state: &State, tool: &Table) -> mlua::Result<()> {
                 return ToolResult::error(format!("{MOST_CALLS} calls of this script's tools are running already"));
             };
             let ((done, result), waiting) = (oneshot::channel(), Arc::new(()));
-            let caller = Caller { deadline: Instant::now() + timeout, waiting: Arc::downgrade(&waiting) };
+            let caller = Waiter { deadline: Instant::now() + timeout, waiting: Arc::downgrade(&waiting) };
             let job = Job::Call { tool, arguments, caller, done, place };
             _ = sender.upgrade().map(|sender| sender.send(job).is_ok());
             // The hook cannot interrupt a wait for a file or a program, so the caller keeps the time too.

@@ -18,28 +18,28 @@ use bytes::Bytes;
 /// ```
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Blob {
-    pub(crate) data: Data,
+    pub(crate) data: Storage,
     name: Option<Box<str>>,
     content_type: Option<Box<str>>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) enum Data {
+pub(crate) enum Storage {
     Memory(Bytes),
     File(PathBuf),
 }
 
 impl Blob {
-    pub(crate) const EMPTY: Self = Self::new(Data::Memory(Bytes::new()));
+    pub(crate) const EMPTY: Self = Self::new(Storage::Memory(Bytes::new()));
 
-    const fn new(data: Data) -> Self {
+    const fn new(data: Storage) -> Self {
         Self { data, name: None, content_type: None }
     }
 
     /// The file at `path`, under its own name.
     pub fn from_path(path: impl Into<PathBuf>) -> Self {
         let path = path.into();
-        Self { name: path.file_name().map(|name| name.to_string_lossy().into()), ..Self::new(Data::File(path)) }
+        Self { name: path.file_name().map(|name| name.to_string_lossy().into()), ..Self::new(Storage::File(path)) }
     }
 
     /// Sets the file name that a multipart request gives.
@@ -66,12 +66,12 @@ impl Blob {
 
     /// The data, unless it was given by a path. A result always has it.
     pub fn bytes(&self) -> Option<&[u8]> {
-        if let Data::Memory(bytes) = &self.data { Some(bytes) } else { None }
+        if let Storage::Memory(bytes) = &self.data { Some(bytes) } else { None }
     }
 
     /// The path, if it was given by one.
     pub fn path(&self) -> Option<&Path> {
-        if let Data::File(path) = &self.data { Some(path) } else { None }
+        if let Storage::File(path) = &self.data { Some(path) } else { None }
     }
 
     /// The data. If it was given by a path, this reads the whole file, and blocks meanwhile.
@@ -80,8 +80,8 @@ impl Blob {
     /// If the file cannot be read.
     pub fn read(&self) -> io::Result<Bytes> {
         match &self.data {
-            Data::Memory(bytes) => Ok(bytes.clone()),
-            Data::File(path) => std::fs::read(path).map(Bytes::from),
+            Storage::Memory(bytes) => Ok(bytes.clone()),
+            Storage::File(path) => std::fs::read(path).map(Bytes::from),
         }
     }
 }
@@ -97,7 +97,7 @@ macro_rules! from {
 }
 
 from! {
-    Bytes: |bytes| Self::new(Data::Memory(bytes));
+    Bytes: |bytes| Self::new(Storage::Memory(bytes));
     Vec<u8>: |bytes| Bytes::from(bytes).into();
     &[u8]: |bytes| bytes.to_vec().into();
     String: |text| text.into_bytes().into();
@@ -116,8 +116,8 @@ impl fmt::Debug for Blob {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Blob");
         match &self.data {
-            Data::Memory(bytes) => fields.field("length", &bytes.len()),
-            Data::File(path) => fields.field("path", path),
+            Storage::Memory(bytes) => fields.field("length", &bytes.len()),
+            Storage::File(path) => fields.field("path", path),
         };
         fields.field("name", &self.name).field("content_type", &self.content_type).finish()
     }

@@ -27,7 +27,7 @@ pub(crate) enum Mode {
 }
 
 /// The address of a value, the union that reads it, and whether it may be repaired.
-type Question = (usize, *const Members, bool);
+type ChoiceKey = (usize, *const Members, bool);
 
 pub(crate) struct Reader<'r> {
     mode: Mode,
@@ -39,7 +39,7 @@ pub(crate) struct Reader<'r> {
     /// Set while a member of a union is tried. Rules then count as they are met, and the first fault ends the trial.
     trial: Option<Fit>,
     /// The member that each union chose for each value during a trial. Without it, nested unions take exponential time.
-    choices: Option<HashMap<Question, (usize, Fit)>>,
+    choices: Option<HashMap<ChoiceKey, (usize, Fit)>>,
     /// How often a trial has relied on `choices`, and so left a value unread.
     shortcuts: usize,
 }

@@ -80,13 +80,13 @@ impl fmt::Display for Path<'_> {
 /// Collects violations, at most a few for each input, so that one bad list cannot crowd out the rest.
 #[derive(Default)]
 pub(crate) struct Violations {
-    found: Vec<Found>,
+    found: Vec<Recorded>,
     incomplete: bool,
     muted: bool,
     pub effort: gx_core::pattern::Effort,
 }
 
-struct Found {
+struct Recorded {
     violation: Violation,
     input: String,
     /// The typed value holds a blank here, so anything more said of it would be false.
@@ -117,7 +117,7 @@ impl Violations {
     pub fn unknown(&mut self, path: &Path<'_>, problem: &dyn Fn() -> String) {
         if self.has_room("?") {
             let violation = Violation { path: path.to_string(), problem: problem() };
-            self.found.push(Found { violation, input: "?".into(), unread: false });
+            self.found.push(Recorded { violation, input: "?".into(), unread: false });
         }
     }
 
@@ -148,7 +148,7 @@ impl Violations {
         }
         let violation = Violation { path, problem: problem() };
         if self.found.iter().all(|found| found.violation != violation) {
-            self.found.push(Found { violation, input: input.to_owned(), unread });
+            self.found.push(Recorded { violation, input: input.to_owned(), unread });
         }
     }
 

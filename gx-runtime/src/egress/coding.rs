@@ -21,13 +21,13 @@ pub(super) fn ask(headers: &mut HeaderMap) {
 }
 
 pub(super) struct Decoder {
-    state: State,
+    state: Coding,
     input: Bytes,
     /// Whether any bytes have come. An empty body, as for HEAD, is sound under any label.
     started: bool,
 }
 
-enum State {
+enum Coding {
     Gzip(Box<MultiGzDecoder<Vec<u8>>>),
     /// Servers send `deflate` with and without zlib's frame, and the first two bytes tell which.
     DeflateStart,
@@ -43,9 +43,9 @@ impl Decoder {
         let labels = labels.map(|label| String::from_utf8_lossy(label.trim_ascii()).to_ascii_lowercase());
         let state = match &*labels.filter(|label| is_coding(label)).collect::<Vec<_>>().join(", ") {
             "" => return None,
-            "gzip" | "x-gzip" if !ranged => State::Gzip(Box::new(MultiGzDecoder::new(Vec::new()))),
-            "deflate" if !ranged => State::DeflateStart,
-            other => State::Unasked(abridged(other, 80)),
+            "gzip" | "x-gzip" if !ranged => Coding::Gzip(Box::new(MultiGzDecoder::new(Vec::new()))),
+            "deflate" if !ranged => Coding::DeflateStart,
+            other => Coding::Unasked(abridged(other, 80)),
         };
         Some(Self { state, input: Bytes::new(), started: false })
     }
@@ -59,19 +59,19 @@ impl Decoder {
     /// The next piece, which may be empty, or `None` if more input is needed.
     pub fn step(&mut self) -> Result<Option<Vec<u8>>, Error> {
         match &mut self.state {
-            State::Deflate(inflater) => {
+            Coding::Deflate(inflater) => {
                 let (mut piece, before) = (Vec::with_capacity(PIECE), inflater.total_in());
                 let status =
                     inflater.decompress_vec(&self.input, &mut piece, FlushDecompress::None).map_err(damaged)?;
                 let used = (inflater.total_in() - before) as usize;
                 self.input.advance(used);
                 if status == Status::StreamEnd {
-                    self.state = State::DeflateEnd;
+                    self.state = Coding::DeflateEnd;
                 }
                 Ok((used > 0 || !piece.is_empty() || status == Status::StreamEnd).then_some(piece))
             }
             _ if self.input.is_empty() => Ok(None),
-            State::Gzip(decoder) => {
+            Coding::Gzip(decoder) => {
                 let used = decoder.write(&self.input).and_then(|used| decoder.flush().map(|()| used));
                 match used.map_err(damaged)? {
                     0 if decoder.get_ref().is_empty() => Err(damaged(io::ErrorKind::InvalidData)),
@@ -81,13 +81,13 @@ impl Decoder {
                     }
                 }
             }
-            State::DeflateStart => Ok(self.input.first_chunk().map(|&start| {
+            Coding::DeflateStart => Ok(self.input.first_chunk().map(|&start| {
                 let is_zlib = start[0] & 0x0f == 8 && u16::from_be_bytes(start) % 31 == 0;
-                self.state = State::Deflate(Box::new(Decompress::new(is_zlib)));
+                self.state = Coding::Deflate(Box::new(Decompress::new(is_zlib)));
                 Vec::new()
             })),
-            State::DeflateEnd => Err(damaged("more follows its end")),
-            State::Unasked(label) => Err(Error::BadReply(
+            Coding::DeflateEnd => Err(damaged("more follows its end")),
+            Coding::Unasked(label) => Err(Error::BadReply(
                 format!("the reply is compressed with `Content-Encoding: {label}`, which gx did not ask for").into(),
             )),
         }
@@ -97,9 +97,9 @@ impl Decoder {
     pub fn finish(&mut self) -> Result<(), Error> {
         match &mut self.state {
             _ if !self.started => Ok(()),
-            State::Gzip(decoder) => decoder.try_finish().map_err(damaged),
-            State::DeflateStart | State::Deflate(_) => Err(damaged("it stops short")),
-            State::DeflateEnd | State::Unasked(_) => Ok(()),
+            Coding::Gzip(decoder) => decoder.try_finish().map_err(damaged),
+            Coding::DeflateStart | Coding::Deflate(_) => Err(damaged("it stops short")),
+            Coding::DeflateEnd | Coding::Unasked(_) => Ok(()),
         }
     }
 }

@@ -18,10 +18,10 @@ use crate::redact::{Redactor, Secret};
 pub(super) struct Credential {
     pub key: &'static Key<'static>,
     pub value: String,
-    form: Form,
+    form: Attachment,
 }
 
-enum Form {
+enum Attachment {
     Header(HeaderName, HeaderValue),
     /// With the `user:password` text, and what was looked up for its password.
     Basic(HeaderValue, String, Vec<(&'static str, String)>),
@@ -41,49 +41,49 @@ impl Credential {
     ) -> Option<Self> {
         let form = match key.usage {
             KeyUse::Header(name, before, after) => match (name.parse(), sensitive([before, &value, after].concat())) {
-                (Ok(name), Some(value)) => Form::Header(name, value),
+                (Ok(name), Some(value)) => Attachment::Header(name, value),
                 _ => {
                     unusable.push(Unusable::new(key.name, "holds a control character, so it cannot go in a header"));
                     return None;
                 }
             },
-            KeyUse::Query(name) => Form::Query(name),
+            KeyUse::Query(name) => Attachment::Query(name),
             KeyUse::Basic(pieces) => {
                 let (pair, passwords) = join(pieces, &value, lookup, unusable).await;
-                Form::Basic(sensitive(format!("Basic {}", STANDARD.encode(&pair)))?, pair, passwords)
+                Attachment::Basic(sensitive(format!("Basic {}", STANDARD.encode(&pair)))?, pair, passwords)
             }
-            KeyUse::OAuth2(_) if lookup.is_made_up() => Form::Header(AUTHORIZATION, bearer(&value)?),
-            KeyUse::OAuth2(oauth) => {
-                Form::Bearer(Arc::new(Box::pin(oauth_client(key.name, oauth, &value, base, lookup, unusable)).await?))
-            }
-            _ => Form::Placeholder,
+            KeyUse::OAuth2(_) if lookup.is_made_up() => Attachment::Header(AUTHORIZATION, bearer(&value)?),
+            KeyUse::OAuth2(oauth) => Attachment::Bearer(Arc::new(
+                Box::pin(oauth_client(key.name, oauth, &value, base, lookup, unusable)).await?,
+            )),
+            _ => Attachment::Placeholder,
         };
         Some(Self { key, value, form })
     }
 
     /// The client whose token this credential sends.
     pub fn oauth(&self) -> Option<&Arc<OAuthClient>> {
-        if let Form::Bearer(client) = &self.form { Some(client) } else { None }
+        if let Attachment::Bearer(client) = &self.form { Some(client) } else { None }
     }
 
     /// Adds the credential to one attempt. A token is added by whoever has fetched it.
     pub fn apply(&self, request: &mut reqwest::Request) {
         match &self.form {
-            Form::Header(name, value) => _ = request.headers_mut().insert(name, value.clone()),
-            Form::Basic(value, ..) => _ = request.headers_mut().insert(AUTHORIZATION, value.clone()),
-            Form::Query(name) => set_parameter(request.url_mut(), name, &self.value),
-            Form::Bearer(_) | Form::Placeholder => {}
+            Attachment::Header(name, value) => _ = request.headers_mut().insert(name, value.clone()),
+            Attachment::Basic(value, ..) => _ = request.headers_mut().insert(AUTHORIZATION, value.clone()),
+            Attachment::Query(name) => set_parameter(request.url_mut(), name, &self.value),
+            Attachment::Bearer(_) | Attachment::Placeholder => {}
         }
     }
 
     /// What must be hidden.
     pub fn secrets(&self) -> impl Iterator<Item = Secret<'_>> + Clone {
         let more = match &self.form {
-            Form::Basic(_, pair, _) => Some(Secret::basic(self.key.name, pair)),
-            Form::Bearer(client) => client.refresh.as_ref().map(|(name, first)| Secret::key(name, first)),
+            Attachment::Basic(_, pair, _) => Some(Secret::basic(self.key.name, pair)),
+            Attachment::Bearer(client) => client.refresh.as_ref().map(|(name, first)| Secret::key(name, first)),
             _ => None,
         };
-        let passwords = if let Form::Basic(.., passwords) = &self.form { &passwords[..] } else { &[] };
+        let passwords = if let Attachment::Basic(.., passwords) = &self.form { &passwords[..] } else { &[] };
         let passwords = passwords.iter().map(|(name, value)| Secret::key(name, value));
         [Secret::key(self.key.name, &self.value)].into_iter().chain(more).chain(passwords)
     }
@@ -95,8 +95,8 @@ impl Credential {
             (KeyUse::Header(header, before, after), _) => {
                 redactor.sent_between(name, [header, ": ", before].concat(), after);
             }
-            (_, Form::Query(parameter)) => redactor.sent_between(name, [parameter, "="].concat(), ""),
-            (_, Form::Basic(_, pair, _)) if let Some((before, after)) = pair.rsplit_once(&self.value) => {
+            (_, Attachment::Query(parameter)) => redactor.sent_between(name, [parameter, "="].concat(), ""),
+            (_, Attachment::Basic(_, pair, _)) if let Some((before, after)) = pair.rsplit_once(&self.value) => {
                 redactor.sent_between(name, before, after);
             }
             _ => {}

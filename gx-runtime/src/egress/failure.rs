@@ -7,13 +7,13 @@ use gx_core::host::Host;
 use super::tls;
 use crate::error::{Error, TransportError};
 
-pub(super) struct Failure {
+pub(super) struct SendFailure {
     pub error: Error,
     /// The connection failed in a way that may pass.
     pub transient: bool,
 }
 
-impl From<Error> for Failure {
+impl From<Error> for SendFailure {
     fn from(error: Error) -> Self {
         Self { error, transient: false }
     }
@@ -32,7 +32,7 @@ impl fmt::Display for AddressRefused {
 impl std::error::Error for AddressRefused {}
 
 /// Describes a failure by its root cause alone. The layers above it say nothing more, and may print the URL.
-pub(super) fn failure(host: &Host, mut cause: &(dyn std::error::Error + 'static)) -> Failure {
+pub(super) fn failure(host: &Host, mut cause: &(dyn std::error::Error + 'static)) -> SendFailure {
     let mut kind = io::ErrorKind::Other;
     loop {
         let io = cause.downcast_ref::<io::Error>();
@@ -49,5 +49,5 @@ pub(super) fn failure(host: &Host, mut cause: &(dyn std::error::Error + 'static)
     let tls = cause.downcast_ref::<rustls::Error>();
     let why = tls.map_or_else(|| cause.to_string(), tls::explain);
     let error = TransportError::caused(format!("the connection to {host} failed: {why}"), kind, cause.to_string());
-    Failure { error: Error::Transport(error), transient: tls.is_none() }
+    SendFailure { error: Error::Transport(error), transient: tls.is_none() }
 }

@@ -6,7 +6,7 @@ use gx_core::policy::UrlSetting;
 
 use super::guard::Guard;
 use crate::error::Error;
-use crate::request::Content;
+use crate::request::BodyContent;
 use crate::request::{Escape, Location, Slot};
 
 /// `text` with those of its slots filled that are `here`.
@@ -42,7 +42,7 @@ pub(super) fn text<'a>(
 }
 
 /// `content` with its slots filled, and its files moved along with what follows them.
-pub(super) fn content(mut content: Content, slots: &[Slot], guard: Guard<'_>) -> Result<Content, Error> {
+pub(super) fn content(mut content: BodyContent, slots: &[Slot], guard: Guard<'_>) -> Result<BodyContent, Error> {
     let here = |place| matches!(place, Location::Body(_));
     for file in &mut content.files {
         let offset = file.offset;

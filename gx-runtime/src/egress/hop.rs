@@ -15,7 +15,7 @@ use super::upload::Upload;
 use super::{coding, echoes, fill, marks};
 use crate::error::Error;
 use crate::redact::Redactor;
-use crate::request::Content;
+use crate::request::BodyContent;
 use crate::request::{Location, Request};
 
 /// A request with its slots filled. It has no `Debug`, on purpose.
@@ -24,7 +24,7 @@ pub(super) struct Hop {
     pub origin: Origin,
     pub url: Url,
     pub headers: HeaderMap,
-    body: Option<Content>,
+    body: Option<BodyContent>,
     /// The body, once its files have been measured.
     pub upload: Option<Arc<Upload>>,
     /// The keys that placeholders put in a header, or in the body where there is no header.

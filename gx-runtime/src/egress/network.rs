@@ -15,7 +15,7 @@ use rustls::sign::CertifiedKey;
 use url::Position;
 
 use super::deadline::Deadline;
-use super::failure::{Failure, failure};
+use super::failure::{SendFailure, failure};
 use super::reach::{BoxError, Reach, SYSTEM};
 use super::tls::{self, Trust};
 use super::transport::{Outgoing, Transport};
@@ -60,7 +60,7 @@ pub(crate) struct Network {
 
 /// What the connections of a pool have in common. A pooled connection is not checked again, so kinds share none.
 #[derive(PartialEq)]
-struct Kind {
+struct PoolKey {
     way: Way,
     is_plain: bool,
     pin: Option<Fingerprint>,
@@ -69,7 +69,7 @@ struct Kind {
 }
 
 struct Pool {
-    kind: Kind,
+    kind: PoolKey,
     client: reqwest::Client,
     /// How many replies have started to arrive.
     replies: AtomicUsize,
@@ -101,7 +101,7 @@ enum Way {
 }
 
 impl Transport for Network {
-    fn send<'a>(&'a self, outgoing: Outgoing<'a>) -> BoxFuture<'a, Result<reqwest::Response, Failure>> {
+    fn send<'a>(&'a self, outgoing: Outgoing<'a>) -> BoxFuture<'a, Result<reqwest::Response, SendFailure>> {
         Box::pin(self.execute(outgoing))
     }
 
@@ -160,7 +160,7 @@ impl Network {
         }
     }
 
-    async fn execute(&self, outgoing: Outgoing<'_>) -> Result<reqwest::Response, Failure> {
+    async fn execute(&self, outgoing: Outgoing<'_>) -> Result<reqwest::Response, SendFailure> {
         let Outgoing { mut request, host, reach, pin, deadline } = outgoing;
         let (is_plain, port) = (reach.is_plain, request.url().port_or_known_default().unwrap_or_default());
         let way = match self.stand_in(host, port)? {
@@ -174,7 +174,7 @@ impl Network {
             },
         };
         let identity = self.identities.iter().rposition(|(own, _)| own == host);
-        let pool = self.pool(Kind { way, is_plain, pin, identity }).map_err(|cause| failure(host, &*cause).error)?;
+        let pool = self.pool(PoolKey { way, is_plain, pin, identity }).map_err(|cause| failure(host, &*cause).error)?;
         let waiting =
             Unanswered { network: self, replies_before: pool.replies.load(Ordering::Relaxed), pool, deadline };
         let response =
@@ -183,7 +183,7 @@ impl Network {
         Ok(response)
     }
 
-    fn pool(&self, kind: Kind) -> Result<Arc<Pool>, BoxError> {
+    fn pool(&self, kind: PoolKey) -> Result<Arc<Pool>, BoxError> {
         let mut pools = lock(&self.pools);
         if let Some(pool) = pools.iter().find(|pool| pool.kind == kind) {
             return Ok(Arc::clone(pool));
@@ -193,7 +193,7 @@ impl Network {
         Ok(pool)
     }
 
-    fn tls(&self, kind: &Kind) -> Result<rustls::ClientConfig, BoxError> {
+    fn tls(&self, kind: &PoolKey) -> Result<rustls::ClientConfig, BoxError> {
         let real_name = match &kind.way {
             Way::StandIn { host, disguised: true, .. } => Some(ServerName::try_from(host.as_rule().to_string())?),
             _ => None,
@@ -206,7 +206,7 @@ impl Network {
         Ok(tls::config(trust, kind.identity.map(|index| Arc::clone(&self.identities[index].1)), http2)?)
     }
 
-    fn new_pool(&self, kind: &Kind) -> Result<reqwest::Client, BoxError> {
+    fn new_pool(&self, kind: &PoolKey) -> Result<reqwest::Client, BoxError> {
         let builder = reqwest::Client::builder()
             .tls_backend_preconfigured(if kind.is_plain { tls::unused()? } else { self.tls(kind)? })
             .https_only(!kind.is_plain)

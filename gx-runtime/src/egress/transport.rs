@@ -6,7 +6,7 @@ use gx_core::host::{Fingerprint, Host};
 use http::HeaderName;
 
 use super::deadline::Deadline;
-use super::failure::Failure;
+use super::failure::SendFailure;
 use super::reach::Reach;
 use crate::error::Error;
 use crate::sync::BoxFuture;
@@ -23,7 +23,7 @@ pub(super) struct Outgoing<'a> {
 
 pub(super) trait Transport: Send + Sync {
     /// Sends one request, and follows nothing.
-    fn send<'a>(&'a self, outgoing: Outgoing<'a>) -> BoxFuture<'a, Result<reqwest::Response, Failure>>;
+    fn send<'a>(&'a self, outgoing: Outgoing<'a>) -> BoxFuture<'a, Result<reqwest::Response, SendFailure>>;
 
     /// The addresses of `host` that a TCP connection may be opened to.
     fn addresses<'a>(
@@ -40,7 +40,7 @@ pub(super) trait Transport: Send + Sync {
 }
 
 impl Transport for &'static CannedReply {
-    fn send<'a>(&'a self, _: Outgoing<'a>) -> BoxFuture<'a, Result<reqwest::Response, Failure>> {
+    fn send<'a>(&'a self, _: Outgoing<'a>) -> BoxFuture<'a, Result<reqwest::Response, SendFailure>> {
         let mut response = http::Response::new(self.body);
         *response.status_mut() = http::StatusCode::from_u16(self.status).unwrap_or_default();
         let header = |(name, value): &(&str, &str)| Some((name.parse::<HeaderName>().ok()?, value.parse().ok()?));

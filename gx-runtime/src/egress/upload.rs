@@ -15,14 +15,14 @@ use tokio::task::{JoinHandle, spawn_blocking};
 
 use super::deadline::Deadline;
 use crate::error::Error;
-use crate::request::{Content, FilePart};
+use crate::request::{BodyContent, FilePart};
 
 /// A multiple of three, so that the pieces of a file join up in base64.
 const PIECE: u64 = 3 << 16;
 
 /// A body with the sizes of its files, which must not change from here on.
 pub(super) struct Upload {
-    content: Content,
+    content: BodyContent,
     sizes: Vec<u64>,
     /// What went wrong with a file on its way. The HTTP client reports that as a broken connection, or not at all.
     fault: OnceLock<Error>,
@@ -32,7 +32,7 @@ pub(super) struct Upload {
 
 impl Upload {
     /// Checks that each file can be read, before anything is sent.
-    pub async fn new(content: Content, deadline: Option<Deadline>) -> Result<Arc<Self>, Error> {
+    pub async fn new(content: BodyContent, deadline: Option<Deadline>) -> Result<Arc<Self>, Error> {
         let measure = move || {
             let sizes = content.files.iter().map(|part| size(part).map_err(|cause| unreadable(part, cause)));
             let sizes = sizes.collect::<Result<_, _>>()?;
@@ -53,8 +53,8 @@ impl Upload {
 
     /// The body of one attempt.
     pub fn body(self: &Arc<Self>) -> reqwest::Body {
-        let reader = Reader { upload: Arc::clone(self), inline_sent: 0, files_sent: 0, open: None };
-        reqwest::Body::wrap(Pieces { reading: Some(reader.start()), left: self.length() })
+        let reader = Progress { upload: Arc::clone(self), inline_sent: 0, files_sent: 0, open: None };
+        reqwest::Body::wrap(UploadBody { reading: Some(reader.start()), left: self.length() })
     }
 }
 
@@ -75,10 +75,10 @@ fn unreadable(part: &FilePart, cause: impl Display) -> Error {
     Error::Tool(format!("the file {} cannot be sent: {cause}", part.path.display()))
 }
 
-type Reading = JoinHandle<(Reader, Result<Option<Bytes>, Error>)>;
+type PendingRead = JoinHandle<(Progress, Result<Option<Bytes>, Error>)>;
 
 /// How far one attempt has come.
-struct Reader {
+struct Progress {
     upload: Arc<Upload>,
     inline_sent: usize,
     files_sent: usize,
@@ -86,8 +86,8 @@ struct Reader {
     open: Option<(File, u64)>,
 }
 
-impl Reader {
-    fn start(mut self) -> Reading {
+impl Progress {
+    fn start(mut self) -> PendingRead {
         spawn_blocking(move || {
             let piece = self.next();
             (self, piece)
@@ -122,12 +122,12 @@ impl Reader {
 }
 
 /// Reads one piece ahead of the connection.
-struct Pieces {
-    reading: Option<Reading>,
+struct UploadBody {
+    reading: Option<PendingRead>,
     left: u64,
 }
 
-impl http_body::Body for Pieces {
+impl http_body::Body for UploadBody {
     type Data = Bytes;
     type Error = io::Error;
 

@@ -13,7 +13,7 @@ use super::connection::Connection;
 use super::error::ToolError;
 use super::grant::Grant;
 use super::lifetime::Lifetime;
-use super::link::{Framing, Link};
+use super::link::{Link, PieceKind};
 use super::reply_stream::ReplyStream;
 use crate::error::{Error, TransportError};
 use crate::output::download::Download;
@@ -57,7 +57,7 @@ impl Ctx {
     /// # Errors
     /// As for `send`.
     pub async fn stream(&self, request: Request) -> Result<ReplyStream, Error> {
-        self.open(request, Framing::Values).await
+        self.open(request, PieceKind::Values).await
     }
 
     /// As [`send`](Self::send), but writes the body to `writer` as it arrives, and flushes it. No key is hidden in it.
@@ -65,10 +65,10 @@ impl Ctx {
     /// # Errors
     /// As for `send`. A failure of `writer` is an [`Error::Transport`]. After an error, what has been written is incomplete.
     pub async fn download(&self, request: Request, mut writer: impl AsyncWrite + Unpin) -> Result<Download, Error> {
-        self.open(request, Framing::Bytes).await?.write_to(&mut writer).await
+        self.open(request, PieceKind::Bytes).await?.write_to(&mut writer).await
     }
 
-    async fn open(&self, request: Request, framing: Framing) -> Result<ReplyStream, Error> {
+    async fn open(&self, request: Request, framing: PieceKind) -> Result<ReplyStream, Error> {
         let opened = self.0.lifetime.bound(self.0.link.open(request, framing)).await?;
         Ok(ReplyStream { opened, lifetime: self.0.lifetime.clone() })
     }

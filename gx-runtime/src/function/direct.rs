@@ -10,7 +10,7 @@ use gx_core::json::Budget;
 use gx_core::pick::Need;
 
 use super::grant::Grant;
-use super::link::{Framing, Link, Opened, Piece};
+use super::link::{Link, Opened, Piece, PieceKind};
 use crate::action::Call;
 use crate::decode::json::Parser;
 use crate::decode::label::Label;
@@ -34,13 +34,13 @@ pub(crate) type Callee =
     Arc<dyn Fn(&'static Tool, Prepared) -> BoxFuture<'static, Result<Outcome, Error>> + Send + Sync>;
 
 #[derive(Clone)]
-pub(super) struct Direct {
+pub(super) struct LocalLink {
     pub session: Arc<Session>,
     placeholders: Placeholders,
     callee: Callee,
 }
 
-impl Direct {
+impl LocalLink {
     pub fn new(session: &Arc<Session>, callee: Callee) -> Result<Self, Error> {
         Ok(Self { session: Arc::clone(session), placeholders: Placeholders::new()?, callee })
     }
@@ -76,21 +76,21 @@ impl Direct {
         self.session.compute(size, hide).await
     }
 
-    async fn start(&self, request: Request, framing: Framing) -> Result<Opened, Error> {
+    async fn start(&self, request: Request, framing: PieceKind) -> Result<Opened, Error> {
         let incoming = self.session.send_for_function(request, &self.placeholders).await?;
         let (session, label) = (Arc::clone(&self.session), Label::of(&incoming.headers));
         let head = Head::new(incoming.status, incoming.headers, session.redactor());
         let (status, headers) = (head.status, head.headers().clone());
         let pieces = match framing {
-            Framing::Bytes => {
+            PieceKind::Bytes => {
                 let next = |mut body: Body| async { Ok(body.next().await?.map(|bytes| (Piece::Bytes(bytes), body))) };
                 stream::try_unfold(incoming.body, next).boxed()
             }
-            Framing::Values => {
+            PieceKind::Values => {
                 let arriving = Arc::new(Arriving { tool: session.tool(), head, media: label.media });
                 let (session, splitter) = (Arc::clone(&session), Splitter::new(label));
-                let next = |mut values: Values| async { Ok(values.next().await?.map(|value| (value, values))) };
-                stream::try_unfold(Values { session, arriving, splitter, body: incoming.body }, next).boxed()
+                let next = |mut values: HiddenValues| async { Ok(values.next().await?.map(|value| (value, values))) };
+                stream::try_unfold(HiddenValues { session, arriving, splitter, body: incoming.body }, next).boxed()
             }
         };
         Ok(Opened { status, headers, pieces: pieces.map_err(move |error| session.scrub(error)).fuse().boxed() })
@@ -105,12 +105,12 @@ fn hidden(redactor: &Redactor, body: &Bytes, tool: &Tool) -> Bytes {
     if let Cow::Owned(hidden) = redactor.body(body, tool.policy.reply_limit()) { hidden.into() } else { body.clone() }
 }
 
-impl Link for Direct {
+impl Link for LocalLink {
     fn send(&self, request: Request) -> BoxFuture<'_, Result<Reply, Error>> {
         Box::pin(async { self.fetch(request).await.map_err(|error| self.explain(error)) })
     }
 
-    fn open(&self, request: Request, framing: Framing) -> BoxFuture<'_, Result<Opened, Error>> {
+    fn open(&self, request: Request, framing: PieceKind) -> BoxFuture<'_, Result<Opened, Error>> {
         Box::pin(async move { self.start(request, framing).await.map_err(|error| self.explain(error)) })
     }
 
@@ -129,14 +129,14 @@ impl Link for Direct {
 }
 
 /// The values of a body, with keys hidden in each.
-struct Values {
+struct HiddenValues {
     session: Arc<Session>,
     arriving: Arc<Arriving>,
     splitter: Splitter,
     body: Body,
 }
 
-impl Values {
+impl HiddenValues {
     async fn next(&mut self) -> Result<Option<Piece>, Error> {
         let limit = self.session.tool().policy.reply_limit();
         loop {

@@ -21,7 +21,7 @@ pub(super) trait Link: Send + Sync {
     fn send(&self, request: Request) -> BoxFuture<'_, Result<Reply, Error>>;
 
     /// Sends `request`, and gives its reply as it arrives.
-    fn open(&self, request: Request, framing: Framing) -> BoxFuture<'_, Result<Opened, Error>>;
+    fn open(&self, request: Request, framing: PieceKind) -> BoxFuture<'_, Result<Opened, Error>>;
 
     /// Calls `tool`, which the function's own tool lists under `calls`.
     fn call(&self, tool: &'static Tool, input: &dyn Call) -> BoxFuture<'_, Result<Outcome, Error>>;
@@ -34,7 +34,7 @@ pub(super) trait Link: Send + Sync {
 
 /// What a body is cut into.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) enum Framing {
+pub(super) enum PieceKind {
     Values,
     Bytes,
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::ctx::Ctx;
-use super::direct::{Callee, Direct};
+use super::direct::{Callee, LocalLink};
 use super::thread;
 #[cfg(unix)]
 use super::worker;
@@ -19,14 +19,14 @@ pub(crate) struct Runner {
     pub in_process: bool,
     abandoned: thread::Abandoned,
     #[cfg(unix)]
-    workers: worker::Pool,
+    workers: worker::WorkerPool,
 }
 
 impl Runner {
     pub fn limit_workers(&mut self, count: usize) {
         #[cfg(unix)]
         {
-            self.workers = worker::Pool::new(count);
+            self.workers = worker::WorkerPool::new(count);
         }
         #[cfg(not(unix))]
         let _ = count;
@@ -42,7 +42,7 @@ impl Runner {
         callee: Callee,
         is_nested: bool,
     ) -> Result<Returned, Error> {
-        let (tool, link) = (session.tool(), Direct::new(session, callee)?);
+        let (tool, link) = (session.tool(), LocalLink::new(session, callee)?);
         #[cfg(not(unix))]
         let _ = is_nested;
         match input.filter(|_| !self.in_process) {

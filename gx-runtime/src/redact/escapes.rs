@@ -5,7 +5,7 @@ use std::ops::Range;
 /// How many times over a text may have been escaped.
 pub(super) const LAYERS: usize = 3;
 
-type Escape = (Range<usize>, Meaning);
+type Escaped = (Range<usize>, Meaning);
 
 /// What an escape stands for.
 #[derive(Clone, Copy)]
@@ -31,7 +31,7 @@ pub(super) fn unescape(text: &[u8]) -> Option<Vec<u8>> {
 }
 
 /// `text` with each of its `escapes` replaced by what it stands for, if it has any.
-pub(super) fn replaced(text: &[u8], escapes: impl Iterator<Item = Escape>) -> Option<Vec<u8>> {
+pub(super) fn replaced(text: &[u8], escapes: impl Iterator<Item = Escaped>) -> Option<Vec<u8>> {
     let mut escapes = escapes.peekable();
     escapes.peek()?;
     let (mut out, mut copied) = (Vec::with_capacity(text.len()), 0);
@@ -55,9 +55,9 @@ pub(super) struct Offsets {
 }
 
 impl Offsets {
-    pub fn new(escapes: impl Iterator<Item = Escape>) -> Self {
+    pub fn new(escapes: impl Iterator<Item = Escaped>) -> Self {
         let mut removed = 0;
-        let end = |(escape, meaning): Escape| {
+        let end = |(escape, meaning): Escaped| {
             removed += escape.len() - meaning.len();
             (escape.end - removed, escape.end)
         };
@@ -71,7 +71,7 @@ impl Offsets {
 }
 
 /// The breaks that PEM, MIME and some APIs put in base64 every 60 characters or more.
-pub(super) fn line_breaks(text: &[u8]) -> impl Iterator<Item = Escape> {
+pub(super) fn line_breaks(text: &[u8]) -> impl Iterator<Item = Escaped> {
     const SURE: usize = 32;
     let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/-_".contains(byte);
     memchr::memchr_iter(b'\n', text).filter_map(move |at| {
@@ -83,7 +83,7 @@ pub(super) fn line_breaks(text: &[u8]) -> impl Iterator<Item = Escape> {
     })
 }
 
-pub(super) fn escapes(text: &[u8]) -> impl Iterator<Item = Escape> {
+pub(super) fn escapes(text: &[u8]) -> impl Iterator<Item = Escaped> {
     let mut next = 0;
     std::iter::from_fn(move || {
         loop {

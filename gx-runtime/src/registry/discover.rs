@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use super::discovery::describe::describe;
 use super::discovery::index::Index;
 use super::discovery::search::search;
-use super::discovery::tools::{Request, Step};
+use super::discovery::tools::{Step, StepRequest};
 use super::entry::{Behind, Entry};
 use super::error::RegistryError;
 use super::named_call::Delivery;
@@ -42,14 +42,14 @@ impl Registry {
         let tools = Self { entries: Arc::clone(&behind.entries), hooks, echo_on_request: false, ..self.clone() };
         let own = match step.read(arguments.clone(), self.mode == Mode::Repair) {
             Err(why) => invalid(why),
-            Ok(Request::Search { query, limit }) => {
+            Ok(StepRequest::Search { query, limit }) => {
                 let specs: Vec<&Spec> = tools.specs().collect();
                 ToolResult::ok(search(&specs, behind.index.get_or_init(|| Index::new(tools.specs())), &query, limit))
             }
-            Ok(Request::Describe { name, path }) => tools
+            Ok(StepRequest::Describe { name, path }) => tools
                 .find(&name)
                 .map_or_else(unknown, |found| describe(&found.spec, &path).map_or_else(invalid, ToolResult::ok)),
-            Ok(Request::Call { name, arguments, fields }) => match tools.find(&name) {
+            Ok(StepRequest::Call { name, arguments, fields }) => match tools.find(&name) {
                 Err(error) => unknown(error),
                 Ok(found) if step == Step::CallReadOnly && !found.spec.read_only => {
                     ToolResult::error(format!("`{}` is not read-only, so it needs call_tool", found.spec.name))

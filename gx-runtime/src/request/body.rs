@@ -6,8 +6,8 @@ use gx_core::media::Media;
 use gx_core::template::{Body, Part, Payload, Style};
 
 use crate::codec::typed::View;
-use crate::request::content::{Content, FilePart, OCTETS};
-use crate::request::fields::{Fields, Target};
+use crate::request::content::{BodyContent, FilePart, OCTETS};
+use crate::request::fields::{FieldWriter, Target};
 use crate::request::json::push_json;
 use crate::request::message::{FORM, JSON, Request};
 use crate::request::multipart::Multipart;
@@ -28,7 +28,7 @@ pub(super) fn write(filler: &mut Filler<'_>, request: &mut Request, payload: &Pa
         }
         (_, Some(View::Absent)) => return request.remove_header("content-type"),
         (_, Some(View::Bytes(blob))) => {
-            return request.set_body(blob.content_type().unwrap_or(OCTETS).to_owned().into(), Content::of(blob));
+            return request.set_body(blob.content_type().unwrap_or(OCTETS).to_owned().into(), BodyContent::of(blob));
         }
         (Payload::Form(parameters), _) => return form(filler, request, false, |fields| fields.parameters(parameters)),
         (Payload::Multipart(parameters), _) => {
@@ -61,17 +61,22 @@ pub(super) fn write(filler: &mut Filler<'_>, request: &mut Request, payload: &Pa
             out.push_str(if media == Media::Lines { "\n" } else { "" });
         }
     }
-    request.set_body(JSON.into(), Content { inline: out.into(), files });
+    request.set_body(JSON.into(), BodyContent { inline: out.into(), files });
 }
 
-fn form(filler: &mut Filler<'_>, request: &mut Request, is_multipart: bool, write: impl FnOnce(&mut Fields<'_, '_>)) {
+fn form(
+    filler: &mut Filler<'_>,
+    request: &mut Request,
+    is_multipart: bool,
+    write: impl FnOnce(&mut FieldWriter<'_, '_>),
+) {
     if is_multipart {
         let mut parts = Multipart::new();
-        write(&mut Fields::new(filler, Target::Multipart(&mut parts), &|_| false));
+        write(&mut FieldWriter::new(filler, Target::Multipart(&mut parts), &|_| false));
         request.set_multipart(parts);
     } else {
         let mut form = String::with_capacity(128);
-        write(&mut Fields::new(filler, Target::Form(&mut form), &|_| false));
+        write(&mut FieldWriter::new(filler, Target::Form(&mut form), &|_| false));
         request.set_body(FORM.into(), form.into_bytes().into());
     }
 }
@@ -151,7 +156,7 @@ fn push_body(filler: &mut Filler<'_>, out: &mut String, body: &Body<'static>, fi
 }
 
 /// Writes `body` as the fields of a form, with what is nested in brackets after `name`.
-fn push_fields(fields: &mut Fields<'_, '_>, name: &str, body: &Body<'static>) {
+fn push_fields(fields: &mut FieldWriter<'_, '_>, name: &str, body: &Body<'static>) {
     let is_nested = |item: &&Body<'_>| matches!(item, Body::List(_) | Body::Row(_) | Body::Object(_));
     match *body {
         Body::Fixed("{}" | "[]") => {}

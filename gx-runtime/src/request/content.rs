@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use bytes::Bytes;
 
-use crate::codec::blob::{Blob, Data};
+use crate::codec::blob::{Blob, Storage};
 
 pub(super) const OCTETS: &str = "application/octet-stream";
 
 #[derive(Clone, PartialEq, Default)]
-pub(crate) struct Content {
+pub(crate) struct BodyContent {
     pub inline: Bytes,
     /// In order of offset.
     pub files: Vec<FilePart>,
@@ -24,25 +24,25 @@ pub(crate) struct FilePart {
     pub base64: bool,
 }
 
-impl Content {
+impl BodyContent {
     pub fn of(blob: &Blob) -> Self {
         match &blob.data {
-            Data::Memory(bytes) => Self { inline: bytes.clone(), files: Vec::new() },
-            Data::File(path) => {
+            Storage::Memory(bytes) => Self { inline: bytes.clone(), files: Vec::new() },
+            Storage::File(path) => {
                 Self { inline: Bytes::new(), files: vec![FilePart { offset: 0, path: path.clone(), base64: false }] }
             }
         }
     }
 }
 
-impl From<Vec<u8>> for Content {
+impl From<Vec<u8>> for BodyContent {
     fn from(inline: Vec<u8>) -> Self {
         Self { inline: inline.into(), files: Vec::new() }
     }
 }
 
 /// As a dry run shows it: binary data by its size, and a file by its path.
-impl fmt::Display for Content {
+impl fmt::Display for BodyContent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let show = |bytes: &[u8], f: &mut fmt::Formatter<'_>| match str::from_utf8(bytes) {
             Ok(text) if !text.contains('\0') => f.write_str(text),

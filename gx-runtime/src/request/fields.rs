@@ -32,7 +32,7 @@ impl<'n> Name<'n> {
     }
 }
 
-pub(super) struct Fields<'f, 'a> {
+pub(super) struct FieldWriter<'f, 'a> {
     filler: &'f mut Filler<'a>,
     target: Target<'f>,
     /// The parameters that carry keys.
@@ -43,7 +43,7 @@ pub(super) struct Fields<'f, 'a> {
     content_type: Option<&'static str>,
 }
 
-impl<'f, 'a> Fields<'f, 'a> {
+impl<'f, 'a> FieldWriter<'f, 'a> {
     #[inline]
     pub fn new(filler: &'f mut Filler<'a>, target: Target<'f>, reserved: &'f dyn Fn(&str) -> bool) -> Self {
         Self { filler, target, reserved, spread: Vec::new(), content_type: None }

@@ -12,7 +12,7 @@ use crate::codec::typed::{Record, View};
 use crate::codec::violation::{Path, Violations};
 use crate::policy::Policy;
 use crate::request::body;
-use crate::request::fields::{Fields, Target};
+use crate::request::fields::{FieldWriter, Target};
 use crate::request::message::{LONGEST_URL, Request, segment_problem};
 use crate::request::slot::{Escape, Location, Slot};
 use crate::request::text::Filler;
@@ -32,7 +32,7 @@ pub(crate) fn fill(
     let carries_key = |name: &str| {
         policy.keys.iter().any(|key| matches!(key.usage, KeyUse::Query(own) if own.eq_ignore_ascii_case(name)))
     };
-    Fields::new(&mut filler, Target::Query(url, "?"), &carries_key).parameters(template.query);
+    FieldWriter::new(&mut filler, Target::Query(url, "?"), &carries_key).parameters(template.query);
     if url.len() > LONGEST_URL {
         filler.violations.broken(&Path::Root, &|| format!("make a URL longer than {LONGEST_URL} bytes; shorten them"));
     }

@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use gx_core::json::push_quoted;
 
-use crate::codec::blob::Data;
+use crate::codec::blob::Storage;
 use crate::codec::typed::View;
 use crate::request::content::FilePart;
 
@@ -20,8 +20,8 @@ pub(super) fn push_json(out: &mut String, value: View<'_>, files: &mut Vec<FileP
         View::Bytes(blob) => {
             out.push('"');
             match &blob.data {
-                Data::Memory(bytes) => STANDARD.encode_string(bytes, out),
-                Data::File(path) => files.push(FilePart { offset: out.len(), path: path.clone(), base64: true }),
+                Storage::Memory(bytes) => STANDARD.encode_string(bytes, out),
+                Storage::File(path) => files.push(FilePart { offset: out.len(), path: path.clone(), base64: true }),
             }
             out.push('"');
         }

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::codec::blob::Blob;
 use crate::error::Error;
-use crate::request::content::{Content, OCTETS};
+use crate::request::content::{BodyContent, OCTETS};
 use crate::request::multipart::Multipart;
 use crate::request::slot::{Location, Slot};
 
@@ -28,7 +28,7 @@ pub struct Request {
     pub(crate) method: Method,
     pub(crate) url: String,
     pub(crate) headers: Headers,
-    pub(crate) body: Option<Content>,
+    pub(crate) body: Option<BodyContent>,
     /// In order of position. Positions are recorded, not searched for, so no input can make one.
     pub(crate) slots: Vec<Slot>,
 }
@@ -106,7 +106,7 @@ impl Request {
     #[must_use]
     pub fn with_blob(mut self, blob: impl Into<Blob>) -> Self {
         let blob = blob.into();
-        self.replace_body(blob.content_type().unwrap_or(OCTETS).to_owned().into(), Content::of(&blob));
+        self.replace_body(blob.content_type().unwrap_or(OCTETS).to_owned().into(), BodyContent::of(&blob));
         self
     }
 
@@ -159,7 +159,7 @@ impl Request {
     }
 
     /// The keys that the old body had a place for go with it.
-    fn replace_body(&mut self, content_type: Cow<'static, str>, body: Content) {
+    fn replace_body(&mut self, content_type: Cow<'static, str>, body: BodyContent) {
         self.slots.retain(|slot| !matches!(slot.place, Location::Body(_)));
         self.set_body(content_type, body);
     }
@@ -177,7 +177,7 @@ impl Request {
         self.headers.retain(|(own, _)| !own.eq_ignore_ascii_case(name));
     }
 
-    pub(super) fn set_body(&mut self, content_type: Cow<'static, str>, body: Content) {
+    pub(super) fn set_body(&mut self, content_type: Cow<'static, str>, body: BodyContent) {
         if self.header("content-type").is_none() {
             self.headers.push(("content-type".into(), content_type));
         }
@@ -247,7 +247,7 @@ impl fmt::Debug for Request {
             .field("method", &self.method)
             .field("url", &self.url)
             .field("headers", &self.headers)
-            .field("body", &self.body.as_ref().map(Content::to_string))
+            .field("body", &self.body.as_ref().map(BodyContent::to_string))
             .finish()
     }
 }

@@ -10,7 +10,7 @@ mod multipart;
 mod slot;
 mod text;
 
-pub(crate) use content::{Content, FilePart};
+pub(crate) use content::{BodyContent, FilePart};
 pub(crate) use fill::fill;
 pub use message::Request;
 pub(crate) use message::{Headers, LONGEST_URL, USER_AGENT};

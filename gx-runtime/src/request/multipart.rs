@@ -5,8 +5,8 @@ use std::hash::{BuildHasher, RandomState};
 
 use serde::Serialize;
 
-use crate::codec::blob::{Blob, Data};
-use crate::request::content::{Content, FilePart, OCTETS};
+use crate::codec::blob::{Blob, Storage};
+use crate::request::content::{BodyContent, FilePart, OCTETS};
 use crate::request::slot::Slot;
 
 /// The parts of a `multipart/form-data` body, for [`Request::multipart`](crate::Request::multipart).
@@ -73,8 +73,8 @@ impl Multipart {
             Some(file.content_type().or(content_type).unwrap_or(OCTETS)),
         );
         match &file.data {
-            Data::Memory(bytes) => self.inline.extend_from_slice(bytes),
-            Data::File(path) => {
+            Storage::Memory(bytes) => self.inline.extend_from_slice(bytes),
+            Storage::File(path) => {
                 self.files.push(FilePart { offset: self.inline.len(), path: path.clone(), base64: false })
             }
         }
@@ -89,11 +89,11 @@ impl Multipart {
     }
 
     /// The value of `Content-Type`, which starts as `media_type` does, then the body and the places of its keys.
-    pub(super) fn finish(mut self, media_type: &str) -> (String, Content, Vec<Slot>) {
+    pub(super) fn finish(mut self, media_type: &str) -> (String, BodyContent, Vec<Slot>) {
         self.inline.extend(format!("--{}--\r\n", self.boundary).bytes());
         let kept = media_type.split(';').filter(|part| !part.trim().to_ascii_lowercase().starts_with("boundary="));
         let content_type = format!("{}; boundary={}", kept.collect::<Vec<_>>().join(";"), self.boundary);
-        (content_type, Content { inline: self.inline.into(), files: self.files }, self.slots)
+        (content_type, BodyContent { inline: self.inline.into(), files: self.files }, self.slots)
     }
 }
 

@@ -24,7 +24,7 @@ use crate::result::purpose::{Data, Extent, Finished, Purpose};
 use crate::tool::Tool;
 
 /// A 2xx reply, as it was received.
-pub(crate) struct Received {
+pub(crate) struct WholeReply {
     pub tool: &'static Tool,
     pub url: Url,
     pub is_get: bool,
@@ -39,7 +39,7 @@ pub(crate) struct Interpreted {
     items_hash: Option<u64>,
 }
 
-impl Received {
+impl WholeReply {
     /// The result, but for what [`Self::finish`] moves into it.
     pub fn interpret(&self, purpose: Purpose, budget: &Budget) -> Result<Interpreted, Error> {
         let label = Label::of(&self.head.raw);

@@ -11,7 +11,7 @@ use crate::error::Error;
 use crate::output::download::{Download, unwritten};
 use crate::output::head::Head;
 use crate::prepared::Prepared;
-use crate::result::reply::Received;
+use crate::result::reply::WholeReply;
 use crate::streaming::open::OpenReply;
 use crate::tool::Tool;
 
@@ -40,9 +40,9 @@ async fn copy(reply: &mut OpenReply, head: &Head, url: Url, writer: Writer<'_>) 
             start.extend_from_slice(&more);
             piece = reply.next().await?;
         }
-        let mut received = Received { tool, url, is_get: false, head: head.clone(), body: start.into() };
+        let mut received = WholeReply { tool, url, is_get: false, head: head.clone(), body: start.into() };
         if piece.is_none() {
-            let checking = reply.session.compute_on_budget(received.body.len(), received, Received::check);
+            let checking = reply.session.compute_on_budget(received.body.len(), received, WholeReply::check);
             (received, ()) = reply.session.deadline().bound(checking).await?;
         }
         writer.write_all(&received.body).await.map_err(unwritten)?;

@@ -15,10 +15,10 @@ use crate::sync::lock;
 ///
 /// It is as strict as real servers get: each refresh token works once, and is replaced.
 #[derive(Debug, Clone)]
-pub struct TokenEndpoint(Arc<Mutex<State>>);
+pub struct TokenEndpoint(Arc<Mutex<Ledger>>);
 
 #[derive(Debug)]
-struct State {
+struct Ledger {
     path: String,
     lifetime: Duration,
     delay: Duration,
@@ -31,7 +31,7 @@ struct State {
 
 impl TokenEndpoint {
     pub(super) fn new(path: String) -> Self {
-        Self(Arc::new(Mutex::new(State {
+        Self(Arc::new(Mutex::new(Ledger {
             path,
             lifetime: Duration::from_hours(1),
             delay: Duration::ZERO,
@@ -82,7 +82,7 @@ impl TokenEndpoint {
     }
 }
 
-impl State {
+impl Ledger {
     fn grant(&mut self, request: &Received) -> Canned {
         let form: HashMap<_, _> = url::form_urlencoded::parse(&request.body).collect();
         let refuse = |error: &str| Canned::json(json!({"error": error})).status(400);

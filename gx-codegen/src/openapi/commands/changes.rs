@@ -26,7 +26,7 @@ pub enum Change {
     Changed(String),
 }
 
-struct Walk<'t, 'a> {
+struct Comparer<'t, 'a> {
     types: &'t Types<'a>,
     lines: BTreeMap<String, String>,
     /// The named types that have been met.
@@ -36,7 +36,7 @@ struct Walk<'t, 'a> {
 impl Outline {
     pub(crate) fn of(api: &Api<'_>) -> Self {
         let (mut walk, mut parts) =
-            (Walk { types: &api.types, lines: BTreeMap::new(), named: Vec::new() }, BTreeMap::new());
+            (Comparer { types: &api.types, lines: BTreeMap::new(), named: Vec::new() }, BTreeMap::new());
         for tool in &api.operations {
             let (Action::Request(request), Some(source)) = (&tool.action, &tool.source) else { continue };
             walk.lines.insert(String::new(), format!("{} {}", request.method, source.path));
@@ -97,7 +97,7 @@ fn pairs<'m, T>(
     keys.into_iter().map(|key| (key, old.get(key), new.get(key)))
 }
 
-impl Walk<'_, '_> {
+impl Comparer<'_, '_> {
     fn field(&mut self, path: String, field: &Field<'_>) {
         self.note(path, field.ty, if matches!(field.presence, Presence::Optional) { "optional " } else { "" });
     }
@@ -136,7 +136,7 @@ impl Walk<'_, '_> {
     }
 }
 
-impl<'a> Walk<'_, 'a> {
+impl<'a> Comparer<'_, 'a> {
     fn word(&self, id: TypeId) -> &'a str {
         match self.types[id].kind {
             Kind::Named(target) => self.types[target].name.unwrap_or_default(),

@@ -14,14 +14,14 @@ use heck::ToShoutySnakeCase;
 use crate::diagnostic::Diagnostic;
 use crate::discover::{API_FILE, CODE_FILE, Place, TOOL_FILE};
 use crate::openapi::commands::keys::{Variables, keys};
-use crate::openapi::commands::paging::{self, Evidence};
+use crate::openapi::commands::paging::{self, PagingSigns};
 use crate::openapi::commands::yaml_text::{inline, map, push_entry, quoted};
 use crate::openapi::description::{Description, Endpoint};
 use crate::openapi::files::{Files, reference};
 use crate::openapi::operation::{self, Options};
 use crate::openapi::schema::build::Schemas;
 use crate::openapi::settings::Finder;
-use crate::openapi::tree::Node;
+use crate::openapi::tree::JsonNode;
 use crate::read::api::SPEC;
 use crate::read::settings::Defaults;
 use crate::source::{Sink, Span};
@@ -167,9 +167,9 @@ fn push_paging<'a>(
     let options = Options { replaces_error: true, ..Options::default() };
     let look = |endpoint: &&Endpoint<'a>| {
         let tool = operation::read(description, endpoint, &options, Defaults::default().limits, &mut schemas).ok()?;
-        Some((endpoint.name, Evidence::new(description, endpoint, &tool, &schemas.types)))
+        Some((endpoint.name, PagingSigns::new(description, endpoint, &tool, &schemas.types)))
     };
-    let (names, evidence): (Vec<&str>, Vec<Evidence>) = endpoints.iter().filter_map(look).unzip();
+    let (names, evidence): (Vec<&str>, Vec<PagingSigns>) = endpoints.iter().filter_map(look).unzip();
     let (mut lines, mut guessed, mut missed) = (Vec::new(), Vec::new(), Vec::new());
     for ((name, found), evidence) in names.into_iter().zip(paging::find(&evidence)).zip(&evidence) {
         let Some(found) = found else {
@@ -214,7 +214,7 @@ fn referred_to(description: &Description<'_, '_>, notes: &mut Vec<String>) -> Ve
     let (mut pending, mut others, mut faults) = (vec![description.root], BTreeSet::new(), BTreeSet::new());
     while let Some(node) = pending.pop() {
         pending.extend(node.children().iter().filter(|child| !child.children().is_empty()));
-        let is_elsewhere = |reference: &&Node<'_>| reference.as_text().is_some_and(|text| !text.starts_with('#'));
+        let is_elsewhere = |reference: &&JsonNode<'_>| reference.as_text().is_some_and(|text| !text.starts_with('#'));
         match reference(node).filter(is_elsewhere).map(|reference| files.target(reference)) {
             // Almost any file reads as one YAML scalar, and no such file is part of a description.
             Some(Ok(target)) if let Ok(root) = files.open(&files.path_of(target), Span::default()) => {

@@ -10,7 +10,7 @@ use heck::ToShoutySnakeCase;
 use crate::openapi::commands::yaml_text::{Entries, map};
 use crate::openapi::description::{Description, Endpoint};
 use crate::openapi::parameters;
-use crate::openapi::tree::Node;
+use crate::openapi::tree::JsonNode;
 
 /// As many as `secrets` takes.
 const MOST_KEYS: usize = 20;
@@ -49,8 +49,8 @@ pub(super) fn keys<'a>(
 ) -> Vec<(String, Value)> {
     let names =
         |endpoint: &Endpoint<'a>, scheme: &str| description.security(endpoint).iter().any(|own| own.has(scheme));
-    let is_named = |scheme: &&Node<'a>| endpoints.iter().any(|own| names(own, scheme.key));
-    let mut schemes: Vec<&Node<'a>> = description.schemes().iter().take(10 * MOST_KEYS).filter(is_named).collect();
+    let is_named = |scheme: &&JsonNode<'a>| endpoints.iter().any(|own| names(own, scheme.key));
+    let mut schemes: Vec<&JsonNode<'a>> = description.schemes().iter().take(10 * MOST_KEYS).filter(is_named).collect();
     // Many descriptions leave out `security`, or all mention of keys, though the server wants one.
     let is_stated = !schemes.is_empty();
     schemes.extend(description.schemes().first().filter(|_| !is_stated));
@@ -91,7 +91,7 @@ pub(super) fn keys<'a>(
 fn ways<'a>(
     description: &Description<'_, 'a>,
     name: &str,
-    scheme: &Node<'a>,
+    scheme: &JsonNode<'a>,
     users: &[&Endpoint<'a>],
     variables: &mut Variables,
     may_choose: bool,

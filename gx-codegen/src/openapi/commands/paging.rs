@@ -6,7 +6,7 @@ use gx_core::json::Value;
 
 use crate::model::api::Operation;
 use crate::model::types::Types;
-use crate::openapi::commands::slots::{Shape, Slot, of_example, of_type, word};
+use crate::openapi::commands::slots::{Slot, SlotShape, of_example, of_type, word};
 use crate::openapi::commands::yaml_text::map;
 use crate::openapi::description::{Description, Endpoint};
 use crate::openapi::replies;
@@ -37,7 +37,7 @@ const PAGES: [&str; 3] = ["page", "pagenumber", "pagenum"];
 const FLAGS: [&str; 5] = ["hasmore", "hasnext", "hasnextpage", "more", "hasmoreresults"];
 
 /// What an operation shows.
-pub(super) struct Evidence {
+pub(super) struct PagingSigns {
     inputs: Vec<Slot>,
     /// The shallow ones first. A reply that is a list has an empty path.
     fields: Vec<Slot>,
@@ -46,14 +46,14 @@ pub(super) struct Evidence {
     subject: String,
 }
 
-pub(super) struct Found {
+pub(super) struct FoundPaging {
     /// The value of `paging`.
     pub paging: Value,
     /// Why this is believed, if the description does not show it.
     pub guess: Option<String>,
 }
 
-impl Evidence {
+impl PagingSigns {
     pub fn new<'a>(
         description: &Description<'_, 'a>,
         endpoint: &Endpoint<'a>,
@@ -78,7 +78,7 @@ impl Evidence {
             examples.for_each(|example| of_example(example, &[], &mut fields));
         }
         let mut seen = std::collections::HashSet::new();
-        fields.retain(|field| field.shape != Shape::Other && seen.insert(field.path.clone()));
+        fields.retain(|field| field.shape != SlotShape::Other && seen.insert(field.path.clone()));
         fields.sort_by_key(|field| field.path.len());
         // Fetching the next page must not change anything twice.
         let is_search = ["search", "query", "list", "scroll"].iter().any(|own| word(endpoint.name).contains(own));
@@ -88,29 +88,29 @@ impl Evidence {
         Self { inputs, fields, has_link, subject: word(endpoint.path) }
     }
 
-    fn input(&self, words: &[&str], shapes: &[Shape]) -> Option<&Slot> {
+    fn input(&self, words: &[&str], shapes: &[SlotShape]) -> Option<&Slot> {
         words.iter().find_map(|word| self.inputs.iter().find(|own| own.word == *word && shapes.contains(&own.shape)))
     }
 
-    fn field(&self, words: &[&str], shapes: &[Shape]) -> Option<&Slot> {
+    fn field(&self, words: &[&str], shapes: &[SlotShape]) -> Option<&Slot> {
         words.iter().find_map(|word| self.fields.iter().find(|own| own.word == *word && shapes.contains(&own.shape)))
     }
 
     /// Whether it takes an input that is likely to be for paging.
     pub fn seems_paged(&self) -> bool {
-        let input = self.input(&[&CURSORS[..], &LAST_IDS, &OFFSETS].concat(), &[Shape::Text, Shape::Integer]);
+        let input = self.input(&[&CURSORS[..], &LAST_IDS, &OFFSETS].concat(), &[SlotShape::Text, SlotShape::Integer]);
         input.is_some() && !self.fields.is_empty()
     }
 
     fn items(&self) -> Option<&Slot> {
-        let lists: Vec<&Slot> = self.fields.iter().filter(|own| matches!(own.shape, Shape::List(..))).collect();
+        let lists: Vec<&Slot> = self.fields.iter().filter(|own| matches!(own.shape, SlotShape::List(..))).collect();
         let lists: Vec<&Slot> = lists.iter().copied().filter(|own| own.path.len() == lists[0].path.len()).collect();
         let only = |test: &dyn Fn(&Slot) -> bool| {
             let mut fitting = lists.iter().copied().filter(|own| test(own));
             fitting.next().filter(|_| fitting.next().is_none())
         };
         (only(&|_| true).or_else(|| LISTS.iter().find_map(|word| only(&|own| own.word == *word))))
-            .or_else(|| only(&|own| matches!(own.shape, Shape::List(true, _))))
+            .or_else(|| only(&|own| matches!(own.shape, SlotShape::List(true, _))))
             .or_else(|| only(&|own| self.subject.contains(own.word.trim_end_matches('s'))))
     }
 
@@ -118,17 +118,17 @@ impl Evidence {
         let is_link = |own: &&Slot| match &own.path.iter().map(|name| word(name)).collect::<Vec<_>>()[..] {
             [.., parent, last] if parent == "next" => matches!(&**last, "href" | "url" | "link"),
             [parents @ .., last] if parents.iter().any(|parent| parent.contains("link")) => last == "next",
-            [.., last] => last == "next" && self.field(&["previous", "href"], &[Shape::Text]).is_some(),
+            [.., last] => last == "next" && self.field(&["previous", "href"], &[SlotShape::Text]).is_some(),
             [] => false,
         };
-        self.field(&URLS, &[Shape::Text])
-            .or_else(|| self.fields.iter().filter(|own| own.shape == Shape::Text).find(is_link))
+        self.field(&URLS, &[SlotShape::Text])
+            .or_else(|| self.fields.iter().filter(|own| own.shape == SlotShape::Text).find(is_link))
     }
 
     /// The input that takes a cursor, and the field that gives it.
     fn cursor(&self) -> Option<(&Slot, &Slot)> {
         let inputs = [&CURSORS[..], &LAST_IDS, &["offset"]].concat().into_iter();
-        inputs.filter_map(|word| self.input(&[word], &[Shape::Text, Shape::Integer])).find_map(|input| {
+        inputs.filter_map(|word| self.input(&[word], &[SlotShape::Text, SlotShape::Integer])).find_map(|input| {
             let (word, next) = (&*input.word, format!("next{}", input.word));
             let fields: &[&str] = match word {
                 "page" => &[&next],
@@ -138,7 +138,7 @@ impl Evidence {
                 _ => &[&next, "nextcursor", "nextpagetoken", "nexttoken", "endcursor", "next", word],
             };
             // An API with two ways may want a switch set for this one.
-            let needs_switch = self.inputs.iter().any(|own| own.shape == Shape::Flag && own.word.contains(word));
+            let needs_switch = self.inputs.iter().any(|own| own.shape == SlotShape::Flag && own.word.contains(word));
             Some((input, self.field(fields, &[input.shape]).filter(|_| !needs_switch)?))
         })
     }
@@ -156,11 +156,12 @@ fn expression(path: &[String]) -> String {
 }
 
 /// The paging of each of `all`. What several show is taken to hold for the others with the same input.
-pub(super) fn find(all: &[Evidence]) -> Vec<Option<Found>> {
+pub(super) fn find(all: &[PagingSigns]) -> Vec<Option<FoundPaging>> {
     let mut habits: HashMap<(&str, Option<&[String]>), usize> = HashMap::new();
     for own in all {
-        let linked =
-            own.input(&[&CURSORS[..], &OFFSETS].concat(), &[Shape::Text, Shape::Integer]).filter(|_| own.has_link);
+        let linked = own
+            .input(&[&CURSORS[..], &OFFSETS].concat(), &[SlotShape::Text, SlotShape::Integer])
+            .filter(|_| own.has_link);
         let habit = linked
             .map(|input| (&*input.word, None))
             .or(own.cursor().map(|(input, field)| (&*input.word, Some(&*field.path))));
@@ -171,27 +172,29 @@ pub(super) fn find(all: &[Evidence]) -> Vec<Option<Found>> {
     all.iter().map(|own| find_one(own, &habits.iter().map(|(habit, _)| *habit).collect::<Vec<_>>())).collect()
 }
 
-fn find_one(own: &Evidence, habits: &[(&str, Option<&[String]>)]) -> Option<Found> {
-    let (items, more) = (own.items()?, own.field(&FLAGS, &[Shape::Flag]));
+fn find_one(own: &PagingSigns, habits: &[(&str, Option<&[String]>)]) -> Option<FoundPaging> {
+    let (items, more) = (own.items()?, own.field(&FLAGS, &[SlotShape::Flag]));
     let (path, name) =
         (|slot: &Slot| Value::string(&expression(&slot.path)), |slot: &Slot| Value::string(&slot.path.join(".")));
     let cursor = |input: &Slot, text: &str| vec![("cursor", Value::string(text)), ("input", name(input))];
     let counter = |key, words| {
-        let input = own.input(words, &[Shape::Integer])?;
-        let is_echoed = own.field(&[&input.word, "currentpage", "totalpages"], &[Shape::Integer]).is_some();
+        let input = own.input(words, &[SlotShape::Integer])?;
+        let is_echoed = own.field(&[&input.word, "currentpage", "totalpages"], &[SlotShape::Integer]).is_some();
         // Beside a cursor, a counter is usually what is left of an older way.
-        if !is_echoed && own.input(&CURSORS, &[Shape::Text]).is_some() {
+        if !is_echoed && own.input(&CURSORS, &[SlotShape::Text]).is_some() {
             return None;
         }
         Some((vec![(key, name(input))], (!is_echoed).then(|| format!("it takes `{}`", input.path.join(".")))))
     };
     let link = vec![("link", Value::Bool(true))];
-    let habit =
-        habits.iter().find_map(|(word, field)| Some((own.input(&[word], &[Shape::Text, Shape::Integer])?, *field)));
+    let habit = habits
+        .iter()
+        .find_map(|(word, field)| Some((own.input(&[word], &[SlotShape::Text, SlotShape::Integer])?, *field)));
     let links = habits.iter().any(|(_, field)| field.is_none());
-    let habit = habit.or_else(|| Some((own.input(&CURSORS, &[Shape::Text]).filter(|_| links)?, None)));
-    let last_id =
-        own.input(&LAST_IDS, &[Shape::Text]).filter(|_| more.is_some() && items.shape == Shape::List(true, true));
+    let habit = habit.or_else(|| Some((own.input(&CURSORS, &[SlotShape::Text]).filter(|_| links)?, None)));
+    let last_id = own
+        .input(&LAST_IDS, &[SlotShape::Text])
+        .filter(|_| more.is_some() && items.shape == SlotShape::List(true, true));
     let (mut entries, guess) = match (own.next_url(), own.cursor(), last_id, habit) {
         _ if own.has_link => (link, None),
         (Some(url), ..) => (vec![("url", path(url))], None),
@@ -202,7 +205,7 @@ fn find_one(own: &Evidence, habits: &[(&str, Option<&[String]>)]) -> Option<Foun
         }
         (.., Some((_, None))) => (link, Some("other lists have a Link header".into())),
         (.., Some((input, Some(field))))
-            if !items.path.is_empty() && own.input(&OFFSETS, &[Shape::Integer]).is_none() =>
+            if !items.path.is_empty() && own.input(&OFFSETS, &[SlotShape::Integer]).is_none() =>
         {
             (cursor(input, &expression(field)), Some("others with its inputs page so".into()))
         }
@@ -210,5 +213,5 @@ fn find_one(own: &Evidence, habits: &[(&str, Option<&[String]>)]) -> Option<Foun
     };
     entries.extend((!items.path.is_empty()).then(|| ("items", path(items))));
     entries.extend(more.map(|more| ("more", path(more))));
-    Some(Found { paging: map(entries), guess })
+    Some(FoundPaging { paging: map(entries), guess })
 }

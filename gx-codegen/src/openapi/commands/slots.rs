@@ -1,7 +1,7 @@
 //! The inputs and the fields of a reply in which paging could show, from their types or from an example.
 
 use crate::model::types::{Kind, TypeId, Types};
-use crate::openapi::tree::{Data, Node};
+use crate::openapi::tree::{Data, JsonNode};
 
 const DEPTH: usize = 3;
 const MOST_FIELDS: usize = 2000;
@@ -9,7 +9,7 @@ const MOST_FIELDS: usize = 2000;
 const ENVELOPES: [&str; 8] = ["meta", "pag", "link", "cursor", "next", "result", "embedded", "data"];
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Shape {
+pub(super) enum SlotShape {
     Text,
     Integer,
     Flag,
@@ -24,14 +24,14 @@ pub(super) struct Slot {
     pub path: Vec<String>,
     /// The last name, as it is compared.
     pub word: String,
-    pub shape: Shape,
+    pub shape: SlotShape,
 }
 
 pub(super) fn word(name: &str) -> String {
     name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
 }
 
-fn slot(path: &[&str], shape: Shape) -> Slot {
+fn slot(path: &[&str], shape: SlotShape) -> Slot {
     Slot { path: path.iter().map(|name| (*name).into()).collect(), word: word(path.last().unwrap_or(&"")), shape }
 }
 
@@ -58,13 +58,13 @@ pub(super) fn of_type(types: &Types<'_>, id: TypeId, path: &[&str], slots: &mut 
     let has_record = kinds.iter().any(|kind| matches!(kind, Kind::Record { .. }));
     for kind in kinds.into_iter().take(MOST_FIELDS.saturating_sub(slots.len())) {
         let shape = match kind {
-            Kind::String => Shape::Text,
-            Kind::Integer | Kind::Unsigned => Shape::Integer,
-            Kind::Boolean => Shape::Flag,
+            Kind::String => SlotShape::Text,
+            Kind::Integer | Kind::Unsigned => SlotShape::Integer,
+            Kind::Boolean => SlotShape::Flag,
             Kind::List(item) if !has_record => {
                 let items = item.map(|item| members(types, item)).unwrap_or_default();
                 let has_id = |kind: &&Kind<'_>| matches!(kind, Kind::Record { fields, .. } if fields.iter().any(|own| own.name == "id"));
-                Shape::List(
+                SlotShape::List(
                     !items.iter().any(|kind| matches!(kind, Kind::String)),
                     !items.is_empty() && items.iter().all(has_id),
                 )
@@ -73,23 +73,23 @@ pub(super) fn of_type(types: &Types<'_>, id: TypeId, path: &[&str], slots: &mut 
                 fields.iter().for_each(|field| of_type(types, field.ty, &[path, &[field.name]].concat(), slots));
                 continue;
             }
-            _ => Shape::Other,
+            _ => SlotShape::Other,
         };
         slots.push(slot(path, shape));
     }
 }
 
-pub(super) fn of_example(node: &Node<'_>, path: &[&str], slots: &mut Vec<Slot>) {
+pub(super) fn of_example(node: &JsonNode<'_>, path: &[&str], slots: &mut Vec<Slot>) {
     let shape = match node.data {
-        Data::Text(_) => Shape::Text,
-        Data::Bool(_) => Shape::Flag,
+        Data::Text(_) => SlotShape::Text,
+        Data::Bool(_) => SlotShape::Flag,
         Data::List(items) => {
-            Shape::List(items.iter().all(Node::is_map), items.first().is_some_and(|item| item.has("id")))
+            SlotShape::List(items.iter().all(JsonNode::is_map), items.first().is_some_and(|item| item.has("id")))
         }
         Data::Map(entries, _) if opens(path) => {
             return entries.iter().for_each(|entry| of_example(entry, &[path, &[entry.key]].concat(), slots));
         }
-        _ => Shape::Other,
+        _ => SlotShape::Other,
     };
     slots.push(slot(path, shape));
 }

@@ -12,7 +12,7 @@ use crate::openapi::schema::keywords::{self, Kinds};
 use crate::openapi::schema::names::{Names, comparable};
 use crate::openapi::schema::scan::Scan;
 use crate::openapi::schema::{finish, scalar, tags};
-use crate::openapi::tree::{Data, Node, NodeId};
+use crate::openapi::tree::{Data, JsonNode, NodeId};
 use crate::source::Span;
 
 /// How deep types may nest without a name between them.
@@ -32,7 +32,7 @@ pub(crate) struct Schemas<'s, 'a> {
     names: Names<'a>,
     signatures: HashMap<NodeId, Option<Signature<'a>>>,
     named: HashMap<&'a str, TypeId>,
-    queue: Vec<(TypeId, &'a Node<'a>)>,
+    queue: Vec<(TypeId, &'a JsonNode<'a>)>,
     /// The types that are being built, the outermost first, each with its id if something inside it has led back to it.
     open: Vec<(Vec<NodeId>, Option<TypeId>)>,
     /// The types of properties and items, which records that inherit them share.
@@ -42,7 +42,7 @@ pub(crate) struct Schemas<'s, 'a> {
 }
 
 impl<'s, 'a> Schemas<'s, 'a> {
-    pub fn new(files: &'s Files<'s, 'a>, root: &'a Node<'a>) -> Self {
+    pub fn new(files: &'s Files<'s, 'a>, root: &'a JsonNode<'a>) -> Self {
         let (types, untyped, built, signatures, queue, open, inner, owner) = Default::default();
         let scan = Scan::new(files, root);
         let (names, flattener, named) = (Names::new(&scan), Flattener::new(files, scan.anchors), HashMap::new());
@@ -50,7 +50,7 @@ impl<'s, 'a> Schemas<'s, 'a> {
     }
 
     /// A type of its own for `schema`, which the caller may change before adding it.
-    pub fn build(&mut self, schema: &'a Node<'a>) -> Type<'a> {
+    pub fn build(&mut self, schema: &'a JsonNode<'a>) -> Type<'a> {
         let ty = match self.flattener.flatten(&[schema]) {
             Ok(flat) => self.use_of(&flat),
             Err(fault) => self.broken(fault),
@@ -74,7 +74,7 @@ impl<'s, 'a> Schemas<'s, 'a> {
     }
 
     /// The default that `schema` shows.
-    pub fn default_of(&self, schema: &'a Node<'a>) -> Option<gx_core::json::Value> {
+    pub fn default_of(&self, schema: &'a JsonNode<'a>) -> Option<gx_core::json::Value> {
         default_of(&self.flattener.flatten(&[schema]).ok()?)
     }
 
@@ -97,7 +97,7 @@ impl<'s, 'a> Schemas<'s, 'a> {
         self.owner = None;
     }
 
-    fn named(&mut self, schema: &Node<'a>) -> Option<TypeId> {
+    fn named(&mut self, schema: &JsonNode<'a>) -> Option<TypeId> {
         let (name, definition) = *self.names.by_node.get(&schema.id())?;
         Some(*self.named.entry(name).or_insert_with(|| {
             let id = self.types.add(Type { name: Some(name), ..Type::new(Kind::Any, definition.span) });
@@ -107,7 +107,7 @@ impl<'s, 'a> Schemas<'s, 'a> {
     }
 
     /// The innermost named schema that says all that `flat` does.
-    fn same_as(&mut self, flat: &Flat<'a>) -> Option<&'a Node<'a>> {
+    fn same_as(&mut self, flat: &Flat<'a>) -> Option<&'a JsonNode<'a>> {
         let mut wanted = None;
         flat.leaves.iter().copied().filter(|leaf| self.names.by_node.contains_key(&leaf.id())).find(|leaf| {
             let own = || self.flattener.flatten(&[leaf]).ok().map(|flat| flat.signature());
@@ -253,7 +253,7 @@ impl<'s, 'a> Schemas<'s, 'a> {
     fn list(&mut self, flat: &Flat<'a>) -> Type<'a> {
         let (span, items): (_, Vec<_>) =
             (flat.span(), flat.all("items").filter(|items| !items.entries().is_empty()).collect());
-        let places = flat.last("prefixItems").or(flat.last("items")).map_or(&[][..], Node::items);
+        let places = flat.last("prefixItems").or(flat.last("items")).map_or(&[][..], JsonNode::items);
         let item = if places.is_empty() {
             (!items.is_empty()).then(|| self.inner(self.flattener.refine(&items)))
         } else {
@@ -276,7 +276,7 @@ impl<'s, 'a> Schemas<'s, 'a> {
 
     fn object(&mut self, flat: &Flat<'a>) -> Kind<'a> {
         let others: Vec<_> = flat.all("additionalProperties").chain(flat.all("unevaluatedProperties")).collect();
-        let patterns: Vec<_> = flat.all("patternProperties").flat_map(Node::entries).collect();
+        let patterns: Vec<_> = flat.all("patternProperties").flat_map(JsonNode::entries).collect();
         let is_closed = others.last().is_some_and(|last| last.as_bool() == Some(false));
         let schemas: Vec<_> = others.iter().copied().filter(|own| !is_closed && !own.entries().is_empty()).collect();
         let values = match (&schemas[..], &patterns[..]) {
@@ -289,7 +289,7 @@ impl<'s, 'a> Schemas<'s, 'a> {
             return Kind::Map(values);
         }
         let listed: Vec<_> =
-            flat.all("required").flat_map(Node::items).filter_map(|own| Some((own.as_text()?, own.span))).collect();
+            flat.all("required").flat_map(JsonNode::items).filter_map(|own| Some((own.as_text()?, own.span))).collect();
         let mut required: HashSet<&str> = listed.iter().map(|(name, _)| *name).collect();
         let mut fields: Vec<_> =
             properties.iter().filter_map(|parts| self.field(parts, required.remove(parts[0].key))).collect();
@@ -313,7 +313,7 @@ impl<'s, 'a> Schemas<'s, 'a> {
         Kind::Record { fields, rest }
     }
 
-    fn field(&mut self, parts: &[&'a Node<'a>], is_required: bool) -> Option<Field<'a>> {
+    fn field(&mut self, parts: &[&'a JsonNode<'a>], is_required: bool) -> Option<Field<'a>> {
         let last = parts.last().filter(|last| !matches!(last.data, Data::Bool(false)))?;
         let flat = self.flattener.refine(parts);
         let presence = match &flat {
@@ -335,7 +335,7 @@ impl<'s, 'a> Schemas<'s, 'a> {
 
     /// Each member, with what stands beside the union merged into it. Unnamed unions inside it are opened.
     fn members(&mut self, union: &Flat<'a>, choice: &Choice<'a>) -> Option<Vec<Result<Flat<'a>, Fault>>> {
-        let with = |parts: &[&'a Node<'a>], choice: &Choice<'a>| {
+        let with = |parts: &[&'a JsonNode<'a>], choice: &Choice<'a>| {
             choice.members.iter().rev().map(|member| [parts, &[member]].concat()).collect::<Vec<_>>()
         };
         let (mut pending, mut members, is_shaped) = (with(&union.parts, choice), Vec::new(), union.has_structure());
@@ -398,7 +398,7 @@ impl<'s, 'a> Schemas<'s, 'a> {
 
     fn member(&mut self, flat: &Flat<'a>) -> (Type<'a>, Option<&'a str>) {
         let (ty, own) = (self.use_of(flat), flat.parts.last());
-        let name = own.and_then(|own| reference(own)).and_then(Node::as_text).map(tags::last_name);
+        let name = own.and_then(|own| reference(own)).and_then(JsonNode::as_text).map(tags::last_name);
         let label = match (&ty.kind, own.and_then(|own| own.words("title")).filter(|title| title.len() <= 40)) {
             (Kind::Named(_), _) if name.is_some() => None,
             (Kind::Record { fields, .. }, None) if name.is_none() && fields.len() == 1 => Some(fields[0].name),
@@ -409,5 +409,5 @@ impl<'s, 'a> Schemas<'s, 'a> {
 }
 
 fn default_of(flat: &Flat<'_>) -> Option<gx_core::json::Value> {
-    flat.last("default").map(Node::json).filter(|default| !default.is_null())
+    flat.last("default").map(JsonNode::json).filter(|default| !default.is_null())
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use crate::openapi::files::{Fault, Files, reference};
 use crate::openapi::schema::keywords::{self, Kinds};
-use crate::openapi::tree::{Data, Node, NodeId};
+use crate::openapi::tree::{Data, JsonNode, NodeId};
 use crate::source::Span;
 
 /// How many schemas may be merged into one.
@@ -18,7 +18,7 @@ const MOST_NESTING: usize = 8;
 pub(super) struct Choice<'a> {
     pub id: NodeId,
     /// Without those for `null`.
-    pub members: Vec<&'a Node<'a>>,
+    pub members: Vec<&'a JsonNode<'a>>,
     /// The members, and what they refer to, sorted.
     ids: Vec<NodeId>,
     nullable: bool,
@@ -26,9 +26,9 @@ pub(super) struct Choice<'a> {
 
 pub(super) struct Flat<'a> {
     /// The list that it was made from.
-    pub parts: Vec<&'a Node<'a>>,
+    pub parts: Vec<&'a JsonNode<'a>>,
     /// Each schema after those that it builds on, so that a later one refines an earlier one.
-    pub leaves: Vec<&'a Node<'a>>,
+    pub leaves: Vec<&'a JsonNode<'a>>,
     /// The unions of which no member is among the leaves yet.
     pub open: Vec<Rc<Choice<'a>>>,
     pub nullable: bool,
@@ -47,28 +47,28 @@ pub(super) enum Signature<'a> {
 pub(super) struct Flattener<'s, 'a> {
     pub files: &'s Files<'s, 'a>,
     /// Where each `$recursiveRef` and `$dynamicRef` leads.
-    anchors: HashMap<NodeId, &'a Node<'a>>,
+    anchors: HashMap<NodeId, &'a JsonNode<'a>>,
     choices: RefCell<HashMap<NodeId, Rc<Choice<'a>>>>,
 }
 
-struct Walk<'a> {
+struct Flattening<'a> {
     flat: Flat<'a>,
     seen: Vec<NodeId>,
     /// A `$ref` that led to a schema which was still being opened.
-    circle: Option<&'a Node<'a>>,
+    circle: Option<&'a JsonNode<'a>>,
 }
 
 impl<'s, 'a> Flattener<'s, 'a> {
-    pub fn new(files: &'s Files<'s, 'a>, anchors: HashMap<NodeId, &'a Node<'a>>) -> Self {
+    pub fn new(files: &'s Files<'s, 'a>, anchors: HashMap<NodeId, &'a JsonNode<'a>>) -> Self {
         Self { files, anchors, choices: RefCell::default() }
     }
 
-    pub fn flatten(&self, parts: &[&'a Node<'a>]) -> Result<Flat<'a>, Fault> {
+    pub fn flatten(&self, parts: &[&'a JsonNode<'a>]) -> Result<Flat<'a>, Fault> {
         let (leaves, open, nullable, kinds_disagree) = Default::default();
         let flat = Flat { parts: parts.to_vec(), leaves, open, nullable, kinds: Kinds::NONE, kinds_disagree };
-        let mut walk = Walk { flat, seen: Vec::new(), circle: None };
+        let mut walk = Flattening { flat, seen: Vec::new(), circle: None };
         parts.iter().try_for_each(|part| self.visit(part, &mut walk))?;
-        let Walk { mut flat, seen, circle } = walk;
+        let Flattening { mut flat, seen, circle } = walk;
         flat.open.retain(|choice| !seen.iter().any(|id| choice.ids.binary_search(id).is_ok()));
         match circle {
             Some(reference) if flat.signature() == Signature::Plain(Kinds::NONE, None) => {
@@ -78,7 +78,7 @@ impl<'s, 'a> Flattener<'s, 'a> {
         }
     }
 
-    fn visit(&self, schema: &'a Node<'a>, walk: &mut Walk<'a>) -> Result<(), Fault> {
+    fn visit(&self, schema: &'a JsonNode<'a>, walk: &mut Flattening<'a>) -> Result<(), Fault> {
         if walk.seen.contains(&schema.id()) {
             return Ok(());
         } else if walk.seen.len() == MOST_LEAVES {
@@ -126,7 +126,7 @@ impl<'s, 'a> Flattener<'s, 'a> {
         Ok(())
     }
 
-    fn choice(&self, list: &'a Node<'a>, depth: usize) -> Rc<Choice<'a>> {
+    fn choice(&self, list: &'a JsonNode<'a>, depth: usize) -> Rc<Choice<'a>> {
         if let Some(known) = self.choices.borrow().get(&list.id()) {
             return known.clone();
         }
@@ -150,8 +150,8 @@ impl<'s, 'a> Flattener<'s, 'a> {
     }
 
     /// Each property, with the schemas that hold for it.
-    pub fn properties(&self, flat: &Flat<'a>) -> Vec<Vec<&'a Node<'a>>> {
-        let lists: Vec<&[Node<'a>]> =
+    pub fn properties(&self, flat: &Flat<'a>) -> Vec<Vec<&'a JsonNode<'a>>> {
+        let lists: Vec<&[JsonNode<'a>]> =
             flat.leaves.iter().map(|leaf| leaf.entries_of("properties")).filter(|list| !list.is_empty()).collect();
         if let [only] = lists[..] {
             return only.iter().map(|property| vec![property]).collect();
@@ -168,7 +168,7 @@ impl<'s, 'a> Flattener<'s, 'a> {
 
     /// As [`Self::flatten`], for a property or item that several schemas define. Where they contradict each other or
     /// each has a union, the author meant the last to replace the others.
-    pub fn refine(&self, parts: &[&'a Node<'a>]) -> Result<Flat<'a>, Fault> {
+    pub fn refine(&self, parts: &[&'a JsonNode<'a>]) -> Result<Flat<'a>, Fault> {
         match (self.flatten(parts)?, parts) {
             (flat, [_, later @ ..]) if !later.is_empty() && (flat.kinds_disagree || flat.open.len() > 1) => {
                 self.refine(later)
@@ -184,11 +184,11 @@ impl<'a> Flat<'a> {
     }
 
     /// Each leaf's value for `keyword`.
-    pub fn all(&self, keyword: &str) -> impl DoubleEndedIterator<Item = &'a Node<'a>> {
+    pub fn all(&self, keyword: &str) -> impl DoubleEndedIterator<Item = &'a JsonNode<'a>> {
         self.leaves.iter().filter_map(move |leaf| leaf.get(keyword))
     }
 
-    pub fn last(&self, keyword: &str) -> Option<&'a Node<'a>> {
+    pub fn last(&self, keyword: &str) -> Option<&'a JsonNode<'a>> {
         self.all(keyword).next_back()
     }
 
@@ -213,7 +213,7 @@ impl<'a> Flat<'a> {
 
     /// The words for this use of a type. Those behind a `$ref` belong to the type itself.
     pub fn description(&self) -> Option<&'a str> {
-        fn near<'a>(schema: &Node<'a>) -> Option<&'a str> {
+        fn near<'a>(schema: &JsonNode<'a>) -> Option<&'a str> {
             let only = |keyword| match schema.items_of(keyword) {
                 [only] => near(only),
                 [only, null] | [null, only] if keywords::is_null(null) => near(only),
@@ -227,8 +227,8 @@ impl<'a> Flat<'a> {
     }
 
     /// The values that every `enum` and `const` allows, without `null`. Where they share none, the last is believed.
-    pub fn values(&self) -> Vec<&'a Node<'a>> {
-        let mut allowed: Vec<&'a Node<'a>> = Vec::new();
+    pub fn values(&self) -> Vec<&'a JsonNode<'a>> {
+        let mut allowed: Vec<&'a JsonNode<'a>> = Vec::new();
         for own in self.leaves.iter().map(|leaf| keywords::values(leaf)).filter(|own| !own.is_empty()) {
             let own: Vec<_> = own.iter().filter(|value| !matches!(value.data, Data::Null)).collect();
             if !allowed.is_empty() {

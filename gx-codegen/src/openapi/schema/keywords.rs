@@ -2,7 +2,7 @@
 
 use gx_core::json::Number;
 
-use crate::openapi::tree::{Data, Node};
+use crate::openapi::tree::{Data, JsonNode};
 
 /// A set of JSON's types, without `null`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,7 +34,7 @@ impl Kinds {
             .filter(move |own| self.and(*own) == *own)
     }
 
-    pub fn of_value(value: &Node<'_>) -> Self {
+    pub fn of_value(value: &JsonNode<'_>) -> Self {
         match value.data {
             Data::Null => Self::NONE,
             Data::Bool(_) => Self::BOOLEAN,
@@ -61,29 +61,29 @@ impl Kinds {
 }
 
 /// The entries of `type`, which is one name or a list of them.
-fn type_names<'a>(schema: &Node<'a>) -> &'a [Node<'a>] {
+fn type_names<'a>(schema: &JsonNode<'a>) -> &'a [JsonNode<'a>] {
     match schema.get("type") {
-        Some(Node { data: Data::List(names), .. }) => names,
+        Some(JsonNode { data: Data::List(names), .. }) => names,
         Some(name) => std::slice::from_ref(name),
         None => &[],
     }
 }
 
-fn names_null(name: &Node<'_>) -> bool {
+fn names_null(name: &JsonNode<'_>) -> bool {
     matches!(name.data, Data::Null | Data::Text("null"))
 }
 
 /// The types that `type` names.
-pub(super) fn stated_kinds(schema: &Node<'_>) -> Kinds {
+pub(super) fn stated_kinds(schema: &JsonNode<'_>) -> Kinds {
     type_names(schema).iter().fold(Kinds::NONE, |all, name| all.or(Kinds::named(name.as_text().unwrap_or_default())))
 }
 
 /// The values of `const` or `enum`.
-pub(super) fn values<'a>(schema: &Node<'a>) -> &'a [Node<'a>] {
+pub(super) fn values<'a>(schema: &JsonNode<'a>) -> &'a [JsonNode<'a>] {
     schema.get("const").map_or_else(|| schema.items_of("enum"), std::slice::from_ref)
 }
 
-pub(super) fn says_nullable(schema: &Node<'_>) -> bool {
+pub(super) fn says_nullable(schema: &JsonNode<'_>) -> bool {
     schema.entries().iter().any(|keyword| match keyword.key {
         "nullable" | "x-nullable" => keyword.as_bool() == Some(true),
         "type" => type_names(schema).iter().any(names_null),
@@ -93,14 +93,14 @@ pub(super) fn says_nullable(schema: &Node<'_>) -> bool {
 }
 
 /// Whether `null` is its only value.
-pub(super) fn is_null(schema: &Node<'_>) -> bool {
+pub(super) fn is_null(schema: &JsonNode<'_>) -> bool {
     let (names, values) = (type_names(schema), values(schema));
     (!names.is_empty() && names.iter().all(names_null))
         || (!values.is_empty() && values.iter().all(|value| matches!(value.data, Data::Null)))
 }
 
 /// Whether it says more of a value's form than its type and bounds.
-pub(super) fn has_structure(schema: &Node<'_>) -> bool {
+pub(super) fn has_structure(schema: &JsonNode<'_>) -> bool {
     schema.entries().iter().any(|keyword| match keyword.key {
         "properties" | "patternProperties" | "required" | "enum" | "prefixItems" | "items" => {
             !keyword.children().is_empty()
@@ -112,7 +112,7 @@ pub(super) fn has_structure(schema: &Node<'_>) -> bool {
 }
 
 /// Whether, as a member of a union, it only says which fields go together. The server checks that.
-pub(super) fn only_constrains(schema: &Node<'_>) -> bool {
+pub(super) fn only_constrains(schema: &JsonNode<'_>) -> bool {
     schema.entries().iter().all(|keyword| match keyword.key {
         "required" | "not" | "minProperties" | "maxProperties" | "title" | "description" => true,
         "type" => keyword.as_text() == Some("object"),
@@ -121,7 +121,7 @@ pub(super) fn only_constrains(schema: &Node<'_>) -> bool {
 }
 
 /// The keyword that gives it a shape, if gx can make nothing of that.
-pub(super) fn unsupported<'a>(schema: &Node<'a>) -> Option<&'a Node<'a>> {
+pub(super) fn unsupported<'a>(schema: &JsonNode<'a>) -> Option<&'a JsonNode<'a>> {
     schema.entries().iter().find(|keyword| match keyword.key {
         "type" => !is_null(schema) && keyword.as_text() != Some("any"),
         other => matches!(other, "not" | "if" | "$dynamicRef" | "$recursiveRef"),

@@ -11,7 +11,7 @@ use crate::openapi::files::{reference, steps};
 use crate::openapi::schema::keywords;
 use crate::openapi::schema::scan::{Proposal, Scan};
 use crate::openapi::schema::tags::last_name;
-use crate::openapi::tree::{Node, NodeId};
+use crate::openapi::tree::{JsonNode, NodeId};
 
 /// The steps of a pointer that say nothing about what it points at.
 const PLUMBING: [&str; 10] = [
@@ -29,11 +29,11 @@ const PLUMBING: [&str; 10] = [
 
 /// Each named schema's name, and the schema that defines it: itself, or an equal one.
 pub(super) struct Names<'a> {
-    pub by_node: HashMap<NodeId, (&'a str, &'a Node<'a>)>,
+    pub by_node: HashMap<NodeId, (&'a str, &'a JsonNode<'a>)>,
     /// How many schemas the description holds.
     pub count: usize,
     /// By [`comparable`] name.
-    pub by_name: HashMap<String, &'a Node<'a>>,
+    pub by_name: HashMap<String, &'a JsonNode<'a>>,
 }
 
 /// `name` as far as it counts once it is in camel case.
@@ -61,14 +61,14 @@ impl<'a> Names<'a> {
         names
     }
 
-    fn give(&mut self, schema: &'a Node<'a>, name: &'a str, definition: &'a Node<'a>) {
+    fn give(&mut self, schema: &'a JsonNode<'a>, name: &'a str, definition: &'a JsonNode<'a>) {
         self.by_node.insert(schema.id(), (name, definition));
         self.by_name.insert(comparable(name), definition);
     }
 
     /// Makes `nullable-user` a use of `user`, and likewise a copy that is written out under the same title.
-    fn join_twins(&mut self, declared: impl Iterator<Item = &'a Node<'a>> + Clone, scan: &Scan<'_, 'a>) {
-        let shape = |schema: &Node<'_>| scan.shapes.get(&schema.id());
+    fn join_twins(&mut self, declared: impl Iterator<Item = &'a JsonNode<'a>> + Clone, scan: &Scan<'_, 'a>) {
+        let shape = |schema: &JsonNode<'_>| scan.shapes.get(&schema.id());
         for twin in declared.clone().filter(|schema| keywords::says_nullable(schema)) {
             let plain = self.by_name.get(&comparable(twin.key).replace("nullable", "").replace("ornull", ""));
             if let Some(plain) =
@@ -94,7 +94,7 @@ impl<'a> Names<'a> {
             .referenced
             .iter()
             .filter(|(schema, _)| !self.by_node.contains_key(&schema.id()) && reference(schema).is_none());
-        let spell = |(schema, text): &(&'a Node<'a>, &str)| {
+        let spell = |(schema, text): &(&'a JsonNode<'a>, &str)| {
             let path = scan.files.path_of(schema);
             let pointer = text.split_once('#').map_or("", |(_, pointer)| pointer);
             let words: Vec<String> = steps(pointer).filter(|step| !PLUMBING.contains(&&**step)).collect();
@@ -123,7 +123,7 @@ impl<'a> Names<'a> {
         let unnamed: Vec<_> =
             scan.candidates.iter().filter(|(schema, _)| !self.by_node.contains_key(&schema.id())).collect();
         // The first schema to propose each name and its spelling, and how many did. `None` if their shapes differ.
-        let mut claims: HashMap<String, Option<(&'a Node<'a>, &str, usize)>> = HashMap::new();
+        let mut claims: HashMap<String, Option<(&'a JsonNode<'a>, &str, usize)>> = HashMap::new();
         for (schema, proposal) in unnamed.iter().flat_map(|(schema, all)| all.iter().map(move |own| (*schema, own))) {
             let key = comparable(&proposal.name);
             let is_free = key.starts_with(|c: char| c.is_ascii_alphabetic()) && !self.by_name.contains_key(&key);

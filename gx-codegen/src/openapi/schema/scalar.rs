@@ -13,7 +13,7 @@ use gx_core::string_format::StringFormat;
 use crate::model::types::{Kind, Type};
 use crate::openapi::schema::flat::Flat;
 use crate::openapi::schema::keywords::Kinds;
-use crate::openapi::tree::Node;
+use crate::openapi::tree::JsonNode;
 
 pub(super) fn is_bytes(flat: &Flat<'_>) -> bool {
     let is_binary = |media| matches!(Media::of(media), Media::Unlabelled | Media::Binary);
@@ -50,7 +50,7 @@ pub(super) fn scalar<'a>(kind: Kinds, flats: &[&Flat<'a>], arena: &'a Bump) -> T
     ty
 }
 
-fn subject<'a>(value: &Node<'a>, kind: &Kind<'_>, flat: &Flat<'_>, arena: &'a Bump) -> Option<Subject<'a>> {
+fn subject<'a>(value: &JsonNode<'a>, kind: &Kind<'_>, flat: &Flat<'_>, arena: &'a Bump) -> Option<Subject<'a>> {
     // With one stated type, a value of another is a slip in quoting. With several, it belongs to another member.
     let is_only = flat.kinds.each().count() == 1;
     let fits = |kinds: Kinds| is_only || kinds.and(Kinds::of_value(value)) != Kinds::NONE;

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::openapi::files::{Files, reference};
 use crate::openapi::schema::keywords;
 use crate::openapi::schema::tags::last_name;
-use crate::openapi::tree::{Data, Node, NodeId};
+use crate::openapi::tree::{Data, JsonNode, NodeId};
 
 const LONGEST_TITLE: usize = 60;
 
@@ -19,20 +19,20 @@ pub(super) struct Proposal {
 pub(super) struct Scan<'s, 'a> {
     pub files: &'s Files<'s, 'a>,
     /// The schemas under `components` or `definitions`.
-    pub declared: Vec<&'a Node<'a>>,
+    pub declared: Vec<&'a JsonNode<'a>>,
     /// Each other schema that a `$ref` points at, with that text.
-    pub referenced: Vec<(&'a Node<'a>, &'a str)>,
+    pub referenced: Vec<(&'a JsonNode<'a>, &'a str)>,
     /// Each record, enum and union that is written out in place, with its proposals, the best first.
-    pub candidates: Vec<(&'a Node<'a>, Vec<Proposal>)>,
+    pub candidates: Vec<(&'a JsonNode<'a>, Vec<Proposal>)>,
     /// For all of those, a hash that ignores words, and whatever belongs to one use, such as `nullable`.
     pub shapes: HashMap<NodeId, u64>,
     pub count: usize,
     /// For each `$recursiveRef` and `$dynamicRef`, the schema around it that has its anchor.
-    pub anchors: HashMap<NodeId, &'a Node<'a>>,
+    pub anchors: HashMap<NodeId, &'a JsonNode<'a>>,
     /// The schema that is being scanned, if something refers to it.
-    outermost: Option<&'a Node<'a>>,
+    outermost: Option<&'a JsonNode<'a>>,
     /// What `$ref`s lead to, and whether each is a schema.
-    pending: Vec<(&'a Node<'a>, bool)>,
+    pending: Vec<(&'a JsonNode<'a>, bool)>,
     reached: HashSet<NodeId>,
 }
 
@@ -47,7 +47,7 @@ struct Site<'a> {
 }
 
 impl<'s, 'a> Scan<'s, 'a> {
-    pub fn new(files: &'s Files<'s, 'a>, root: &'a Node<'a>) -> Self {
+    pub fn new(files: &'s Files<'s, 'a>, root: &'a JsonNode<'a>) -> Self {
         let components = |section| root.get("components").unwrap_or(root).entries_of(section);
         let declared: Vec<_> = [components("schemas"), root.entries_of("definitions")].into_iter().flatten().collect();
         let pending = declared.iter().rev().map(|schema| (*schema, true)).collect();
@@ -73,7 +73,7 @@ impl<'s, 'a> Scan<'s, 'a> {
     }
 
     /// Notes the target of a `$ref`, and gives what tells it from others. Its faults are reported where it is used.
-    fn reach(&mut self, reference: &'a Node<'a>, is_schema: bool) -> u64 {
+    fn reach(&mut self, reference: &'a JsonNode<'a>, is_schema: bool) -> u64 {
         let Ok(target) = self.files.target(reference) else { return 0 };
         if self.reached.insert(target.id()) {
             self.pending.push((target, is_schema));
@@ -82,7 +82,7 @@ impl<'s, 'a> Scan<'s, 'a> {
         target.id() as u64
     }
 
-    fn document(&mut self, node: &'a Node<'a>, site: Site<'a>) {
+    fn document(&mut self, node: &'a JsonNode<'a>, site: Site<'a>) {
         let site = Site { field: node.text("name").unwrap_or(site.field), ..site };
         for child in node.children() {
             match (child.key, child.data) {
@@ -95,7 +95,7 @@ impl<'s, 'a> Scan<'s, 'a> {
         }
     }
 
-    fn inline(&mut self, schema: &'a Node<'a>, site: Site<'a>) -> u64 {
+    fn inline(&mut self, schema: &'a JsonNode<'a>, site: Site<'a>) -> u64 {
         let (shape, usage) = self.hash(schema, site);
         let proposals = propose(schema, site);
         if !proposals.is_empty() {
@@ -106,7 +106,7 @@ impl<'s, 'a> Scan<'s, 'a> {
     }
 
     /// The hashes of the shape, and of what belongs to this use of it. The order of keywords does not count.
-    fn hash(&mut self, schema: &'a Node<'a>, site: Site<'a>) -> (u64, u64) {
+    fn hash(&mut self, schema: &'a JsonNode<'a>, site: Site<'a>) -> (u64, u64) {
         let (mut shape, mut usage, inner) = (0_u64, 0_u64, Site { component: None, ..site });
         self.count += 1;
         for keyword in schema.entries() {
@@ -120,10 +120,10 @@ impl<'s, 'a> Scan<'s, 'a> {
                 ("$dynamicRef", Data::Text(text)) if text.contains('/') => self.reach(keyword, true),
                 ("$recursiveRef" | "$dynamicRef", Data::Text(text)) => {
                     let has_anchor =
-                        |own: &&Node<'_>| text == "#" || text.strip_prefix('#') == own.text("$dynamicAnchor");
+                        |own: &&JsonNode<'_>| text == "#" || text.strip_prefix('#') == own.text("$dynamicAnchor");
                     let anchor = self.outermost.filter(has_anchor);
                     self.anchors.extend(anchor.map(|anchor| (keyword.id(), anchor)));
-                    anchor.map_or(0, Node::id) as u64
+                    anchor.map_or(0, JsonNode::id) as u64
                 }
                 ("properties" | "patternProperties", Data::Map(properties, _)) => {
                     properties.iter().fold(0, |all, own| {
@@ -146,11 +146,11 @@ impl<'s, 'a> Scan<'s, 'a> {
     }
 }
 
-fn propose(schema: &Node<'_>, Site { field, outer, component }: Site<'_>) -> Vec<Proposal> {
+fn propose(schema: &JsonNode<'_>, Site { field, outer, component }: Site<'_>) -> Vec<Proposal> {
     let values = keywords::values(schema);
-    let members = schema.get("oneOf").or(schema.get("anyOf")).map_or(&[][..], Node::items);
-    let members: Vec<&Node<'_>> = members.iter().filter(|member| !keywords::is_null(member)).collect();
-    let is_text = |member: &&Node<'_>| member.text("type") == Some("string");
+    let members = schema.get("oneOf").or(schema.get("anyOf")).map_or(&[][..], JsonNode::items);
+    let members: Vec<&JsonNode<'_>> = members.iter().filter(|member| !keywords::is_null(member)).collect();
+    let is_text = |member: &&JsonNode<'_>| member.text("type") == Some("string");
     let is_union = members.len() > 1 && !members.iter().all(is_text);
     let is_enum = values.first().is_some_and(|value| value.as_text().is_some());
     if !is_union && !is_enum && schema.entries_of("properties").is_empty() {
@@ -183,9 +183,9 @@ fn propose(schema: &Node<'_>, Site { field, outer, component }: Site<'_>) -> Vec
 }
 
 /// "string or customer", for a few members that are named or plain.
-fn either(members: &[&Node<'_>]) -> Option<String> {
-    fn word(member: &Node<'_>) -> Option<String> {
-        match (reference(member).and_then(Node::as_text), member.get("items")) {
+fn either(members: &[&JsonNode<'_>]) -> Option<String> {
+    fn word(member: &JsonNode<'_>) -> Option<String> {
+        match (reference(member).and_then(JsonNode::as_text), member.get("items")) {
             (Some(target), _) => Some(last_name(target).into()),
             (None, Some(items)) => Some(word(items)? + " list"),
             _ if matches!(keywords::values(member), [only] if only.as_text() == Some("")) => Some("empty".into()),
@@ -211,7 +211,7 @@ fn hash_text(mut hash: u64, text: &str) -> u64 {
     mix(hash, text.len() as u64)
 }
 
-fn hash_data(node: &Node<'_>) -> u64 {
+fn hash_data(node: &JsonNode<'_>) -> u64 {
     match node.data {
         Data::Null => 1,
         Data::Bool(value) => 2 + u64::from(value),

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::openapi::files::reference;
 use crate::openapi::schema::flat::{Flat, Flattener};
 use crate::openapi::schema::keywords::Kinds;
-use crate::openapi::tree::Node;
+use crate::openapi::tree::JsonNode;
 
 /// How many schemas of nested unions are searched for the values of one member.
 const MOST_SEARCHED: usize = 1024;
@@ -28,7 +28,7 @@ pub(super) fn tags<'a>(
         mapped.entry(last_name(entry.as_text().unwrap_or_default())).or_default().push(entry.key);
     }
     let of_member = |member: &&Flat<'a>| {
-        let name = member.parts.last().and_then(|part| reference(part)).and_then(Node::as_text).map(last_name);
+        let name = member.parts.last().and_then(|part| reference(part)).and_then(JsonNode::as_text).map(last_name);
         let own = || Some(constants(flattener, member, tag)).filter(|values| !values.is_empty());
         name.and_then(|name| mapped.get(name).cloned()).or_else(own).unwrap_or_else(|| name.into_iter().collect())
     };
@@ -45,7 +45,7 @@ fn inferred<'a>(flattener: &Flattener<'_, 'a>, members: &[&Flat<'a>]) -> Option<
     let is_object = |member: &Flat<'a>| member.choice().is_some() || member.likely_kinds() == Kinds::OBJECT;
     let objects: Vec<&Flat<'a>> = members.iter().copied().filter(|member| is_object(member)).collect();
     let required = objects.first().filter(|_| objects.len() == members.len() && objects.len() > 1)?.all("required");
-    required.flat_map(Node::items).filter_map(Node::as_text).find_map(|tag| {
+    required.flat_map(JsonNode::items).filter_map(JsonNode::as_text).find_map(|tag| {
         let mut seen = HashSet::new();
         let distinct = |member: &&Flat<'a>| {
             Some(constants(flattener, member, tag))
@@ -58,13 +58,13 @@ fn inferred<'a>(flattener: &Flattener<'_, 'a>, members: &[&Flat<'a>]) -> Option<
 /// The strings that `member`, or any member of it, allows for the field `tag`.
 fn constants<'a>(flattener: &Flattener<'_, 'a>, member: &Flat<'a>, tag: &str) -> Vec<&'a str> {
     let (mut found, mut pending, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
-    let mut search = |flat: &Flat<'a>, pending: &mut Vec<&'a Node<'a>>| {
+    let mut search = |flat: &Flat<'a>, pending: &mut Vec<&'a JsonNode<'a>>| {
         let parts: Vec<_> = flat.all("properties").filter_map(|properties| properties.get(tag)).collect();
         let values = flattener.refine(&parts).map(|field| field.values()).unwrap_or_default();
         if values.is_empty() {
             pending.extend(flat.choice().iter().flat_map(|choice| choice.members.iter().rev()));
         }
-        found.extend(values.into_iter().filter_map(Node::as_text).filter(|value| seen.insert(*value)));
+        found.extend(values.into_iter().filter_map(JsonNode::as_text).filter(|value| seen.insert(*value)));
     };
     search(member, &mut pending);
     for _ in 0..MOST_SEARCHED {

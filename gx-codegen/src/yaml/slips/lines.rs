@@ -10,7 +10,7 @@ pub(super) struct Line<'s> {
     pub indent: usize,
     /// What follows the indentation.
     pub text: &'s str,
-    pub scan: Scan,
+    pub scan: LineScan,
     /// The brackets that earlier lines have left open.
     pub inside: Vec<u8>,
     /// Whether it lies under a `|` or a `>`.
@@ -32,7 +32,7 @@ pub(super) enum Value {
 
 /// Offsets are in the line's text.
 #[derive(Default)]
-pub(super) struct Scan {
+pub(super) struct LineScan {
     /// The width of the dashes of list items at the start.
     pub dashes: usize,
     pub has_key: bool,
@@ -77,7 +77,7 @@ pub(super) fn lines(source: &str) -> Vec<Line<'_>> {
     lines
 }
 
-impl Scan {
+impl LineScan {
     /// The column, from the line's indentation, past which the next line belongs to this one.
     pub fn key_column(&self) -> usize {
         if self.has_key { self.dashes } else { 0 }
@@ -88,9 +88,9 @@ impl Scan {
     }
 }
 
-pub(super) fn scan(text: &str, inside: &[u8]) -> Scan {
+pub(super) fn scan(text: &str, inside: &[u8]) -> LineScan {
     let bytes = text.as_bytes();
-    let mut scan = Scan { end: text.len(), brackets: inside.to_vec(), ..Scan::default() };
+    let mut scan = LineScan { end: text.len(), brackets: inside.to_vec(), ..LineScan::default() };
     while inside.is_empty() && matches!(bytes[scan.dashes..], [b'-'] | [b'-', b' ', ..]) {
         scan.dashes = text.len() - text[scan.dashes + 1..].trim_start_matches(' ').len();
     }

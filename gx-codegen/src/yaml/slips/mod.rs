@@ -10,4 +10,4 @@ mod punctuation;
 mod repair;
 mod search;
 
-pub(crate) use search::{Slip, find_slip};
+pub(crate) use search::{SyntaxSlip, find_slip};

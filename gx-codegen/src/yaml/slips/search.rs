@@ -9,7 +9,7 @@ use super::lines::{Line, lines};
 use super::repair::{Evidence, Repair, RepairKind};
 use super::{indentation, punctuation};
 use crate::yaml::document::Document;
-use crate::yaml::node::{Kind, Node};
+use crate::yaml::node::{Content, Node};
 
 /// Each try parses and checks the whole file, so a large one gets fewer.
 const MOST_TRIES: usize = 40;
@@ -20,7 +20,7 @@ const MOST_LINES: usize = 60;
 const NEAR: usize = 3;
 
 /// A mistake in one line that explains a file's errors.
-pub(crate) struct Slip {
+pub(crate) struct SyntaxSlip {
     /// From 1.
     pub line: usize,
     pub offset: usize,
@@ -35,7 +35,7 @@ pub(crate) fn find_slip(
     source: &str,
     error_lines: &[usize],
     mut check: impl FnMut(&str) -> Vec<usize>,
-) -> Option<Slip> {
+) -> Option<SyntaxSlip> {
     let tries = MOST_TRIES.min(MOST_BYTES_TRIED / source.len().max(1));
     let arena = Bump::new();
     let nodes = match (tries > 0).then(|| Document::parse(source, &arena))? {
@@ -100,7 +100,7 @@ fn candidates(lines: &[Line<'_>], error_lines: &[usize], parses: bool) -> Vec<(u
 }
 
 /// `lines` end with the repaired one.
-fn describe(source: &str, lines: &[Line<'_>], repair: &Repair, parses: bool) -> Option<Slip> {
+fn describe(source: &str, lines: &[Line<'_>], repair: &Repair, parses: bool) -> Option<SyntaxSlip> {
     let (line, above) = lines.split_last()?;
     let (message, help) = match repair.kind {
         RepairKind::Quote => return None,
@@ -124,13 +124,13 @@ fn describe(source: &str, lines: &[Line<'_>], repair: &Repair, parses: bool) -> 
         RepairKind::Punctuation(cause, _) if parses && repair.evidence == Evidence::Weak => Some(cause),
         _ => None,
     };
-    Some(Slip { line: line.number, offset: repair.offset, message, help, condition })
+    Some(SyntaxSlip { line: line.number, offset: repair.offset, message, help, condition })
 }
 
 fn count_nodes(node: Node<'_>) -> usize {
     1 + match node.kind {
-        Kind::List(items) => items.iter().copied().map(count_nodes).sum(),
-        Kind::Map(pairs) => pairs.iter().map(|(key, value)| count_nodes(*key) + count_nodes(*value)).sum(),
+        Content::List(items) => items.iter().copied().map(count_nodes).sum(),
+        Content::Map(pairs) => pairs.iter().map(|(key, value)| count_nodes(*key) + count_nodes(*value)).sum(),
         _ => 0,
     }
 }

@@ -7,13 +7,13 @@ use super::pattern::{ByteSet, CaptureKind, Item, Pattern, TOO_COMPLEX};
 const DEEPEST: usize = 200;
 const STEPS_BETWEEN_CHECKS: usize = 1 << 14;
 
-pub(super) enum Failure {
+pub(super) enum MatchError {
     /// Of the script, which may catch it.
     Mistake(String),
     Lua(mlua::Error),
 }
 
-impl From<mlua::Error> for Failure {
+impl From<mlua::Error> for MatchError {
     fn from(error: mlua::Error) -> Self {
         Self::Lua(error)
     }
@@ -50,7 +50,7 @@ impl<'a> Matcher<'a> {
         from: usize,
         is_anchored: bool,
         last_end: Option<usize>,
-    ) -> Result<Option<Range<usize>>, Failure> {
+    ) -> Result<Option<Range<usize>>, MatchError> {
         for start in (from..=self.subject.len()).take(if is_anchored { 1 } else { usize::MAX }) {
             if let Some(end) = self.end_of_match(0, start, 0)?.filter(|end| Some(*end) != last_end) {
                 return Ok(Some(start..end));
@@ -60,13 +60,13 @@ impl<'a> Matcher<'a> {
     }
 
     /// A capture of the last match. In a pattern without any, the first is the `whole` match.
-    pub fn capture(&self, index: usize, whole: &Range<usize>) -> Result<Capture<'a>, Failure> {
+    pub fn capture(&self, index: usize, whole: &Range<usize>) -> Result<Capture<'a>, MatchError> {
         match self.pattern.captures.get(index) {
             Some(CaptureKind::Text) => Ok(Capture::Text(&self.subject[self.captures[index].clone()])),
             Some(CaptureKind::Position) => Ok(Capture::Position(self.captures[index].start + 1)),
-            Some(CaptureKind::Unfinished) => Err(Failure::Mistake("unfinished capture".into())),
+            Some(CaptureKind::Unfinished) => Err(MatchError::Mistake("unfinished capture".into())),
             None if index == 0 => Ok(Capture::Text(&self.subject[whole.clone()])),
-            None => Err(Failure::Mistake(format!("invalid capture index %{}", index + 1))),
+            None => Err(MatchError::Mistake(format!("invalid capture index %{}", index + 1))),
         }
     }
 
@@ -84,9 +84,9 @@ impl<'a> Matcher<'a> {
     }
 
     /// Where the items from `first` on end, if they match at `at`.
-    fn end_of_match(&mut self, first: usize, mut at: usize, depth: usize) -> Result<Option<usize>, Failure> {
+    fn end_of_match(&mut self, first: usize, mut at: usize, depth: usize) -> Result<Option<usize>, MatchError> {
         if depth == DEEPEST {
-            return Err(Failure::Mistake(TOO_COMPLEX.into()));
+            return Err(MatchError::Mistake(TOO_COMPLEX.into()));
         }
         for (index, item) in (first..).zip(&self.pattern.items[first..]) {
             self.count_steps(1)?;
@@ -123,7 +123,7 @@ impl<'a> Matcher<'a> {
                         return Ok(None);
                     }
                 }
-                Item::Mistake(mistake) => return Err(Failure::Mistake(mistake.clone())),
+                Item::Mistake(mistake) => return Err(MatchError::Mistake(mistake.clone())),
             }
         }
         Ok(Some(at))
@@ -137,7 +137,7 @@ impl<'a> Matcher<'a> {
         start: usize,
         depth: usize,
         longest_first: bool,
-    ) -> Result<Option<usize>, Failure> {
+    ) -> Result<Option<usize>, MatchError> {
         let known = self.dead_ends.get(index).cloned().unwrap_or_default();
         let mut end = start;
         while !known.contains(&end) {

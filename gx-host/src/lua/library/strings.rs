@@ -7,16 +7,16 @@ use std::ops::Range;
 
 use mlua::{IntoLuaMulti, Lua, LuaString, MultiValue, Value};
 
-use super::matcher::{Capture, Failure, Matcher};
+use super::matcher::{Capture, MatchError, Matcher};
 use super::pattern::Pattern;
 use crate::lua::memory::LONGEST_STRING;
 
 type Check<'a> = &'a dyn Fn() -> mlua::Result<()>;
 
-pub(super) fn returned(lua: &Lua, outcome: Result<MultiValue, Failure>) -> mlua::Result<MultiValue> {
+pub(super) fn returned(lua: &Lua, outcome: Result<MultiValue, MatchError>) -> mlua::Result<MultiValue> {
     outcome.or_else(|failure| match failure {
-        Failure::Mistake(message) => (false, message).into_lua_multi(lua),
-        Failure::Lua(error) => Err(error),
+        MatchError::Mistake(message) => (false, message).into_lua_multi(lua),
+        MatchError::Lua(error) => Err(error),
     })
 }
 
@@ -46,7 +46,7 @@ pub(super) fn search(
         Option<usize>,
         Option<usize>,
     ),
-) -> Result<MultiValue, Failure> {
+) -> Result<MultiValue, MatchError> {
     let (subject, source) = (subject.as_bytes(), pattern.as_bytes());
     let (is_anchored, source) = without_anchor(&source);
     let pattern = Pattern::read(source);
@@ -67,7 +67,7 @@ pub(super) fn replace(
     lua: &Lua,
     check: Check,
     (subject, pattern, template, most): (LuaString, LuaString, LuaString, i64),
-) -> Result<MultiValue, Failure> {
+) -> Result<MultiValue, MatchError> {
     let (bytes, source, template) = (subject.as_bytes(), pattern.as_bytes(), template.as_bytes());
     let (is_anchored, source) = without_anchor(&source);
     let pattern = Pattern::read(source);
@@ -92,7 +92,7 @@ fn fill(
     matcher: &Matcher,
     subject: &[u8],
     found: &Range<usize>,
-) -> Result<(), Failure> {
+) -> Result<(), MatchError> {
     while let Some(at) = memchr::memchr(b'%', template) {
         append(result, &template[..at])?;
         match template.get(at + 1) {
@@ -102,28 +102,28 @@ fn fill(
                 Capture::Text(text) => append(result, text)?,
                 Capture::Position(position) => append(result, position.to_string().as_bytes())?,
             },
-            _ => return Err(Failure::Mistake("invalid use of '%' in replacement string".into())),
+            _ => return Err(MatchError::Mistake("invalid use of '%' in replacement string".into())),
         }
         template = &template[at + 2..];
     }
     append(result, template)
 }
 
-fn append(result: &mut Vec<u8>, bytes: &[u8]) -> Result<(), Failure> {
+fn append(result: &mut Vec<u8>, bytes: &[u8]) -> Result<(), MatchError> {
     check_length(result.len() + bytes.len())?;
     result.extend_from_slice(bytes);
     Ok(())
 }
 
-fn check_length(length: usize) -> Result<(), Failure> {
-    if length > LONGEST_STRING { Err(Failure::Mistake("not enough memory".into())) } else { Ok(()) }
+fn check_length(length: usize) -> Result<(), MatchError> {
+    if length > LONGEST_STRING { Err(MatchError::Mistake("not enough memory".into())) } else { Ok(()) }
 }
 
 /// `rep`, for a `count` of 1 or more.
 pub(super) fn repeat(
     lua: &Lua,
     (text, count, separator): (LuaString, usize, LuaString),
-) -> Result<MultiValue, Failure> {
+) -> Result<MultiValue, MatchError> {
     let (text, separator) = (text.as_bytes(), separator.as_bytes());
     let length = (text.len() + separator.len()).saturating_mul(count).saturating_sub(separator.len());
     check_length(length)?;

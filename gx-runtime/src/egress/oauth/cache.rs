@@ -25,13 +25,13 @@ type Flight = watch::Receiver<Option<Fetched>>;
 #[derive(Default)]
 pub(in crate::egress) struct Tokens {
     /// By client, without the value of its refresh token, which a key provider may keep up to date.
-    slots: Mutex<HashMap<OAuthClient, Arc<Mutex<Slot>>>>,
+    slots: Mutex<HashMap<OAuthClient, Arc<Mutex<TokenSlot>>>>,
     refresher: Option<Arc<Refresher>>,
     /// Each renewal by the refresh grant holds a receiver.
     renewals: watch::Sender<()>,
 }
 
-struct Slot {
+struct TokenSlot {
     /// The looked-up refresh token that `token` and `flight` come from.
     granted_by: Option<String>,
     token: Option<Arc<Token>>,
@@ -72,7 +72,7 @@ impl Tokens {
                 let flight = slot.flight.get_or_insert_with(|| self.start(client, endpoint)).clone();
                 (flight, is_own, slot.token.clone())
             };
-            let _waiting = Waiting { client, deadline };
+            let _waiting = TokenWait { client, deadline };
             let landing = async { flight.wait_for(Option::is_some).await.ok().and_then(|fetched| fetched.clone()) };
             // While the old token lasts, an endpoint that hangs need not fail the call.
             let landed = match old.as_ref().filter(|old| old.is_valid()) {
@@ -90,7 +90,7 @@ impl Tokens {
         }
     }
 
-    fn slot(&self, client: &OAuthClient) -> Arc<Mutex<Slot>> {
+    fn slot(&self, client: &OAuthClient) -> Arc<Mutex<TokenSlot>> {
         let key =
             OAuthClient { refresh: client.refresh.as_ref().map(|(name, _)| (*name, String::new())), ..client.clone() };
         let mut slots = lock(&self.slots);
@@ -100,8 +100,9 @@ impl Tokens {
                 slots.remove(&oldest);
             }
         }
-        let new =
-            || Arc::new(Mutex::new(Slot { granted_by: None, token: None, flight: None, last_used: Instant::now() }));
+        let new = || {
+            Arc::new(Mutex::new(TokenSlot { granted_by: None, token: None, flight: None, last_used: Instant::now() }))
+        };
         Arc::clone(slots.entry(key).or_insert_with(new))
     }
 
@@ -124,7 +125,7 @@ impl Tokens {
     }
 }
 
-impl Slot {
+impl TokenSlot {
     /// Takes in a fetch that has ended, and forgets a token that `client` must not use.
     fn update(&mut self, client: &OAuthClient, refused: Option<&Arc<Token>>) {
         self.last_used = Instant::now();
@@ -145,12 +146,12 @@ impl Slot {
 }
 
 /// Logs what a call was waiting for when it timed out, since its error cannot say.
-struct Waiting<'a> {
+struct TokenWait<'a> {
     client: &'a OAuthClient,
     deadline: &'a Deadline,
 }
 
-impl Drop for Waiting<'_> {
+impl Drop for TokenWait<'_> {
     fn drop(&mut self) {
         if self.deadline.left().is_zero() {
             tracing::warn!(key = self.client.key, "no token came from {} in time", self.client.origin);

@@ -37,7 +37,7 @@ pub(in crate::egress) struct Endpoint {
 }
 
 /// What the endpoint said.
-pub(super) struct Answer<'a> {
+pub(super) struct TokenReply<'a> {
     client: &'a OAuthClient,
     used_refresh: Option<&'a str>,
     asked: Instant,
@@ -52,7 +52,7 @@ impl Endpoint {
         client: &'a OAuthClient,
         refresh: Option<&'a str>,
         deadline: &Deadline,
-    ) -> Result<Answer<'a>, Error> {
+    ) -> Result<TokenReply<'a>, Error> {
         let (asked, host) = (Instant::now(), &client.origin.host);
         let outgoing =
             Outgoing { request: request(client, refresh), host, reach: &self.reach, pin: self.pin, deadline };
@@ -65,7 +65,7 @@ impl Endpoint {
         };
         let json =
             serde_json::from_slice(body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&body)).unwrap_or_default();
-        Ok(Answer { client, used_refresh: refresh, asked, status, json })
+        Ok(TokenReply { client, used_refresh: refresh, asked, status, json })
     }
 }
 
@@ -115,7 +115,7 @@ fn in_token_request(mut error: Error) -> Error {
     error
 }
 
-impl Answer<'_> {
+impl TokenReply<'_> {
     fn text(&self, field: &str) -> Option<&str> {
         self.json[field].as_str().map(str::trim).filter(|text| !text.is_empty())
     }

@@ -7,10 +7,10 @@ use futures_util::TryStreamExt;
 use tokio::sync::Semaphore;
 
 use super::protocol::{Answer, Question};
-use super::wire::{Head, WireOutcome};
+use super::wire::{WireHead, WireOutcome};
 use crate::codec::read::Mode;
 use crate::error::Error;
-use crate::function::direct::Direct;
+use crate::function::direct::LocalLink;
 use crate::function::link::{Link, Opened, Piece, Pieces};
 use crate::prepared::Prepared;
 use crate::sync::lock;
@@ -19,14 +19,14 @@ use crate::sync::lock;
 const MOST_REQUESTS: usize = 8;
 
 pub(super) struct Answers {
-    link: Direct,
+    link: LocalLink,
     turns: Semaphore,
     /// The replies that are still arriving, by the id of the question that opened each.
     streams: Mutex<HashMap<u64, Arc<tokio::sync::Mutex<Pieces>>>>,
 }
 
 impl Answers {
-    pub fn new(link: Direct) -> Self {
+    pub fn new(link: LocalLink) -> Self {
         Self { link, turns: Semaphore::new(MOST_REQUESTS), streams: Mutex::default() }
     }
 
@@ -45,12 +45,12 @@ impl Answers {
             }
             Question::Send(request) => {
                 let reply = link.send(request.read(payload, tool)?).await?;
-                Ok((Answer::Reply(Head::new(reply.status, &reply.headers)), reply.body.into()))
+                Ok((Answer::Reply(WireHead::new(reply.status, &reply.headers)), reply.body.into()))
             }
             Question::Open(request, framing) => {
                 let Opened { status, headers, pieces } = link.open(request.read(payload, tool)?, framing).await?;
                 lock(&self.streams).insert(id, Arc::new(pieces.into()));
-                Ok((Answer::Opened { stream: id, head: Head::new(status, &headers) }, Vec::new()))
+                Ok((Answer::Opened { stream: id, head: WireHead::new(status, &headers) }, Vec::new()))
             }
             Question::Next { stream } => {
                 let pieces =

@@ -23,7 +23,7 @@ use crate::tool::Tool;
 /// The tools that a worker can run, each with the state that its function gets.
 pub(crate) type Served = Vec<(&'static Tool, Arc<http::Extensions>)>;
 
-type Call = (String, Grant, Vec<u8>);
+type Assignment = (String, Grant, Vec<u8>);
 
 pub(super) fn serve(tools: impl FnOnce() -> Served, memory: u64) -> ! {
     let Err(error) = try_serve(tools, memory);
@@ -68,7 +68,7 @@ fn start_calls(
     runtime: &Handle,
     tools: impl FnOnce() -> Served,
     line: Arc<Line>,
-    mut queued: mpsc::UnboundedReceiver<Call>,
+    mut queued: mpsc::UnboundedReceiver<Assignment>,
 ) {
     let _entered = runtime.enter();
     let tools = tools();

@@ -16,7 +16,7 @@ mod wire;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use child::Served;
-pub(super) use pool::Pool;
+pub(super) use pool::WorkerPool;
 use process::MEMORY_VARIABLE;
 
 static ENABLED: AtomicBool = AtomicBool::new(false);

@@ -13,7 +13,7 @@ use super::protocol::{self, Answer, Question, ToParent};
 use super::wire::{WireError, WireRequest, parse};
 use crate::action::Call;
 use crate::error::Error;
-use crate::function::link::{Framing, Link, Opened, Piece};
+use crate::function::link::{Link, Opened, Piece, PieceKind};
 use crate::output::Outcome;
 use crate::prepared::Prepared;
 use crate::reply::Reply;
@@ -61,7 +61,7 @@ impl Link for Parent {
         })
     }
 
-    fn open(&self, request: Request, framing: Framing) -> BoxFuture<'_, Result<Opened, Error>> {
+    fn open(&self, request: Request, framing: PieceKind) -> BoxFuture<'_, Result<Opened, Error>> {
         Box::pin(async move {
             let (request, payload) = WireRequest::new(request);
             let (Answer::Opened { stream, head }, _) = self.ask(Question::Open(request, framing), &payload).await?

@@ -12,23 +12,23 @@ use super::process::Worker;
 use super::protocol::{self, ToParent, ToWorker};
 use super::seats::Seats;
 use crate::error::Error;
-use crate::function::direct::Direct;
+use crate::function::direct::LocalLink;
 use crate::sync::lock;
 use crate::tool::Tool;
 
-pub(crate) struct Pool {
+pub(crate) struct WorkerPool {
     /// Oldest first. A worker serves one tool, so no other tool's code sees its pass-in keys.
     idle: Mutex<Vec<Worker>>,
     seats: Seats,
 }
 
-impl Default for Pool {
+impl Default for WorkerPool {
     fn default() -> Self {
         Self::new(32)
     }
 }
 
-impl Pool {
+impl WorkerPool {
     pub fn new(size: usize) -> Self {
         Self { idle: Mutex::default(), seats: Seats::new(size) }
     }
@@ -36,7 +36,7 @@ impl Pool {
     /// Runs one call. Dropping the future, as the deadline does, kills the worker.
     pub(in crate::function) async fn call(
         &self,
-        link: Direct,
+        link: LocalLink,
         input: String,
         is_nested: bool,
     ) -> Result<String, Error> {
@@ -71,7 +71,7 @@ impl Pool {
     }
 }
 
-async fn converse(worker: &Worker, link: &Direct, input: String) -> io::Result<Result<String, Error>> {
+async fn converse(worker: &Worker, link: &LocalLink, input: String) -> io::Result<Result<String, Error>> {
     let mut socket = tokio::net::UnixStream::from_std(worker.socket.try_clone()?)?;
     let (reader, mut writer) = socket.split();
     let (outbox, mut queued) = mpsc::unbounded_channel();

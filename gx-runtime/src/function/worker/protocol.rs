@@ -7,9 +7,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncReadExt};
 
-use super::wire::{Head, WireError, WireOutcome, WireRequest};
+use super::wire::{WireError, WireHead, WireOutcome, WireRequest};
 use crate::function::grant::Grant;
-use crate::function::link::Framing;
+use crate::function::link::PieceKind;
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum ToWorker {
@@ -21,10 +21,10 @@ pub(super) enum ToWorker {
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Answer {
-    Reply(Head),
+    Reply(WireHead),
     Opened {
         stream: u64,
-        head: Head,
+        head: WireHead,
     },
     /// With a stream's value as JSON.
     Value,
@@ -49,7 +49,7 @@ pub(super) enum ToParent {
 #[derive(Serialize, Deserialize)]
 pub(super) enum Question {
     Send(WireRequest),
-    Open(WireRequest, Framing),
+    Open(WireRequest, PieceKind),
     /// The next piece of a reply that has been opened.
     Next {
         stream: u64,

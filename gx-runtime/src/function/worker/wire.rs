@@ -14,18 +14,18 @@ use crate::codec::violation::InvalidInput;
 use crate::error::{Error, StatusError};
 use crate::output::{self, Outcome};
 use crate::reply_error::ReplyError;
-use crate::request::{Content, FilePart};
+use crate::request::{BodyContent, FilePart};
 use crate::request::{Headers, Location, Request, Slot};
 use crate::tool::Tool;
 
 /// A reply's status and headers.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Head {
+pub(super) struct WireHead {
     status: u16,
     headers: Vec<(String, Vec<u8>)>,
 }
 
-impl Head {
+impl WireHead {
     pub fn new(status: StatusCode, headers: &HeaderMap) -> Self {
         let headers = headers.iter().map(|(name, value)| (name.as_str().into(), value.as_bytes().into())).collect();
         Self { status: status.as_u16(), headers }
@@ -73,7 +73,7 @@ impl WireRequest {
             headers: self.headers,
             body: self
                 .files
-                .map(|files| Content { inline: inline.into(), files: files.into_iter().map(file).collect() }),
+                .map(|files| BodyContent { inline: inline.into(), files: files.into_iter().map(file).collect() }),
             slots: self.slots.into_iter().map(slot).collect::<Result<_, _>>()?,
         })
     }
@@ -84,7 +84,7 @@ impl WireRequest {
 pub(super) struct WireOutcome {
     value_length: usize,
     content: WireContent,
-    head: Option<Head>,
+    head: Option<WireHead>,
     has_more: bool,
     hidden_keys: Vec<String>,
 }
@@ -108,7 +108,7 @@ impl WireOutcome {
                 output::Content::Text(_) => WireContent::Text,
                 output::Content::Binary(_, content_type) => WireContent::Binary(content_type.clone()),
             },
-            head: outcome.head.as_ref().map(|head| Head::new(head.status, head.headers())),
+            head: outcome.head.as_ref().map(|head| WireHead::new(head.status, head.headers())),
             has_more: outcome.has_more,
             hidden_keys: outcome.hidden_keys.iter().map(|name| (*name).to_owned()).collect(),
         };
@@ -127,7 +127,7 @@ impl WireOutcome {
                 WireContent::Text => output::Content::Text(body),
                 WireContent::Binary(content_type) => output::Content::Binary(body, content_type),
             },
-            head: self.head.map(Head::into_parts).map(head),
+            head: self.head.map(WireHead::into_parts).map(head),
             has_more: self.has_more,
             hidden_keys: self
                 .hidden_keys
@@ -149,10 +149,10 @@ pub(super) enum WireError {
     InvalidInput(InvalidInput),
     MissingKey { name: String, problem: String },
     Refused(String),
-    Status { head: Head, body: String, message: Option<String> },
+    Status { head: WireHead, body: String, message: Option<String> },
     Timeout(Duration),
     TooLarge(usize),
-    BadReply(String, Option<(Head, String)>),
+    BadReply(String, Option<(WireHead, String)>),
     Transport(String),
     Tool(String),
     Crashed(String),
@@ -165,16 +165,18 @@ impl From<Error> for WireError {
             Error::InvalidInput(invalid) => Self::InvalidInput(invalid),
             Error::MissingKey { name, problem } => Self::MissingKey { name, problem },
             Error::Refused(why) => Self::Refused(why),
-            Error::Status(reply) => {
-                Self::Status { head: Head::new(reply.status, &reply.headers), body: reply.body, message: reply.message }
-            }
+            Error::Status(reply) => Self::Status {
+                head: WireHead::new(reply.status, &reply.headers),
+                body: reply.body,
+                message: reply.message,
+            },
             Error::Timeout { limit } => Self::Timeout(limit),
             Error::TooLarge { limit } => Self::TooLarge(limit),
             Error::BadReply(why) => {
                 let reply = why.status().zip(why.headers()).zip(why.text());
                 Self::BadReply(
                     why.to_string(),
-                    reply.map(|((status, headers), text)| (Head::new(status, headers), text.into())),
+                    reply.map(|((status, headers), text)| (WireHead::new(status, headers), text.into())),
                 )
             }
             Error::Transport(why) => Self::Transport(why.to_string()),

@@ -36,7 +36,7 @@ pub enum Step {
 }
 
 /// The arguments of one of the four, checked.
-pub enum Request {
+pub enum StepRequest {
     Search { query: String, limit: usize },
     Describe { name: String, path: String },
     Call { name: String, arguments: Json, fields: Vec<String> },
@@ -76,7 +76,7 @@ impl Step {
     }
 
     /// With `repairs`, JSON text is read for a number, list or object.
-    pub fn read(self, arguments: Json, repairs: bool) -> Result<Request, String> {
+    pub fn read(self, arguments: Json, repairs: bool) -> Result<StepRequest, String> {
         let names: &[&str] = match self {
             Self::Search => &["query", "limit"],
             Self::Describe => &["name", "path"],
@@ -91,13 +91,13 @@ impl Step {
             let hint = if names.contains(&"arguments") { "; the tool's own inputs go inside `arguments`" } else { "" };
             return Err(format!("`{}` is not one of {}{hint}", abridged(unknown, 80), listed(names)));
         }
-        let mut given = Given { given, repairs };
+        let mut given = StepArguments { given, repairs };
         Ok(match self {
-            Self::Search => Request::Search { query: given.required("query")?, limit: given.limit()? },
+            Self::Search => StepRequest::Search { query: given.required("query")?, limit: given.limit()? },
             Self::Describe => {
-                Request::Describe { name: given.required("name")?, path: given.text("path")?.unwrap_or_default() }
+                StepRequest::Describe { name: given.required("name")?, path: given.text("path")?.unwrap_or_default() }
             }
-            Self::Call | Self::CallReadOnly => Request::Call {
+            Self::Call | Self::CallReadOnly => StepRequest::Call {
                 name: given.required("name")?,
                 arguments: given.take("arguments"),
                 fields: given.fields()?,
@@ -110,12 +110,12 @@ fn repaired(value: Json, repairs: bool) -> Json {
     value.as_str().filter(|_| repairs).and_then(|text| serde_json::from_str(text).ok()).unwrap_or(value)
 }
 
-struct Given {
+struct StepArguments {
     given: Map<String, Json>,
     repairs: bool,
 }
 
-impl Given {
+impl StepArguments {
     fn take(&mut self, name: &str) -> Json {
         repaired(self.given.remove(name).unwrap_or_default(), self.repairs)
     }
