@@ -4,8 +4,9 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
 
 use futures_util::TryStreamExt;
+use gx_host::mcp::{HttpAccess, Server};
 use gx_runtime::{Client, json};
-use gx_tests::tools::lists::{file, offset, url, wide};
+use gx_tests::tools::lists::{file, offset, swollen, url, wide};
 
 use crate::{ALONE, KEYS, heap};
 
@@ -78,4 +79,40 @@ async fn wide_rows_are_refused_before_they_pass_the_limit() {
     let (limit, peak) = (wide::TOOL.policy.memory.unwrap() as usize, heap::watch());
     assert_eq!(client.call(wide::Input::builder().build()).await.unwrap_err().kind(), "too_large");
     assert!(peak() < limit, "it took {}", peak());
+}
+
+#[tokio::test]
+async fn boxes_and_defaults_keep_to_the_limit() {
+    let _alone = ALONE.lock().await;
+    for start in [r#"{"boxed":["#, r#"{"defaulted":["#] {
+        let client = client_of(move |_, stream| send(stream, start, &"{},".repeat(1000), 500, "{}]}"));
+        let (limit, peak) = (swollen::TOOL.policy.memory.unwrap() as usize, heap::watch());
+        assert_eq!(client.call(swollen::Input::builder().build()).await.unwrap_err().kind(), "too_large");
+        assert!(peak() < limit, "{start} took {}", peak());
+    }
+}
+
+#[tokio::test]
+async fn the_largest_result_that_passes_keeps_to_the_limit_over_mcp() {
+    let _alone = ALONE.lock().await;
+    let mut outcomes = Vec::new();
+    for thousands in [100, 200] {
+        let rows = r#"{"id":1},"#.repeat(1000);
+        let client = client_of(move |_, stream| send(stream, r#"{"results":["#, &rows, thousands, r#"{"id":1}]}"#));
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let address = format!("http://{}/mcp", listener.local_addr().unwrap());
+        let registry = gx_tests::tools::registry(client).with_max_content(usize::MAX);
+        tokio::spawn(Server::new(registry).unwrap().serve_http(
+            listener,
+            HttpAccess::default(),
+            std::future::pending(),
+        ));
+        let call = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "lists-url"}});
+        let request = reqwest::Client::builder().no_proxy().build().unwrap().post(address).json(&call);
+        let (limit, peak) = (url::TOOL.policy.memory.unwrap() as usize, heap::watch());
+        let answer = request.header("accept", "application/json, text/event-stream").send().await.unwrap();
+        outcomes.push(answer.text().await.unwrap().contains("structuredContent"));
+        assert!(peak() < limit, "{thousands},000 rows took {}", peak());
+    }
+    assert_eq!(outcomes, [true, false]);
 }

@@ -122,7 +122,8 @@ pub(crate) fn list(folder: &Place, sink: &Sink<'_>) -> Listing {
     let report = |place: &Place, message: &str, help: &str| sink.report(Diagnostic::new(&place.shown, message, help));
     let settings = [folder.join(SETTINGS_FILE), settings_beside(folder)].into_iter().find(Place::is_taken);
     let mut listing = Listing { folders: Vec::new(), settings };
-    if folder.join("Cargo.toml").is_taken() && folder.join("tools").real.is_dir() {
+    let is_crate = folder.join("Cargo.toml").is_taken();
+    if is_crate && folder.join("tools").real.is_dir() {
         let help = format!("did you mean `{}`?", folder.join("tools").shown.display());
         report(folder, "this is a crate, not a tools folder", &help);
         return listing;
@@ -161,10 +162,16 @@ pub(crate) fn list(folder: &Place, sink: &Sink<'_>) -> Listing {
                 let tools = tools_of_api(&place, sink);
                 listing.folders.push((name, place, Found::Api(tools)));
             }
+            (false, false) if is_crate && is_cargos(&name, &place) => {}
             (false, false) => sink.report(without_file(&place)),
         }
     }
     listing
+}
+
+/// Whether a subfolder of a crate is one that Cargo knows.
+fn is_cargos(name: &str, folder: &Place) -> bool {
+    ["benches", "examples", "src", "target", "tests"].contains(&name) || folder.join("CACHEDIR.TAG").is_taken()
 }
 
 /// Whether the `api.yml` in `folder` is gx's. Another program's file may have that name.

@@ -9,19 +9,23 @@ use std::path::{Path, PathBuf};
 
 use gx_core::text::stable_hash;
 
+use crate::discover::{API_FILE, TOOL_FILE};
+
 /// What Cargo should watch for changes in `folder`. It watches a folder with all that is below, so one that holds
-/// `built`, which every build changes, would never be fresh. Its other visible subfolders then stand in for it.
+/// `built`, which every build changes, would never be fresh, and a crate's own folder changes with each edit of its
+/// code. The folders of its tools and APIs then stand in for it.
 pub(crate) fn folders(folder: &Path, built: &Path) -> Vec<PathBuf> {
     let built = built.canonicalize().unwrap_or_else(|_| built.into());
     let holds_built = |folder: &Path| folder.canonicalize().is_ok_and(|folder| built.starts_with(folder));
     let entries: Vec<PathBuf> =
         fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     // An entry may be a link to it, as `target` often is.
-    if !holds_built(folder) && !entries.iter().any(|entry| holds_built(entry)) {
+    if !folder.join("Cargo.toml").exists() && !holds_built(folder) && !entries.iter().any(|entry| holds_built(entry)) {
         return vec![folder.into()];
     }
     let is_hidden = |entry: &Path| entry.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    entries.into_iter().filter(|entry| entry.is_dir() && !is_hidden(entry) && !holds_built(entry)).collect()
+    let holds_tools = |entry: &Path| [TOOL_FILE, API_FILE].iter().any(|file| entry.join(file).exists());
+    entries.into_iter().filter(|entry| holds_tools(entry) && !is_hidden(entry) && !holds_built(entry)).collect()
 }
 
 /// Leaves a marker for `folder` in `markers`, unless it is there.

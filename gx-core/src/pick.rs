@@ -65,7 +65,7 @@ impl Expr<'_> {
             Self::Field(_) | Self::Values => true,
             Self::Chain(steps) => steps.first().is_some_and(Self::takes_object),
             Self::Call(function, arguments) => arguments.iter().enumerate().any(|(position, argument)| {
-                function.parameters().get(position) != Some(&Parameter::Reference) && argument.takes_object()
+                function.parameters().get(position) != Some(&ArgumentKind::Reference) && argument.takes_object()
             }),
             Self::List(items) => items.iter().any(Self::takes_object),
             Self::Hash(entries) => entries.iter().any(|(_, value)| value.takes_object()),
@@ -141,7 +141,7 @@ pub enum Need<'a> {
 
 /// What a function takes in one position.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Parameter {
+pub enum ArgumentKind {
     /// A value.
     Value,
     /// One or more values.
@@ -168,8 +168,8 @@ macro_rules! functions {
             }
 
             /// What the function takes.
-            pub fn parameters(self) -> &'static [Parameter] {
-                match self { $(Self::$variant => &[$(Parameter::$parameter),*],)* }
+            pub fn parameters(self) -> &'static [ArgumentKind] {
+                match self { $(Self::$variant => &[$(ArgumentKind::$parameter),*],)* }
             }
         }
     };

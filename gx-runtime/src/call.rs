@@ -7,8 +7,8 @@ use tracing::field::Empty;
 use tracing::{Instrument, Span};
 use url::Url;
 
+use crate::blocking::MOST_INLINE;
 use crate::codec::read::Mode;
-use crate::codec::violation::InvalidInput;
 use crate::egress::{Deadline, Egress, Session};
 use crate::error::Error;
 use crate::function::{Callee, Runner};
@@ -38,7 +38,7 @@ impl Dispatcher {
     pub fn run(
         &self,
         tool: &'static Tool,
-        prepared: Result<Prepared, InvalidInput>,
+        prepared: Result<Prepared, Error>,
         purpose: Purpose,
     ) -> impl Future<Output = Result<Finished, Error>> {
         self.run_at(tool, prepared, None, purpose)
@@ -48,12 +48,13 @@ impl Dispatcher {
     pub async fn run_at(
         &self,
         tool: &'static Tool,
-        prepared: Result<Prepared, InvalidInput>,
+        prepared: Result<Prepared, Error>,
         page: Option<Url>,
         purpose: Purpose,
     ) -> Result<Finished, Error> {
-        let deadline = Deadline::new(tool.policy.timeout).within(self.nesting.map(|(_, until)| until));
         let (span, started) = (span(tool), Instant::now());
+        let deadline =
+            Deadline::counted_from(started, tool.policy.timeout).within(self.nesting.map(|(_, until)| until));
         let call = async {
             let prepared = prepared?;
             let session = self.open(tool, deadline.clone(), span.clone()).await?;
@@ -72,7 +73,8 @@ impl Dispatcher {
         arguments: &serde_json::Value,
         mode: Mode,
     ) -> Result<Output, Error> {
-        self.run(tool, Prepared::from_arguments(tool, arguments, mode), Purpose::CHECKED).await?.into_output()
+        let prepared = Prepared::from_arguments(tool, arguments, mode).map_err(Error::from);
+        self.run(tool, prepared, Purpose::CHECKED).await?.into_output()
     }
 
     /// Fetches the tool's keys. Run it, and all that the session does, under [`Deadline::bound`].
@@ -123,9 +125,9 @@ impl Dispatcher {
                 reading.await.map(|(reply, interpreted)| reply.finish(interpreted))
             }
             Prepared::Function(function, input) => {
-                let (callee, is_nested) = (self.callee(session), self.nesting.is_some());
-                let returned = Box::pin(self.functions.run(session, function, input, callee, is_nested)).await?;
-                let size = returned.size(Session::MOST_INLINE);
+                let (callee, depth) = (self.callee(session), self.nesting.map_or(0, |(depth, _)| depth));
+                let returned = Box::pin(self.functions.run(session, function, input, callee, depth)).await?;
+                let size = returned.size(MOST_INLINE);
                 session.compute(size, move |redactor| returned.finish(tool, redactor, purpose)).await
             }
         }
@@ -153,7 +155,9 @@ pub(crate) fn span(tool: &Tool) -> Span {
 }
 
 pub(crate) fn record_end(span: &Span, tool: &Tool, started: Instant, error: Option<&Error>) {
-    span.record("duration_ms", started.elapsed().as_secs_f64() * 1e3);
+    if !span.is_disabled() {
+        span.record("duration_ms", started.elapsed().as_secs_f64() * 1e3);
+    }
     if let Some(error) = error {
         span.record("error", error.kind());
         if let Error::Crashed { detail } = error {

@@ -47,10 +47,8 @@ impl Client {
     /// # Errors
     /// See [`Error`].
     pub async fn call<I: ToolInput>(&self, input: I) -> Result<Output<I::Data>, Error> {
-        let tool = I::tool();
-        let prepared = Prepared::new(tool, &input);
-        drop(input);
-        self.dispatcher.run(tool, prepared, Purpose::typed::<I::Data>(Extent::One)).await?.into_output()
+        let prepared = Prepared::without_blocking(I::tool(), Box::new(input)).await;
+        self.dispatcher.run(I::tool(), prepared, Purpose::typed::<I::Data>(Extent::One)).await?.into_output()
     }
 
     /// The keys, vault hosts, base URLs and other names that these tools need, with the tools that they call, and that
@@ -68,8 +66,8 @@ impl Client {
         missing.into_iter().collect()
     }
 
-    /// Waits until no refresh token is on its way to the [`TokenStore`]. A renewal goes on after its call is dropped, so
-    /// await this before the program ends.
+    /// Waits until no refresh token is on its way to the [`TokenStore`], and offers it any that it has failed to take.
+    /// A renewal goes on after its call is dropped, so await this before the program ends.
     pub async fn finish_renewals(&self) {
         self.dispatcher.egress.finish_renewals().await;
     }
@@ -174,8 +172,8 @@ impl ClientBuilder {
     }
 
     /// The most worker processes at one time: 32 unless set. Further calls wait, within their timeout.
-    /// One tool gets at most three quarters of them, and never the last. A call that a function makes is counted
-    /// with that function's.
+    /// One tool gets at most three quarters of them, and never the last. The calls that functions make have as many
+    /// again, at each depth.
     pub fn max_workers(mut self, count: usize) -> Self {
         self.functions.limit_workers(count);
         self

@@ -83,6 +83,16 @@ impl Error {
         }
     }
 
+    /// Adds that the server had accepted the call with `status`. A `BadReply` says so itself.
+    pub(crate) fn note_accepted(&mut self, status: u16) {
+        let note = format!("; the server had accepted the call (HTTP {status}), so do not repeat it");
+        match self {
+            Self::Refused(text) | Self::Transport(TransportError { message: text, .. }) => *text += &note,
+            Self::Status(reply) => reply.note = note,
+            _ => {}
+        }
+    }
+
     /// Rewrites each text that a server or a function had a hand in.
     pub(crate) fn rewrite(&mut self, hide: &dyn Fn(&str) -> String) {
         match self {
@@ -149,6 +159,8 @@ pub struct StatusError {
     pub body: String,
     /// What the API's `errors.message` picks from the body. `Display` shows 2 KiB of it, or else of the body.
     pub message: Option<String>,
+    /// What `Display` ends with.
+    pub(crate) note: String,
 }
 
 impl StatusError {
@@ -181,10 +193,10 @@ impl fmt::Display for StatusError {
         }
         let body = self.message.as_ref().unwrap_or(&self.body).trim();
         let shown = &body[..body.floor_char_boundary(Self::SHOWN)];
-        match shown.len() {
-            0 => Ok(()),
-            length => write!(f, ": {shown}{}", if length < body.len() { "…" } else { "" }),
+        if !shown.is_empty() {
+            write!(f, ": {shown}{}", if shown.len() < body.len() { "…" } else { "" })?;
         }
+        f.write_str(&self.note)
     }
 }
 
@@ -232,5 +244,21 @@ impl fmt::Display for TransportError {
 impl std::error::Error for TransportError {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
         self.cause.as_deref().map(|cause| cause as _)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::error::Error as _;
+
+    use super::*;
+
+    #[test]
+    fn a_cause_has_its_keys_hidden_too() {
+        let kind = io::ErrorKind::ConnectionReset;
+        let mut error = Error::Transport(TransportError::caused("sent k3y".into(), kind, "got k3y".into()));
+        error.rewrite(&|text| text.replace("k3y", "[KEY]"));
+        let cause = error.source().unwrap().downcast_ref::<io::Error>().unwrap();
+        assert_eq!((&*error.to_string(), &*cause.to_string(), cause.kind()), ("sent [KEY]", "got [KEY]", kind));
     }
 }

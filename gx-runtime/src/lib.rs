@@ -6,6 +6,7 @@
 //! Calls need a Tokio runtime with I/O and time enabled.
 
 mod action;
+mod blocking;
 mod call;
 mod client;
 mod codec;
@@ -89,7 +90,7 @@ pub mod __private {
     pub use serde_json::Value;
 
     pub use crate::action::{Call, Function as Code};
-    pub use crate::codec::convert::{from_json, validate};
+    pub use crate::codec::convert::{from_json, read_checked, validate};
     pub use crate::codec::deep::Deep;
     pub use crate::codec::derive::{
         Given, Reading, clone, collect, collect_map, debug, deserialize, equal, position, serialize, with_defaults,

@@ -1,10 +1,12 @@
 //! A call whose input is valid.
 
 use crate::action::{Call, Function};
+use crate::blocking::off_thread;
 use crate::codec::check::check_record;
 use crate::codec::convert::read_arguments;
 use crate::codec::read::Mode;
 use crate::codec::violation::{InvalidInput, Path, Violations};
+use crate::error::Error;
 use crate::request::{Request, fill};
 use crate::tool::Tool;
 
@@ -19,6 +21,14 @@ impl Prepared {
         let (mut input, mut violations) = ((tool.input)(), Violations::default());
         read_arguments(&mut *input, arguments, mode, &mut violations);
         Self::checked(tool, &*input, violations)
+    }
+
+    /// As [`Self::new`], on another thread if the input's patterns turn out to be costly.
+    pub async fn without_blocking(tool: &'static Tool, input: Box<dyn Call>) -> Result<Self, Error> {
+        match Self::checked(tool, &*input, Violations::brief()) {
+            Err(invalid) if invalid.was_cut_short => Ok(off_thread(move || Self::new(tool, &*input)).await??),
+            prepared => Ok(prepared?),
+        }
     }
 
     pub fn new(tool: &Tool, input: &dyn Call) -> Result<Self, InvalidInput> {

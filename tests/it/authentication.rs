@@ -31,6 +31,18 @@ async fn answering() -> StandIn {
 }
 
 #[tokio::test]
+async fn keys_in_cookies_share_their_header() {
+    const COOKIES: [Key; 2] = [
+        Key::new("SESSION", &[], KeyUse::Header("Cookie", "session=", ""), false),
+        Key::new("CSRF", &[], KeyUse::Header("cookie", "csrf=", ""), false),
+    ];
+    let api = answering().await;
+    let client = api.client().keys([("SESSION", "one"), ("CSRF", "two")]).build().unwrap();
+    assert!(get(&in_api(&client, |policy| policy.keys = &COOKIES), "https://api.example.com/").await.success);
+    assert_eq!(api.requests()[0].header("cookie"), Some("session=one; csrf=two"));
+}
+
+#[tokio::test]
 async fn a_key_without_hosts_goes_to_the_origin_of_the_base_url_alone() {
     let api = answering().await;
     let registry = in_api(&api.client().key("TOKEN", VALUE).build().unwrap(), |_| {});

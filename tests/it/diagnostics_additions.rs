@@ -40,7 +40,7 @@ fn types() {
         (&input("tag: »kind, one_of: [{type: object}]"), "no member has a property `kind`"),
         (&input(&format!("{BLOCKS}, default: {{kind: image, width: »0}}")), "`width` must be at least 1"),
         (&input("one_of: [{type: boolean}, {type: integer, max: 1}], default: »2"), "must be at most 1"),
-        (&format!("{FUNCTION}inputs: {{»a: {{{}}}}}", lists(33)), "more than 32 deep"),
+        (&format!("{FUNCTION}inputs: {{»a: {{{}}}}}", lists(41)), "follows 40 at most"),
     ]);
     accept(&[
         &input(&lists(32)),

@@ -187,7 +187,7 @@ fn errors_in_api_yml_hide_none_in_its_tools() {
 }
 
 #[test]
-fn a_chain_of_types_that_the_compiler_cannot_follow_is_refused() {
+fn only_lists_and_maps_can_nest_too_deep() {
     let errors = |link: &str, length: usize| {
         let types = (0..length).map(|n| format!("  T{n}: {}\n", link.replace("NEXT", &format!("type: T{}", n + 1))));
         let types: String = types.collect();
@@ -195,16 +195,15 @@ fn a_chain_of_types_that_the_compiler_cannot_follow_is_refused() {
             format!("{}\ntypes:\n  Item: {{type: string}}\n{types}  T{length}: {{type: string}}", API[..6].join("\n"));
         report(&[("shop/api.yml", &api)]).diagnostics.iter().map(ToString::to_string).collect::<Vec<_>>()
     };
-    for (link, longest) in [
-        ("{type: object, properties: {a: {NEXT, required: false}}}", 55),
-        ("{type: object, properties: {a: {type: array, items: {NEXT}}}}", 27),
-        ("{one_of: [{NEXT}, {type: integer}]}", 110),
-    ] {
+    assert_eq!(errors("{type: object, properties: {a: {type: array, items: {NEXT}}}}", 400), [""; 0]);
+    for (link, longest) in
+        [("{type: array, items: {NEXT}}", 40), ("{type: object, values: {NEXT, nullable: true}}", 30)]
+    {
         assert_eq!(errors(link, longest), [""; 0]);
         for length in [longest + 1, 400] {
             let errors = errors(link, length);
             assert_eq!(errors.len(), 1, "{errors:?}");
-            assert_has(&errors[0], &["too deep for the Rust compiler", "T0"]);
+            assert_has(&errors[0], &["too deep for the Rust compiler"]);
         }
     }
 }

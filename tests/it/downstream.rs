@@ -134,6 +134,21 @@ fn follows_every_change_in_an_api(project: &Project) {
 
 #[test]
 #[ignore = "takes minutes in Cargo; .ci/run runs it"]
+fn tools_may_lie_in_the_crates_own_folder() {
+    let project = Project::new("in-place", MACRO);
+    let main = r#"mod tools { gx_macros::include_tools!("."); } fn main() { println!("{}", tools::TOOLS.len()); }"#;
+    project.tool(".", "a", "");
+    write(project.app.join("target/debug/stale"), "");
+    write(project.app.join("src/main.rs"), main);
+    project.run(&["build"]).ok();
+    project.settles_on("1");
+    write(project.app.join("src/main.rs"), format!("{main}\n"));
+    let rebuilt = project.run(&["build"]).stderr;
+    assert!(rebuilt.contains("Compiling in-place") && !rebuilt.contains("Compiling gx-macros"), "{rebuilt}");
+}
+
+#[test]
+#[ignore = "takes minutes in Cargo; .ci/run runs it"]
 fn the_macro_is_never_stale() {
     let project = Project::new("by-macro", &MACRO.replace("gx-runtime = {", "renamed = { package = \"gx-runtime\","));
     let modules = r#"#![deny(warnings)] mod tools { gx_macros::include_tools!("tools"); } mod more { gx_macros::include_tools!("src/more"); }"#;

@@ -248,3 +248,13 @@ fn a_key_is_hidden_under_each_short_escape_of_json() {
     }
     assert_eq!(redactor("face/0123456789").text("DOMAIN\\face%2F0123456789"), "DOMAIN\\[K]");
 }
+
+#[test]
+fn a_key_is_hidden_in_utf_16() {
+    let (key, text) = ("k3y-0123456789", "got k3y-0123456789 back");
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let wide = Vec::from_iter(text.encode_utf16().flat_map(order));
+        let shown = String::from_utf8_lossy(&redactor(key).bytes(&wide)).replace('\0', "");
+        assert!(shown.starts_with("got [") && shown.ends_with("] back") && !shown.contains("0123"), "{shown}");
+    }
+}

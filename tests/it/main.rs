@@ -41,6 +41,7 @@ mod request_bodies;
 mod requests;
 mod sharing;
 mod slips;
+mod split_bodies;
 mod streams;
 mod structure;
 mod support;

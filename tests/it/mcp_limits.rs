@@ -26,8 +26,14 @@ async fn every_request_with_an_id_is_answered() {
     let call =
         |text: &str| format!(r#""method":"tools/call","params":{{"name":"echo","arguments":{{"text":{text}}}}}"#);
     let (deep, long) = ("[".repeat(200) + &"]".repeat(200), format!("\"{}\"", "x".repeat(17 << 20)));
-    for (text, why) in [(r#""a\ud83d""#, "escape"), ("1e400", "out of range"), (&deep, "recursion"), (&long, "16 MiB")]
-    {
+    for (text, why) in [
+        (r#""a\ud83d""#, "escape"),
+        ("1e400", "out of range"),
+        (&deep, "recursion"),
+        (&long, "16 MiB"),
+        ("NaN", "expected value"),
+        ("\"\t\\\"},\"", "control character"),
+    ] {
         for line in
             [format!(r#"{{"jsonrpc":"2.0","id":"a",{}}}"#, call(text)), format!(r#"{{{},"id":"a"}}"#, call(text))]
         {
@@ -145,4 +151,19 @@ async fn a_client_that_sends_slowly_over_http_is_cut_off() {
         _ = within(60, reader.read_to_string(&mut answer)).await;
         assert!(answer.is_empty() || answer.starts_with("HTTP/1.1 408"), "{answer}");
     }
+}
+
+#[tokio::test]
+async fn a_client_that_does_not_read_over_http_is_cut_off() {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let (address, access) =
+        (listener.local_addr().unwrap(), HttpAccess::default().read_timeout(Duration::from_millis(300)));
+    tokio::spawn(Server::new(Registry::new()).unwrap().serve_http(listener, access, std::future::pending()));
+    // The answer repeats the id. Once the answers fill the buffers, the server reads no more, and a write can only fail.
+    let ping = json!({"jsonrpc": "2.0", "method": "ping", "id": "x".repeat(1 << 18)}).to_string();
+    let labels = "content-type: application/json\r\naccept: application/json, text/event-stream";
+    let request =
+        format!("POST /mcp HTTP/1.1\r\nhost: localhost\r\n{labels}\r\ncontent-length: {}\r\n\r\n{ping}", ping.len());
+    let mut stream = TcpStream::connect(address).await.unwrap();
+    within(60, async { while stream.write_all(request.as_bytes()).await.is_ok() {} }).await;
 }

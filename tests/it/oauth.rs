@@ -247,6 +247,17 @@ async fn a_token_that_the_store_cannot_take_is_kept_until_it_can() {
 }
 
 #[tokio::test]
+async fn finishing_offers_the_store_a_token_that_it_could_not_take() {
+    let ((api, _tokens), store) = (servers().await, Unreliable::default());
+    let client = keyed(&api).token_store(store.clone()).build().unwrap();
+    store.is_full.store(true, Ordering::SeqCst);
+    assert!(!call(&tool_with(&client, REFRESH, |_| {})).await.success);
+    store.is_full.store(false, Ordering::SeqCst);
+    client.finish_renewals().await;
+    assert_eq!(store.kept.tokens(), ["made-up-refresh-1-token"]);
+}
+
+#[tokio::test]
 async fn a_failure_to_save_fails_the_call_even_while_the_old_token_lasts() {
     let ((api, tokens), store) = (servers().await, Unreliable::default());
     let registry = tool(keyed(&api).token_store(store.clone()), REFRESH);
@@ -273,6 +284,40 @@ async fn a_provider_may_give_the_newest_refresh_token_or_another_grant() {
         assert_eq!(call(&registry).await.content, token);
     }
     assert_eq!(tokens.issued().len(), 2);
+    // A provider that lags behind makes no spent token be sent again.
+    for (given, token) in
+        [("another-account-0123", "3"), ("made-up-refresh-2-token", "4"), ("another-account-0123", "5")]
+    {
+        *refresh.lock().unwrap() = given;
+        tokens.revoke();
+        assert_eq!(call(&registry).await.content, token);
+    }
+    let sent = Vec::from_iter(tokens.requests().iter().map(|request| request.text().to_string()));
+    assert!(sent.iter().enumerate().all(|(at, form)| !sent[..at].contains(form)), "{sent:?}");
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn ctrl_c_during_a_renewal_loses_no_refresh_token() {
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+    let (listener, home) = (tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap(), tempfile::tempdir().unwrap());
+    let mut command = services_program(&["call", "accounts-user"]);
+    command.envs([("CLIENT_SECRET", SECRET), ("REFRESH_TOKEN", FIRST)]).env("HOME", home.path());
+    command.env("ACCOUNTS_URL", format!("http://{}/api", listener.local_addr().unwrap()));
+    let mut child = tokio::process::Command::from(command).kill_on_drop(true).spawn().unwrap();
+    let (mut stream, _) = listener.accept().await.unwrap();
+    assert!(stream.read(&mut [0; 4096]).await.unwrap() > 0);
+    let interrupt = format!("kill -INT {}", child.id().unwrap());
+    assert!(std::process::Command::new("sh").args(["-c", &interrupt]).status().unwrap().success());
+    let answer = json!({"access_token": "access-0123456789", "refresh_token": "second-refresh-0123"}).to_string();
+    stream
+        .write_all(format!("HTTP/1.1 200 OK\r\ncontent-length: {}\r\n\r\n{answer}", answer.len()).as_bytes())
+        .await
+        .unwrap();
+    assert_eq!(child.wait().await.unwrap().code(), Some(130));
+    let files = std::fs::read_dir(home.path().join(".local/state/gx/tokens")).unwrap();
+    let saved = String::from_iter(files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()));
+    assert_has(saved, &["second-refresh-0123"]);
 }
 
 #[tokio::test]

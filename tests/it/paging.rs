@@ -185,6 +185,37 @@ async fn the_pages_after_a_303_are_fetched_and_not_written() {
 }
 
 #[tokio::test]
+async fn a_model_is_not_told_to_repeat_a_write_for_its_next_page() {
+    let (api, client) = api().await;
+    api.reply(Canned::redirect(303, "/v1/exports/7")).reply(Canned::json(json!({"rows": [1], "next": "c"})));
+    let result = gx_tests::shapes::registry(client).execute("shop-export", json!({})).await;
+    assert!(result.metadata["more"] == true && result.metadata.get("next").is_none(), "{result:?}");
+}
+
+#[tokio::test]
+async fn the_next_arguments_keep_the_default_around_a_cursor() {
+    let (api, client) = api().await;
+    api.reply(Canned::json(json!({"rows": [1], "next": "c"})));
+    let result = gx_tests::shapes::registry(client).execute("shop-export", json!({})).await;
+    assert_eq!(result.metadata["next"], json!({"search": {"state": "open", "cursor": "c"}}));
+}
+
+#[tokio::test]
+async fn a_failure_after_a_write_was_accepted_says_so() {
+    let (api, client) = api().await;
+    for (replies, kind, is_accepted) in [
+        (vec![Canned::redirect(303, "https://other.example.org/")], "refused", true),
+        (vec![Canned::redirect(303, "/v1/reports/7"), Canned::empty(404)], "status", true),
+        (vec![Canned::redirect(307, "https://other.example.org/")], "refused", false),
+        (vec![Canned::empty(404)], "status", false),
+    ] {
+        replies.into_iter().for_each(|reply| _ = api.reply(reply));
+        let error = client.call(shop::report::Input {}).await.unwrap_err();
+        assert_eq!((error.kind(), error.to_string().contains("had accepted the call")), (kind, is_accepted), "{error}");
+    }
+}
+
+#[tokio::test]
 async fn an_offset_starts_where_its_input_does() {
     let (api, client) = api().await;
     api.reply(Canned::json("[1, 2]")).reply(Canned::json("[]"));

@@ -2,14 +2,18 @@
 
 use fastrand::Rng;
 use gx_runtime::testing::Canned;
-use gx_tests::{random, tools};
+use gx_tests::{random, random_apis, tools};
 use serde_json::{Value, json};
 
 use crate::picks::one_of;
 use crate::support::api;
 
 /// A value that is usually of the schema's type, and often near its bounds.
-fn instance(rng: &mut Rng, schema: &Value) -> Value {
+fn instance(rng: &mut Rng, schema: &Value, root: &Value, depth: usize) -> Value {
+    let instance = |rng: &mut Rng, schema: &Value| instance(rng, schema, root, depth + 1);
+    if let Some(target) = schema["$ref"].as_str() {
+        return if depth < 8 { instance(rng, root.pointer(&target[1..]).unwrap()) } else { json!({}) };
+    }
     let any = [json!("5"), json!("true"), json!("[]"), json!(2), json!(1.5), json!(true), json!([]), json!({})];
     if let Some(members) = schema["anyOf"].as_array() {
         let member = one_of(rng, members);
@@ -51,13 +55,34 @@ fn validation_agrees_with_the_embedded_schema() {
         let schema: Value = serde_json::from_str(&spec.schema).unwrap();
         let oracle = jsonschema::draft202012::new(&schema).unwrap();
         for _ in 0..700 {
-            let arguments = instance(&mut rng, &schema);
+            let arguments = instance(&mut rng, &schema, &schema, 0);
             let ours = registry.dry_run(&spec.name, &arguments);
             assert_eq!(ours.is_ok(), oracle.is_valid(&arguments), "{schema}\n{arguments}\n{ours:?}");
             verdicts[usize::from(ours.is_ok())] += 1;
         }
     }
     assert!(verdicts.iter().all(|count| *count > 4000), "too lopsided to mean much: {verdicts:?}");
+}
+
+#[test]
+fn a_value_of_a_random_type_is_the_same_when_written_and_read_back() {
+    use gx_runtime::__private::{equal, read_checked, serialize};
+    let read_input = |tool: &gx_runtime::Tool, json: &Value| {
+        let mut input = (tool.input)();
+        read_checked(&mut *input, json).map(|()| input)
+    };
+    let (mut rng, mut count) = (Rng::with_seed(3), 0);
+    for tool in random::TOOLS.iter().chain(random_apis::TOOLS) {
+        let schema: Value = tool.schema.parse().unwrap();
+        for _ in 0..100 {
+            let Ok(value) = read_input(tool, &instance(&mut rng, &schema, &schema, 0)) else { continue };
+            let written = serialize(&*value, serde_json::value::Serializer).unwrap();
+            let back = read_input(tool, &written).unwrap_or_else(|why| panic!("{}: {written}: {why}", tool.name));
+            assert!(equal(&*value, &*back), "{}: {written}", tool.name);
+            count += 1;
+        }
+    }
+    assert!(count > 1000, "{count}");
 }
 
 fn hostile(rng: &mut Rng) -> String {

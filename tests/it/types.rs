@@ -1,7 +1,7 @@
 //! Unions, maps, formats and the other types that inputs and results share.
 
 use fastrand::Rng;
-use futures_util::StreamExt;
+use futures_util::{FutureExt, StreamExt};
 use gx_runtime::testing::Canned;
 use gx_runtime::{Blob, Date, DateTime, Error, Nullable, Uuid, json};
 use gx_tests::shapes::shop::types::{Card, CardKind, Category, Expression, Order, OrderState, Payment};
@@ -225,12 +225,40 @@ async fn a_chain_that_is_too_long_for_the_compiler_is_still_typed_to_its_end() {
     assert_has(chain::Input::from_json(&json!({"body": nest(json!(1))})).unwrap_err(), &["must be a string"]);
 }
 
+#[tokio::test]
+async fn the_deepest_types_of_a_tool_file_can_be_sent_from_any_task() {
+    let lists = (0..40).fold(json!("end"), |items, _| json!([items]));
+    let ring = (0..75).fold(json!({}), |next, _| json!({"next": next}));
+    let rest = (0..40).fold(json!({"id": "a"}), |next, _| json!({"id": "a", "other": next}));
+    let arguments = json!({"lists": lists, "ring": ring, "rest": rest, "union": [[[1]]]});
+    let (input, (api, client)) =
+        (gx_tests::random_apis::links::put::Input::from_json(&arguments).unwrap(), api().await);
+    api.reply(Canned::json("[[]]"));
+    assert_eq!(tokio::spawn(async move { client.call(input).await }).await.unwrap().unwrap().data().len(), 1);
+    assert_eq!(api.requests()[0].text().parse::<Value>().unwrap(), arguments);
+}
+
 #[test]
-fn text_that_would_keep_its_pattern_busy_is_refused() {
-    let mut rng = Rng::with_seed(9);
-    let text = std::iter::repeat_with(|| if rng.bool() { 'a' } else { 'b' }).take(3 << 20).collect();
-    assert_has(
-        gx_tests::shapes::shop::costly::Input { text }.validate().unwrap_err(),
-        &["`text` takes too long to match"],
-    );
+fn a_costly_pattern_leaves_the_runtimes_thread() {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(1).build().unwrap();
+    runtime.block_on(match_elsewhere());
+}
+
+/// The one blocking thread is held, so a call is pending exactly if it has handed its matching to that.
+async fn match_elsewhere() {
+    let (mut rng, (api, client)) = (Rng::with_seed(9), api().await);
+    let text: String = std::iter::repeat_with(|| if rng.bool() { 'a' } else { 'b' }).take(1 << 20).collect();
+    let registry = gx_tests::shapes::registry(client.clone());
+    let mut typed = std::pin::pin!(client.call(gx_tests::shapes::shop::costly::Input { text: text.clone() }));
+    let mut named = std::pin::pin!(registry.execute("shop-costly", json!({"text": text})));
+    let (release, held) = std::sync::mpsc::channel::<()>();
+    tokio::task::spawn_blocking(move || held.recv());
+    assert!(typed.as_mut().now_or_never().is_none() && named.as_mut().now_or_never().is_none());
+    drop(release);
+    assert_has(typed.await.unwrap_err(), &["`text` takes too long to match"]);
+    assert_has(named.await.content, &["`text` takes too long to match"]);
+    // A text that is costly, but within the allowance, still passes.
+    let text = format!("{}a{}c", &text[..12_000], "b".repeat(200));
+    api.reply(Canned::empty(204));
+    client.call(gx_tests::shapes::shop::costly::Input { text }).await.unwrap();
 }

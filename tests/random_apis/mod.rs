@@ -1,5 +1,6 @@
 //! Random APIs, as tool files or as OpenAPI descriptions. Whatever passes the check must compile.
 
+mod chains;
 mod described;
 mod names;
 mod written;
@@ -9,7 +10,6 @@ use std::{fs, io};
 
 use fastrand::Rng;
 use gx_codegen::Folder;
-use serde_json::json;
 
 /// The source of `count` APIs that pass the check, whose files are left in `folder`.
 pub fn source(folder: &Path, seed: u64, count: usize) -> io::Result<String> {
@@ -34,30 +34,8 @@ pub fn source(folder: &Path, seed: u64, count: usize) -> io::Result<String> {
         }
         fs::rename(trial.join(&name), folder.join(&name))?;
     }
-    chains(&folder.join("chains"))?;
+    chains::described(&folder.join("chains"))?;
+    chains::written(&folder.join("links"))?;
     let (source, report) = Folder::new(folder).source(None);
     Ok(source.unwrap_or_else(|| panic!("{report:#?}")))
-}
-
-/// An API with a chain and a ring of schemas, each longer than the compiler follows.
-fn chains(folder: &Path) -> io::Result<()> {
-    const LINKS: usize = 40;
-    let to = |name: &str, link: usize| json!({"$ref": format!("#/components/schemas/{name}{link}")});
-    let (mut schemas, mut paths) = (json!({format!("Chain{LINKS}"): {"type": "string"}}), json!({}));
-    for (name, length) in [("Chain", LINKS + 1), ("Ring", LINKS)] {
-        for link in 0..LINKS {
-            let next = json!({"type": "array", "items": to(name, (link + 1) % length)});
-            schemas[format!("{name}{link}")] = json!({"type": "object", "properties": {"next": next}});
-        }
-        let body = json!({"description": "A link.", "content": {"application/json": {"schema": to(name, 0)}}});
-        paths[format!("/{name}")] =
-            json!({"put": {"operationId": name, "requestBody": body, "responses": {"200": body}}});
-    }
-    let description = json!({"openapi": "3.0.3", "paths": paths, "components": {"schemas": schemas}});
-    fs::create_dir_all(folder)?;
-    fs::write(folder.join("openapi.json"), description.to_string())?;
-    fs::write(
-        folder.join("api.yml"),
-        "{spec: gx/api@v1, name: chains, openapi: openapi.json, base_url: 'https://api.example.com'}",
-    )
 }

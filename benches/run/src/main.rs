@@ -13,6 +13,7 @@ mod cargo;
 mod compute;
 #[path = "../../corpus.rs"]
 mod corpus;
+mod hiding;
 mod mcp;
 mod soak;
 mod streams;
@@ -21,7 +22,7 @@ mod work;
 
 type Group = fn(bool);
 
-const GROUPS: [(&str, Group); 18] = [
+const GROUPS: [(&str, Group); 19] = [
     ("progenitor", api_builds::beside_progenitor),
     ("scale", api_builds::by_size),
     ("chosen", api_builds::ten_chosen),
@@ -32,6 +33,7 @@ const GROUPS: [(&str, Group); 18] = [
     ("clean", builds::clean),
     ("arguments", compute::arguments),
     ("replies", compute::replies),
+    ("hiding", hiding::growth),
     ("calls", calls::typed),
     ("issues", |is_check| cargo::in_process(!is_check, &["issues"])),
     ("streams", streams::pages_and_lines),

@@ -11,7 +11,7 @@ use gx_runtime::testing::{Canned, Received, StandIn};
 use gx_runtime::{Client, Error};
 use tokio::net::{TcpListener, TcpStream};
 
-use self::tools::shop::{create, follow, get, list};
+use self::tools::shop::{create, follow, get, list, replace};
 use crate::calls;
 use crate::work::HOST;
 
@@ -20,6 +20,9 @@ mod tools {
 }
 
 const ROWS: i64 = 3;
+const KINDS: i64 = 5;
+/// The kind of call that is an `idempotent` write.
+const REPLACE: i64 = 3;
 const CALLERS: usize = 64;
 const STAGES: usize = 10;
 
@@ -35,7 +38,7 @@ fn answer(request: &Received, writes: &[AtomicU8]) -> Canned {
         Some("list") => ("application/json", format!("[{}]", rows(page..page + 1).join(","))),
         _ => ("application/json", format!("[{}]", rows(0..ROWS).join(","))),
     };
-    if request.method == "POST" {
+    if request.method != "GET" {
         writes[call].fetch_add(1, Relaxed);
     }
     let fault = fastrand::u32(..20_000);
@@ -48,6 +51,8 @@ fn answer(request: &Received, writes: &[AtomicU8]) -> Canned {
         0 => reply.delay(Duration::MAX),
         1..20 => reply.cut_off(),
         20..40 => Canned::empty(503),
+        // The head comes, and then nothing.
+        40 => reply.endless(Duration::MAX),
         _ => reply,
     }
 }
@@ -66,10 +71,11 @@ async fn relay(listener: TcpListener, server: SocketAddr, lifetime: std::ops::Ra
 
 /// Makes one call, and fails the soak if its result is not its own, or not whole.
 async fn call(client: Client, call: i64) -> Result<(), Error> {
-    let rows = match call / 2 % 4 {
+    let rows = match call / 2 % KINDS {
         0 => client.call(get::Input { call }).await?.into_data(),
         1 => client.call(create::Input { call }).await?.into_data(),
         2 => client.rows(list::Input { call }).try_collect().await?,
+        REPLACE => client.call(replace::Input { call }).await?.into_data(),
         _ => client.stream(follow::Input { call }).try_collect().await?,
     };
     assert!(rows.iter().map(|own| (own.call, own.row)).eq((0..ROWS).map(|row| (call, row))), "{call}: {rows:?}");
@@ -86,7 +92,7 @@ fn held() -> (usize, usize) {
 pub fn soak(is_check: bool) {
     let total: usize = if is_check { 2000 } else { 1_000_000 };
     let writes: Arc<[AtomicU8]> = (0..total).map(|_| AtomicU8::new(0)).collect();
-    let (outcomes, stages) = calls::runtime().block_on(async {
+    let (outcomes, stages, tokens) = calls::runtime().block_on(async {
         let (api, counts) = (StandIn::start([HOST]).await.expect("the stand-in starts"), Arc::clone(&writes));
         api.respond_with(move |request| answer(request, &counts));
         let tokens = api.token_endpoint("/token");
@@ -111,15 +117,21 @@ pub fn soak(is_check: bool) {
             }
             stages.extend(((count + 1) % (total / STAGES) == 0).then(held));
         }
-        (outcomes, stages)
+        (outcomes, stages, tokens.issued().len())
     });
-    assert!(writes.iter().all(|count| count.load(Relaxed) <= 1), "a write was sent twice");
+    let repeated = (0..).zip(&*writes).filter(|(_, count)| count.load(Relaxed) > 1).map(|(call, _)| call / 2 % KINDS);
+    let repeated: Vec<i64> = repeated.collect();
+    assert!(repeated.iter().all(|kind| *kind == REPLACE), "a write was sent twice");
+    assert!(outcomes.keys().all(|kind| ["result", "status", "timeout", "transport"].contains(kind)), "{outcomes:?}");
+    // The faults of a short run are too few to count on, and those that come by the clock too many on a slow machine.
+    let has_met_faults = outcomes.len() == 4 && !repeated.is_empty() && tokens >= total / 5000;
+    assert!(is_check || has_met_faults && outcomes["result"] > total / 100 * 99, "{outcomes:?}");
     assert!(outcomes["result"] > total / 2, "{outcomes:?}");
     let most =
         |stages: &[(usize, usize)]| stages.iter().fold((0, 0), |most, own| (own.0.max(most.0), own.1.max(most.1)));
     let (early, late) = (most(&stages[..STAGES / 2]), most(&stages[STAGES / 2..]));
     assert!(
-        is_check || late.0 < early.0 + early.0 / 10 && late.1 < early.1 + 3 * CALLERS,
+        is_check || late.0 < early.0 + early.0 / 10 && late.1 < early.1 + CALLERS,
         "something leaks: {stages:?}"
     );
     let [early, late] =

@@ -1,11 +1,9 @@
-//! Types that refer to themselves in a way that no value could satisfy, or that nest too deep to compile.
+//! Types that refer to themselves in a way that no value could satisfy.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::types::{Kind, Presence, TypeId, Types};
 use crate::source::Sink;
-
-const MOST_LEVELS: usize = 32;
 
 /// Reports each such type among `ids`, and cuts its circle, so that later checks can follow types freely.
 pub(super) fn check(sink: &Sink<'_>, types: &mut Types<'_>, ids: &[TypeId]) {
@@ -27,21 +25,6 @@ pub(super) fn check(sink: &Sink<'_>, types: &mut Types<'_>, ids: &[TypeId]) {
         for id in one_of_each_circle(ids, |id| required(types, id)) {
             let help = "give the field that leads back to it `required: false` or `nullable: true`";
             refuse(types, id, format!("{} requires itself, so no value could end", name(types, id)), help);
-        }
-    }
-    let mut refused = BTreeSet::new();
-    for &id in ids.iter().rev() {
-        let inner =
-            |id: &TypeId| if let Kind::List(inner) | Kind::Map(inner) = *types.kind(*id) { inner } else { None };
-        // A list of itself becomes a struct, where the nesting ends.
-        let mut seen = BTreeSet::new();
-        let levels = std::iter::successors(Some(id), inner).take_while(|level| seen.insert(types.resolve(*level)));
-        let levels: Vec<TypeId> = levels.take(MOST_LEVELS + 2).collect();
-        if levels.len() > MOST_LEVELS + 1 && levels.iter().all(|level| !refused.contains(&types.resolve(*level))) {
-            let id = types.resolve(id);
-            refused.insert(id);
-            let message = format!("{} nests lists or maps more than {MOST_LEVELS} deep", name(types, id));
-            refuse(types, id, message, "flatten it");
         }
     }
 }

@@ -4,8 +4,8 @@
 
 pub(crate) mod calls;
 mod cycles;
-pub(crate) mod depth;
 mod literals;
+mod nesting;
 pub(crate) mod operation;
 mod paging;
 mod payload;

@@ -41,7 +41,11 @@ pub(crate) fn check_hosts(
 pub(super) fn check_clashes(sink: &Sink<'_>, base_url: Option<UrlSetting<'_>>, operation: &Operation<'_>) {
     let is_alternative = |key: &Key<'_>| operation.alternatives.iter().any(|set| set.contains(&key.name));
     for (index, key) in operation.keys.iter().enumerate() {
-        let clashes = |other: &&Key<'_>| clash(key, other, base_url) && !(is_alternative(key) && is_alternative(other));
+        let is_ever_beside = |other: &Key<'_>| {
+            !(is_alternative(key) && is_alternative(other))
+                || operation.alternatives.iter().any(|set| set.contains(&key.name) && set.contains(&other.name))
+        };
+        let clashes = |other: &&Key<'_>| clash(key, other, base_url) && is_ever_beside(other);
         if let Some(other) = operation.keys[..index].iter().find(clashes) {
             let message = format!("`{}` and `{}` would go in the same place of one request", other.name, key.name);
             sink.error(operation.spans.key(key.name), message, "give one of them another header, parameter or host");

@@ -6,7 +6,7 @@ use gx_core::json::Number;
 use gx_core::rule::{Rule, Subject};
 
 use crate::check::cycles::{self, Dependence, one_of_each_circle};
-use crate::check::depth;
+use crate::check::nesting;
 use crate::check::value::Values;
 use crate::context::Context;
 use crate::model::types::{Field, Kind, Member, Presence, Type, TypeId, Types};
@@ -18,11 +18,8 @@ const HELP: &str = "change the value or the rule";
 /// Checks and completes the types that were added after the first `checked`, and the defaults of `inputs`.
 pub(crate) fn check<'a>(cx: &Context<'a>, types: &mut Types<'a>, checked: usize, inputs: &mut [Field<'a>]) {
     let ids: Vec<TypeId> = types.ids_from(checked).filter(|id| types[*id].written.is_some()).collect();
-    let before = cx.sink.errors();
     cycles::check(&cx.sink, types, &ids);
-    if cx.sink.errors() == before {
-        depth::check(&cx.sink, types, &ids);
-    }
+    nesting::check(&cx.sink, types, checked);
     for &id in &ids {
         let is_sound = check_order(&cx.sink, &types[id]).and_then(|()| read_choices(cx, types, id)).is_some();
         types[id].is_faulty |= !is_sound;

@@ -1,10 +1,13 @@
-//! Cuts the chains of types that are too long for the compiler. A description's author cannot be asked to.
+//! Cuts the chains of types that are too long for the compiler. It follows one to its end to prove it `Send`.
 
 use std::collections::{HashSet, VecDeque};
 
-use crate::check::depth::{CONTAINER, MOST_STEPS};
 use crate::emit::graph;
+use crate::model::nest::{CONTAINER, Nest};
 use crate::model::types::{Kind, Presence, TypeId, Types};
+
+/// The compiler's default `recursion_limit`, less the steps inside a scalar and around a call's result.
+const MOST_STEPS: usize = 110;
 
 /// The fields and members, each by its owner and position, whose values stand behind a `Deep`.
 pub(super) fn cuts(types: &Types<'_>, roots: impl IntoIterator<Item = usize>) -> HashSet<(usize, usize)> {
@@ -24,32 +27,34 @@ pub(super) fn cuts(types: &Types<'_>, roots: impl IntoIterator<Item = usize>) ->
         }
     }
     let mut cuts: HashSet<_> = walk.back_edges.into_iter().filter(|edge| long.contains(&components[edge.0])).collect();
-    let mut lengths = vec![0; edges.len()];
+    let (mut lengths, mut room) = (vec![0; edges.len()], vec![MOST_STEPS; edges.len()]);
+    for id in types.ids().filter(|id| matches!(types[*id].kind, Kind::List(_) | Kind::Map(_))) {
+        let nest = Nest::of(types, id);
+        room[nest.end.index()] = room[nest.end.index()].min(nest.room());
+    }
     for node in walk.finished {
         for (position, &next) in edges[node].iter().enumerate() {
             let is_in_short_cycle = components[next] == components[node] && !long.contains(&components[node]);
             let length = steps[node][position] + if is_in_short_cycle { 0 } else { lengths[next] };
-            cuts.extend((length > MOST_STEPS).then_some((node, position)));
+            cuts.extend((length > room[node]).then_some((node, position)));
             lengths[node] = lengths[node].max(if cuts.contains(&(node, position)) { CONTAINER } else { length });
         }
     }
     cuts
 }
 
-/// For each field or member of `id`, the type at the end of its lists and maps, and the steps to that.
+/// For each field or member of `id`, and its other keys, the type at the end of its lists and maps, and the steps to that.
 fn links(types: &Types<'_>, id: TypeId) -> Vec<(usize, usize)> {
-    let link = |child: TypeId, is_optional: bool| {
-        let inner =
-            |id: &TypeId| if let Kind::List(inner) | Kind::Map(inner) = *types.kind(*id) { inner } else { None };
-        let levels = std::iter::successors(Some(child), inner).take(MOST_STEPS / CONTAINER).enumerate();
-        let (containers, end) = levels.last().unwrap_or((0, child));
-        (types.resolve(end).index(), 1 + usize::from(is_optional || types[child].nullable) + containers * CONTAINER)
+    let link = |child: TypeId, around: usize| {
+        let Nest { end, steps } = Nest::of(types, child);
+        (end.index(), 1 + around.max(types[child].nullable.into()) + steps)
     };
     match &types[id].kind {
-        Kind::Record { fields, .. } => {
-            fields.iter().map(|own| link(own.ty, !matches!(own.presence, Presence::Required))).collect()
+        Kind::Record { fields, rest } => {
+            let fields = fields.iter().map(|own| link(own.ty, (!matches!(own.presence, Presence::Required)).into()));
+            fields.chain(rest.map(|rest| link(rest, CONTAINER + 1))).collect()
         }
-        Kind::Union { members, .. } => members.iter().map(|own| link(own.ty, false)).collect(),
+        Kind::Union { members, .. } => members.iter().map(|own| link(own.ty, 0)).collect(),
         _ => Vec::new(),
     }
 }

@@ -96,6 +96,8 @@ pub(super) fn record<'a>(
         }
         let (position, own, ty, rules) =
             (fields.len().tokens(), ident(&own), scope.map_of(values), scope.rules(values));
+        let pointer = id.and_then(|id| layout.pointer(id, fields.len()));
+        let ty = if let Some(pointer) = pointer { quote!(#pointer<#ty>) } else { ty };
         declarations.extend(quote!(#[doc = " All other keys."] pub #own: #ty,));
         quote!(, (#position, #own #(, #rules)*))
     });

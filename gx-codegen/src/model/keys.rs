@@ -36,6 +36,12 @@ pub(crate) fn may_go_to(key: &Key<'_>, origin: Origin<'_>, base_url: Option<UrlS
 pub(crate) fn clash(left: &Key<'_>, right: &Key<'_>, base_url: Option<UrlSetting<'_>>) -> bool {
     let same_place = match (left.usage, right.usage) {
         (KeyUse::Query(left), KeyUse::Query(right)) => left == right,
+        // Cookies share their header.
+        (KeyUse::Header(first, left, _), KeyUse::Header(second, right, _))
+            if [first, second].iter().all(|name| name.eq_ignore_ascii_case("cookie")) =>
+        {
+            left == right
+        }
         (left, right) => {
             left.header().zip(right.header()).is_some_and(|(left, right)| left.eq_ignore_ascii_case(right))
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use bumpalo::Bump;
 use gx_core::json::{self, Value};
-use gx_core::pick::{Comparison, Expr, Function, Literal, Parameter};
+use gx_core::pick::{ArgumentKind, Comparison, Expr, Function, Literal};
 use gx_core::text::{counted, nearest};
 use jmespath::ast::{Ast, Comparator};
 
@@ -206,12 +206,12 @@ impl<'a> Lowering<'_, 'a> {
             return self.fault(FaultKind::UnknownFunction, span, format!("there is no function `{name}`"), help);
         };
         let parameters = function.parameters();
-        let is_variadic = parameters == [Parameter::Values];
+        let is_variadic = parameters == [ArgumentKind::Values];
         let usage = || {
-            let word = |parameter: &Parameter| match parameter {
-                Parameter::Value => "value",
-                Parameter::Values => "value, …",
-                Parameter::Reference => "&expression",
+            let word = |parameter: &ArgumentKind| match parameter {
+                ArgumentKind::Value => "value",
+                ArgumentKind::Values => "value, …",
+                ArgumentKind::Reference => "&expression",
             };
             format!("write `{name}({})`", parameters.iter().map(word).collect::<Vec<_>>().join(", "))
         };
@@ -227,8 +227,8 @@ impl<'a> Lowering<'_, 'a> {
         }
         let arguments =
             arguments.iter().enumerate().map(|(position, argument)| match (parameters.get(position), argument) {
-                (Some(Parameter::Reference), Ast::Expref { ast, .. }) => self.expr(ast),
-                (Some(Parameter::Reference), _) => self.fault(
+                (Some(ArgumentKind::Reference), Ast::Expref { ast, .. }) => self.expr(ast),
+                (Some(ArgumentKind::Reference), _) => self.fault(
                     FaultKind::InvalidType,
                     span.clone(),
                     format!("argument {} of `{name}` needs an `&` before it", position + 1),

@@ -52,6 +52,7 @@ pub struct Parser<'a> {
     pub scanner: Scanner<'a>,
     budget: &'a Budget,
     scrub: Option<&'a dyn Scrub>,
+    shortest_scrubbed: usize,
     // Shared by all open arrays and objects, so that each takes one allocation of the right size.
     items: Vec<Value>,
     entries: Vec<(Text, Value)>,
@@ -61,15 +62,34 @@ pub struct Parser<'a> {
 impl<'a> Parser<'a> {
     /// A parser at the start of `source`.
     pub fn new(source: &'a str, budget: &'a Budget, scrub: Option<&'a dyn Scrub>) -> Self {
-        let scanner = Scanner::new(source);
-        Self { scanner, budget, scrub, items: Vec::new(), entries: Vec::new(), unescaped: String::new() }
+        let (scanner, shortest_scrubbed) = (Scanner::new(source), scrub.map_or(usize::MAX, Scrub::shortest));
+        Self {
+            scanner,
+            budget,
+            scrub,
+            shortest_scrubbed,
+            items: Vec::new(),
+            entries: Vec::new(),
+            unescaped: String::new(),
+        }
+    }
+
+    /// The scrub, unless `text` is too short for it. Removing escapes makes no text longer.
+    #[inline]
+    pub fn scrub_for(&self, text: &str) -> Option<&'a dyn Scrub> {
+        self.scrub.filter(|_| text.len() >= self.shortest_scrubbed)
+    }
+
+    #[inline]
+    fn scrubbed_field(&self, key: Option<&str>, value: Value) -> Value {
+        value.as_str().and_then(|text| scrubbed_field(key?, &value, self.scrub_for(text)?)).unwrap_or(value)
     }
 
     /// All of the next value, which may nest `levels` deep and stands under `key`, if it has one.
     #[inline]
     pub fn whole_value(&mut self, key: Option<&str>, levels: usize) -> Result<Value, ParseError> {
         let value = self.value(&Need::All, levels)?;
-        Ok(self.scrub.and_then(|scrub| scrubbed_field(key?, &value, scrub)).unwrap_or(value))
+        Ok(self.scrubbed_field(key, value))
     }
 
     fn value(&mut self, need: &'static Need<'static>, levels: usize) -> Result<Value, ParseError> {
@@ -77,12 +97,12 @@ impl<'a> Parser<'a> {
         Ok(match self.scanner.token()? {
             Token::Null => Value::Null,
             Token::Bool(value) => Value::Bool(value),
-            Token::Number(digits) => match self.scrub.and_then(|scrub| scrub.number(digits)) {
+            Token::Number(digits) => match self.scrub_for(digits).and_then(|scrub| scrub.number(digits)) {
                 Some(replacement) => Value::String(copy(&replacement, self.budget)?),
                 None => number(digits, self.budget)?,
             },
             Token::String(quoted) => {
-                let (budget, scrub) = (self.budget, self.scrub);
+                let (budget, scrub) = (self.budget, self.scrub_for(quoted.raw));
                 let text = self.text(quoted)?;
                 Value::String(match scrub.and_then(|scrub| scrub.text(text)) {
                     Some(replacement) => budget.spend(replacement.len()).and_then(|()| copy(&replacement, budget))?,
@@ -126,7 +146,7 @@ impl<'a> Parser<'a> {
             match wanted {
                 Some((key, need)) => {
                     let value = self.value(need, levels)?;
-                    let value = self.scrub.and_then(|scrub| scrubbed_field(&key, &value, scrub)).unwrap_or(value);
+                    let value = self.scrubbed_field(Some(&key), value);
                     push(&mut self.entries, (key, value), budget)?;
                 }
                 None => self.scanner.skip(levels)?,

@@ -44,20 +44,21 @@ impl fmt::Display for ParseError {
 impl std::error::Error for ParseError {}
 
 /// The number of bytes before the first quote, backslash or control character.
-#[inline]
+#[inline(always)]
 pub(crate) fn plain_length(bytes: &[u8]) -> usize {
     const ONES: u64 = u64::MAX / 0xff;
     let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
+    let (words, tail) = bytes.as_chunks();
     let mut length = 0;
-    // Eight bytes at a time. A borrow can mark a byte falsely only after one that is marked truly.
-    while let Some(word) = bytes.get(length..).and_then(<[u8]>::first_chunk).map(|word| u64::from_le_bytes(*word)) {
+    for word in words {
+        let word = u64::from_le_bytes(*word);
         let marks = (below(word ^ (ONES * 0x02), b'!') | below(word ^ (ONES * u64::from(b'\\')), 1)) & (ONES << 7);
         if marks != 0 {
             return length + marks.trailing_zeros() as usize / 8;
         }
         length += 8;
     }
-    length + bytes[length..].iter().take_while(|byte| !matches!(byte, ..b' ' | b'"' | b'\\')).count()
+    length + tail.iter().take_while(|byte| !matches!(byte, ..b' ' | b'"' | b'\\')).count()
 }
 
 /// The inside of a string, as it stands in the text.
@@ -71,7 +72,7 @@ pub struct Quoted<'a> {
 
 impl<'a> Quoted<'a> {
     /// The text. Half of a surrogate pair becomes U+FFFD.
-    #[inline]
+    #[inline(always)]
     pub fn text<'b>(self, scratch: &'b mut String) -> &'b str
     where
         'a: 'b,
@@ -117,6 +118,7 @@ pub enum Token<'a> {
 }
 
 /// A place in a JSON text.
+#[derive(Clone, Copy)]
 pub struct Scanner<'a> {
     text: &'a str,
     position: usize,
@@ -138,24 +140,29 @@ impl<'a> Scanner<'a> {
         self.values
     }
 
-    #[cold]
+    #[inline(always)]
     pub(crate) fn expected(&self, what: &str) -> ParseError {
-        let before = &self.text[..self.text.floor_char_boundary(self.position)];
+        Self::syntax_error(self.text, self.position, what)
+    }
+
+    #[cold]
+    fn syntax_error(text: &str, position: usize, what: &str) -> ParseError {
+        let before = &text[..text.floor_char_boundary(position)];
         let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
-        let place = match before.len() == self.text.len() {
+        let place = match before.len() == text.len() {
             true => ", but the text ends".into(),
             false => format!(" at line {} column {column}", before.matches('\n').count() + 1),
         };
         ParseError::Syntax(SyntaxError(format!("expected {what}{place}").into()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn rest(&self) -> &'a [u8] {
         self.text.as_bytes().get(self.position..).unwrap_or_default()
     }
 
     /// The next byte that is not white space.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&mut self) -> Option<u8> {
         loop {
             match *self.text.as_bytes().get(self.position)? {
@@ -166,11 +173,13 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, byte: u8) -> bool {
-        let is_next = self.peek() == Some(byte);
-        self.position += usize::from(is_next);
-        is_next
+        if self.text.as_bytes().get(self.position) == Some(&byte) || self.peek() == Some(byte) {
+            self.position += 1;
+            return true;
+        }
+        false
     }
 
     /// Reads a scalar, or the bracket that opens an array or an object.
@@ -195,7 +204,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Moves to an array's next item, or past its end.
-    #[inline]
+    #[inline(always)]
     pub fn next_item(&mut self, is_first: bool) -> Result<bool, ParseError> {
         match () {
             () if self.take(b']') => Ok(false),
@@ -223,31 +232,30 @@ impl<'a> Scanner<'a> {
     }
 
     /// Checks one value of at most `levels` levels, and builds nothing.
-    #[inline]
+    #[inline(never)]
     pub fn skip(&mut self, levels: usize) -> Result<(), ParseError> {
-        match self.token()? {
-            Token::Array => self.skip_items(levels.checked_sub(1).ok_or(ParseError::TooDeep)?),
-            Token::Object => self.skip_entries(levels.checked_sub(1).ok_or(ParseError::TooDeep)?),
-            _ => Ok(()),
+        // A copy stays in registers. Each bit of `objects` says whether an open value is an object or an array.
+        let (mut own, mut objects, mut depth) = (*self, 0_u128, 0);
+        loop {
+            let token = own.token()?;
+            let mut is_first = matches!(token, Token::Array | Token::Object);
+            if is_first {
+                (objects, depth) = (objects << 1 | u128::from(matches!(token, Token::Object)), depth + 1);
+                if depth > levels.min(MAX_DEPTH) {
+                    return Err(ParseError::TooDeep);
+                }
+            }
+            loop {
+                if depth == 0 {
+                    *self = own;
+                    return Ok(());
+                }
+                if if objects & 1 == 1 { own.next_key(is_first)?.is_some() } else { own.next_item(is_first)? } {
+                    break;
+                }
+                (objects, depth, is_first) = (objects >> 1, depth - 1, false);
+            }
         }
-    }
-
-    #[inline(never)]
-    fn skip_items(&mut self, levels: usize) -> Result<(), ParseError> {
-        let mut is_first = true;
-        while self.next_item(std::mem::take(&mut is_first))? {
-            self.skip(levels)?;
-        }
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn skip_entries(&mut self, levels: usize) -> Result<(), ParseError> {
-        let mut is_first = true;
-        while self.next_key(std::mem::take(&mut is_first))?.is_some() {
-            self.skip(levels)?;
-        }
-        Ok(())
     }
 
     /// Reads from after the opening quote.
@@ -266,9 +274,10 @@ impl<'a> Scanner<'a> {
             has_escapes = true;
         }
         self.position += 1;
-        Ok(Quoted { raw: &self.text[start..self.position - 1], has_escapes })
+        Ok(Quoted { raw: self.text.get(start..self.position - 1).unwrap_or_default(), has_escapes })
     }
 
+    #[inline(always)]
     fn number(&mut self) -> Result<&'a str, ParseError> {
         let start = self.position;
         self.position += usize::from(self.rest().starts_with(b"-"));
@@ -288,11 +297,11 @@ impl<'a> Scanner<'a> {
         if let [b'-', ..] = self.rest() {
             return Err(self.expected("the end of the number"));
         }
-        Ok(&self.text[start..self.position])
+        Ok(self.text.get(start..self.position).unwrap_or_default())
     }
 
     /// Moves past `signs` bytes and then one digit or more.
-    #[inline]
+    #[inline(always)]
     fn digits(&mut self, signs: usize) -> Result<(), ParseError> {
         self.position += signs;
         let count = self.rest().iter().take_while(|byte| byte.is_ascii_digit()).count();

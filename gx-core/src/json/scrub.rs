@@ -7,6 +7,11 @@ use crate::json::value::{Object, Value};
 
 /// Says what must not be kept, and what stands in its place.
 pub trait Scrub {
+    /// No string or number of fewer bytes needs a replacement, so a parser need not ask.
+    fn shortest(&self) -> usize {
+        0
+    }
+
     /// The replacement for a string or key, if it needs one.
     fn text(&self, text: &str) -> Option<String>;
     /// The replacement for the number that is written so, if it needs one.

@@ -21,14 +21,27 @@ const CACHE_BYTES: usize = 1 << 20;
 #[derive(Debug, Default, Clone, Copy)]
 pub struct Effort {
     caches_filled: usize,
+    is_brief: bool,
 }
 
 impl Effort {
-    const MAX_CACHES: usize = 16;
+    /// An allowance of a few milliseconds, for a thread that others need.
+    pub const BRIEF: Self = Self { caches_filled: 0, is_brief: true };
+
+    fn most_caches(&self) -> usize {
+        if self.is_brief { 0 } else { 16 }
+    }
+
+    /// Whether a brief allowance has run out, so that the answers since then say nothing.
+    #[inline]
+    pub fn was_cut_short(&self) -> bool {
+        self.is_brief && self.is_spent()
+    }
 
     /// Whether no more text will be matched.
+    #[inline]
     pub fn is_spent(&self) -> bool {
-        self.caches_filled > Self::MAX_CACHES
+        self.caches_filled > self.most_caches()
     }
 }
 
@@ -66,7 +79,7 @@ impl Automaton {
         }
         let cache = &mut *self.caches.get();
         let before = cache.clear_count();
-        let last_clear = before + Effort::MAX_CACHES - effort.caches_filled;
+        let last_clear = before + effort.most_caches() - effort.caches_filled;
         let found = self.search(text, cache, last_clear);
         effort.caches_filled += cache.clear_count() - before;
         found == Some(true) && !effort.is_spent()

@@ -57,11 +57,7 @@ pub(super) async fn call(registry: Registry, args: &Call) -> Result<(), Failure>
 async fn save(registry: &Registry, name: &str, arguments: Arguments, path: &Path) -> Result<ToolResult, Failure> {
     let unwritable = |cause| error(format!("cannot write {}: {cause}", path.display()));
     let mut saving = Saving::start(path).map_err(unwritable)?;
-    let result = tokio::select! {
-        result = registry.deliver(name, arguments, Delivery::Body(&mut saving.file)) => result,
-        // Left to itself, the signal would end the process before the partial file is removed.
-        Ok(()) = tokio::signal::ctrl_c() => return Err(error("interrupted")),
-    };
+    let result = registry.deliver(name, arguments, Delivery::Body(&mut saving.file)).await;
     if result.success {
         saving.finish().await.map_err(unwritable)?;
     }

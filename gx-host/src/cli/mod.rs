@@ -4,6 +4,7 @@ mod args;
 #[cfg(feature = "agent")]
 mod ask;
 mod call;
+mod interrupt;
 mod list;
 mod output;
 mod save;
@@ -15,6 +16,7 @@ mod setup;
 mod test;
 
 use std::process::ExitCode;
+use std::sync::{Arc, OnceLock};
 
 use clap::Parser;
 use gx_runtime::{Client, ClientBuilder, Registry};
@@ -45,13 +47,18 @@ pub(crate) fn run(
 ) -> ExitCode {
     let Cli { command, options } = Cli::parse();
     let outcome = tokio::runtime::Runtime::new().map_err(error).and_then(|runtime| {
-        let (builder, built) = (Client::builder().token_store(TokenFiles::default()), std::cell::OnceCell::new());
+        let (builder, built) = (Client::builder().token_store(TokenFiles::default()), Arc::new(OnceLock::new()));
         let registry = |client: Client| registry(built.get_or_init(|| client).clone());
         let outcome = runtime.block_on(async {
             let setup = Setup::new(options, configure(builder), &registry)?;
             #[cfg(feature = "mcp")]
             let children = setup.children.clone();
-            let outcome = dispatch(command, setup).await;
+            let outcome = match command {
+                // A server lets its running calls finish.
+                #[cfg(feature = "mcp")]
+                Command::Serve(_) => dispatch(command, setup).await,
+                _ => interrupt::until_interrupted(dispatch(command, setup), Arc::clone(&built)).await,
+            };
             #[cfg(feature = "mcp")]
             children.exited().await;
             outcome
@@ -68,6 +75,7 @@ pub(crate) fn run(
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(Failure::Usage(_)) => ExitCode::from(2),
+        Err(Failure::Interrupted) => ExitCode::from(interrupt::EXIT_CODE),
         Err(_) => ExitCode::FAILURE,
     }
 }

@@ -5,6 +5,8 @@ use std::io::Write;
 
 /// Why a command did not finish.
 pub(super) enum Failure {
+    /// By Ctrl-C.
+    Interrupted,
     /// It was asked wrongly.
     Usage(String),
     /// It could not do its job.

@@ -56,8 +56,8 @@ impl HttpAccess {
         self
     }
 
-    /// Sets how long a client has to send a request's headers, and again its body: 30 seconds unless set.
-    /// In an app of your own, the headers have been read before gx sees the request.
+    /// Sets how long a client has to send a request's headers, again its body, and to take each next part of the
+    /// answer: 30 seconds unless set. In an app of your own, gx sees only the body arrive.
     pub fn read_timeout(self, timeout: Duration) -> Self {
         // hyper adds it to the time without a check.
         Self { read_timeout: Some(timeout.min(Duration::from_hours(24 * 365))), ..self }

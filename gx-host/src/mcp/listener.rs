@@ -10,6 +10,7 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
+use tokio_io_timeout::TimeoutStream;
 use tower_service::Service;
 
 use super::server::GRACE;
@@ -38,10 +39,13 @@ pub(super) async fn serve(
 
 async fn serve_connection(stream: TcpStream, app: Router, read_timeout: Duration, mut stopping: watch::Receiver<()>) {
     _ = stream.set_nodelay(true);
+    // A client that stops reading would otherwise keep its answer in memory.
+    let mut stream = TimeoutStream::new(stream);
+    stream.set_write_timeout(Some(read_timeout));
     let service = hyper::service::service_fn(move |request| app.clone().call(request));
     let mut builder = http1::Builder::new();
     builder.timer(TokioTimer::new()).header_read_timeout(read_timeout);
-    let mut connection = pin!(builder.serve_connection(TokioIo::new(stream), service));
+    let mut connection = pin!(builder.serve_connection(TokioIo::new(Box::pin(stream)), service));
     tokio::select! {
         _ = connection.as_mut() => return,
         _ = stopping.changed() => connection.as_mut().graceful_shutdown(),

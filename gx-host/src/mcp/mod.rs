@@ -5,6 +5,7 @@ mod child;
 mod config;
 mod connection;
 mod env_file;
+mod envelope;
 mod error;
 mod http;
 mod identity;

@@ -19,7 +19,12 @@ pub fn validate(record: &dyn Record) -> Result<(), InvalidInput> {
 /// Reads and checks a value that a caller or a model wrote as JSON.
 pub fn from_json<T: Blank>(json: &serde_json::Value) -> Result<T, InvalidInput> {
     let mut value = T::blank();
-    read_and_check(&mut value, Source::arguments(json), Mode::Repair).map(|()| value)
+    read_checked(&mut value, json).map(|()| value)
+}
+
+/// As [`from_json`], into a blank of any type.
+pub fn read_checked(blank: &mut dyn Typed, json: &serde_json::Value) -> Result<(), InvalidInput> {
+    read_and_check(blank, Source::arguments(json), Mode::Repair)
 }
 
 pub(super) fn read_and_check(target: &mut dyn Typed, source: Source<'_>, mode: Mode) -> Result<(), InvalidInput> {
@@ -51,7 +56,7 @@ pub(crate) fn read_result(target: &mut dyn Typed, result: &Value, budget: &Budge
     let mut violations = Violations::default();
     let mut reader = Reader::new(Mode::Open, &mut violations, Some(budget));
     reader.read(target, Source::Ordered(result), &[], &Path::Result);
-    if reader.is_over_budget() {
+    if reader.finish().is_err() {
         return Err(Misfit::TooLarge);
     }
     violations.into_result().map_err(|invalid| {

@@ -24,7 +24,7 @@ pub fn with_defaults<T: Blank + Record>() -> T {
 fn set_defaults(record: &mut dyn Record) {
     for (position, field) in record.fields().1.iter().enumerate() {
         if let Presence::Or(default) = field.1 {
-            read_default(record.field_mut(position), &default.to_value());
+            _ = read_default(record.field_mut(position), &default.to_value(), None);
         }
     }
 }

@@ -8,13 +8,12 @@ use gx_core::json::{Budget, MAX_DEPTH, Parser, Scrub, Token};
 use crate::codec::read::{Mode, Reader};
 use crate::codec::source::Source;
 use crate::codec::table::{Fields, Presence};
-use crate::codec::typed::{List, Place, Record, Typed};
+use crate::codec::typed::{List, Place, Record, Typed, address, boxed_size};
 use crate::codec::violation::{Path, Violations};
 
 pub(crate) struct Direct<'a> {
     parser: Parser<'a>,
     budget: &'a Budget,
-    scrub: Option<&'a dyn Scrub>,
     violations: Violations,
     /// For each field of each open record, whether its key has come.
     seen: Vec<Seen>,
@@ -31,7 +30,7 @@ enum Seen {
 impl<'a> Direct<'a> {
     pub fn new(text: &'a str, budget: &'a Budget, scrub: Option<&'a dyn Scrub>) -> Self {
         let parser = Parser::new(text, budget, scrub);
-        Self { parser, budget, scrub, violations: Violations::default(), seen: Vec::new(), unescaped: String::new() }
+        Self { parser, budget, violations: Violations::default(), seen: Vec::new(), unescaped: String::new() }
     }
 
     /// Reads a text of one value into `target`, which is a blank. Gives the number of values in it, at every depth.
@@ -52,6 +51,7 @@ impl<'a> Direct<'a> {
     }
 
     fn read(&mut self, target: &mut dyn Typed, key: Option<&str>, levels: usize) -> Option<()> {
+        let address = address(target);
         match (target.place(), self.parser.scanner.peek()?) {
             (Place::Text(place), b'"') => {
                 *place = self.text(key)?.to_owned();
@@ -63,7 +63,17 @@ impl<'a> Direct<'a> {
             }
             (Place::Optional(optional), b'n') => self.parser.scanner.token().ok().map(|_| optional.set_null()),
             (Place::Optional(optional), _) => self.read(optional.fill(), key, levels),
-            (Place::Record(record), b'{') if record.fields().2.is_none() => self.record(record, levels.checked_sub(1)?),
+            (Place::Record(record), b'{') if record.fields().2.is_none() => {
+                self.budget.spend(boxed_size(record, address)).ok()?;
+                self.record(record, levels.checked_sub(1)?)
+            }
+            (Place::Integer(place), b'0'..=b'9') if let Some(integer) = self.integer() => {
+                *place = integer;
+                Some(())
+            }
+            (Place::Bool(place), first @ (b't' | b'f')) => {
+                self.parser.scanner.token().ok().map(|_| *place = first == b't')
+            }
             (Place::List(list), b'[') => {
                 self.parser.scanner.token().ok()?;
                 let mut is_first = true;
@@ -72,7 +82,7 @@ impl<'a> Direct<'a> {
                 }
                 (levels > 0).then_some(())
             }
-            // A union must see its value more than once. A number or a boolean takes no allocation this way.
+            // A union must see its value more than once. A number takes no allocation this way.
             _ => {
                 let value = self.parser.whole_value(key, levels).ok()?;
                 self.by_reader(|reader| reader.read(target, Source::Ordered(&value), &[], &Path::Result))
@@ -80,12 +90,22 @@ impl<'a> Direct<'a> {
         }
     }
 
+    /// Takes the next number if it is a plain integer.
+    #[inline]
+    fn integer(&mut self) -> Option<i64> {
+        let mut ahead = self.parser.scanner;
+        let Ok(Token::Number(digits)) = ahead.token() else { return None };
+        let integer = digits.parse().ok().filter(|_| self.parser.scrub_for(digits).is_none())?;
+        self.parser.scanner = ahead;
+        Some(integer)
+    }
+
     #[inline]
     fn text(&mut self, key: Option<&str>) -> Option<&str> {
         let Token::String(quoted) = self.parser.scanner.token().ok()? else { return None };
         self.budget.allocate::<u8>(if quoted.has_escapes { quoted.raw.len() } else { 0 }).ok()?;
         let text = quoted.text(&mut self.unescaped);
-        let hidden = self.scrub.and_then(|scrub| scrub.text(text).or_else(|| scrub.field(key?, text)));
+        let hidden = self.parser.scrub_for(text).and_then(|scrub| scrub.text(text).or_else(|| scrub.field(key?, text)));
         hidden.is_none().then_some(text)
     }
 
@@ -132,6 +152,6 @@ impl<'a> Direct<'a> {
     fn by_reader(&mut self, work: impl FnOnce(&mut Reader<'_>)) -> Option<()> {
         let mut reader = Reader::new(Mode::Open, &mut self.violations, Some(self.budget));
         work(&mut reader);
-        (!reader.is_over_budget() && self.violations.is_empty()).then_some(())
+        (reader.finish().is_ok() && self.violations.is_empty()).then_some(())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use gx_core::json::{Budget, Number, Value};
+use gx_core::json::{Budget, Number, OverBudget, Value};
 use gx_core::rule::{self, Rule, Subject, Type};
 use gx_core::text::{listed, nearest};
 use serde_json::Value as Json;
@@ -11,7 +11,7 @@ use crate::codec::fit::{Fit, nearness};
 use crate::codec::scalar;
 use crate::codec::source::Source;
 use crate::codec::table::{Field, Fields, Member, Members, Presence, Rules, each};
-use crate::codec::typed::{Choice, List, Map, Place, Record, Typed, Union};
+use crate::codec::typed::{Choice, List, Map, Place, Record, Typed, Union, address, boxed_size};
 use crate::codec::violation::{Path, Violations};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -34,6 +34,8 @@ pub(crate) struct Reader<'r> {
     violations: &'r mut Violations,
     budget: Option<&'r Budget>,
     is_over_budget: bool,
+    /// The bytes in boxes. They are charged at the end, since those of a member that was only tried are freed.
+    boxed: usize,
     /// Whether a value has been read that may break a rule.
     needs_check: bool,
     /// Set while a member of a union is tried. Rules then count as they are met, and the first fault ends the trial.
@@ -52,6 +54,7 @@ impl<'r> Reader<'r> {
             violations,
             budget,
             is_over_budget: false,
+            boxed: 0,
             needs_check: matches!(mode, Mode::Open | Mode::Checked),
             trial: None,
             choices: None,
@@ -59,8 +62,14 @@ impl<'r> Reader<'r> {
         }
     }
 
-    pub fn is_over_budget(&self) -> bool {
-        self.is_over_budget
+    /// Says whether all that has been read fits the budget.
+    #[inline]
+    pub fn finish(self) -> Result<(), OverBudget> {
+        if self.is_over_budget {
+            Err(OverBudget)
+        } else {
+            self.budget.map_or(Ok(()), |budget| budget.spend(self.boxed))
+        }
     }
 
     /// False only if all that has been read is known to keep its rules.
@@ -74,7 +83,14 @@ impl<'r> Reader<'r> {
 
     #[inline]
     fn has_stopped(&self) -> bool {
-        self.is_over_budget || self.trial.is_some_and(|fit| fit.has_failed)
+        let has_said_enough = self.mode == Mode::Open && self.violations.is_incomplete();
+        self.is_over_budget || has_said_enough || self.trial.is_some_and(|fit| fit.has_failed)
+    }
+
+    #[inline]
+    fn hold_box(&mut self, bytes: usize) {
+        self.boxed += bytes;
+        self.is_over_budget |= self.budget.is_some_and(|budget| self.boxed > budget.left());
     }
 
     #[inline]
@@ -120,6 +136,7 @@ impl<'r> Reader<'r> {
 
     /// Reads `source` into `target`, which is a blank.
     pub fn read(&mut self, target: &mut dyn Typed, source: Source<'_>, rules: Rules, path: &Path<'_>) {
+        let address = address(target);
         let expected = match target.place() {
             Place::Nothing => return,
             Place::Text(place) if let Some(text) = source.as_str() => {
@@ -130,7 +147,10 @@ impl<'r> Reader<'r> {
             Place::Choice(choice) => return self.choice(choice, source, path),
             Place::Optional(optional) if source.is_null() => return optional.set_null(),
             Place::Optional(optional) => return self.read(optional.fill(), source, rules, path),
-            Place::Union(union) => return self.union(union, source, path),
+            Place::Union(union) => {
+                self.hold_box(boxed_size(union, address));
+                return self.union(union, source, path);
+            }
             Place::Json(place) => return self.json(source, path).into_iter().for_each(|json| *place = json),
             Place::Bytes(place) => match scalar::blob(source) {
                 Ok(blob) => {
@@ -159,7 +179,10 @@ impl<'r> Reader<'r> {
             Place::List(list) if let Some(count) = source.item_count() => {
                 return self.list(list, count, source, rules, path);
             }
-            Place::Record(record) if source.is_object() => return self.record(record, source, path),
+            Place::Record(record) if source.is_object() => {
+                self.hold_box(boxed_size(record, address));
+                return self.record(record, source, path);
+            }
             Place::Map(map) if source.is_object() => {
                 return source.entries().for_each(|(key, value)| self.entry(map, key, value, each(rules), path));
             }
@@ -204,7 +227,8 @@ impl<'r> Reader<'r> {
             Place::Float(place) => {
                 *place = number.as_f64();
                 self.note(0, usize::from(Number::Float(*place) != number));
-                Ok(())
+                // The rules hold for what is kept, which may have been rounded.
+                return self.judge(Subject::Number(Number::Float(*place)), rules);
             }
             _ => Ok(()),
         };
@@ -305,7 +329,9 @@ impl<'r> Reader<'r> {
             return self.read(target, value, rules, path);
         }
         match (presence, self.mode) {
-            (Presence::Or(default), _) => read_default(target, &default.to_value()),
+            (Presence::Or(default), _) => {
+                self.is_over_budget |= read_default(target, &default.to_value(), self.budget).is_err()
+            }
             (Presence::Optional, _) | (Presence::WriteOnly, Mode::Open) => {}
             (Presence::ReadOnly, mode) if mode != Mode::Open => {}
             // Servers leave out what is null, and `None` says the same.
@@ -343,8 +369,12 @@ impl<'r> Reader<'r> {
         }
         // A value that fits no member is looked at again, to name the faults of the nearest.
         let known = known.filter(|(_, fit)| !fit.has_failed);
+        let boxed = self.boxed;
         let (position, is_read) =
             known.map_or_else(|| self.choose(union, source, path), |(position, _)| (position, None));
+        if is_read.is_none() {
+            self.boxed = boxed;
+        }
         let fit = match (is_read, self.trial) {
             (Some(fit), _) => fit,
             (None, Some(_)) => self.try_member(union, position, source, path),
@@ -375,9 +405,10 @@ impl<'r> Reader<'r> {
         }
         let rank = |fit: Fit| (!fit.has_failed, fit.kept, std::cmp::Reverse(fit.flaws));
         let (mut best, shortcuts): (Option<(usize, Fit)>, _) = (None, self.shortcuts);
+        let boxed = self.boxed;
         for pass in [Mode::Exact, Mode::Repair].into_iter().take(if mode == Mode::Repair { 2 } else { 1 }) {
             for position in candidates() {
-                self.mode = if is_open { mode } else { pass };
+                (self.mode, self.boxed) = (if is_open { mode } else { pass }, boxed);
                 let fit = self.try_member(union, position, source, path);
                 self.mode = mode;
                 if !fit.has_failed && (!is_open || fit.flaws == 0) {
@@ -415,6 +446,9 @@ impl<'r> Reader<'r> {
 }
 
 /// Reads a default, which the generator has checked.
-pub(crate) fn read_default(target: &mut dyn Typed, default: &Value) {
-    Reader::new(Mode::Exact, &mut Violations::muted(), None).read(target, Source::Ordered(default), &[], &Path::Root);
+pub(crate) fn read_default(target: &mut dyn Typed, default: &Value, budget: Option<&Budget>) -> Result<(), OverBudget> {
+    let mut violations = Violations::muted();
+    let mut reader = Reader::new(Mode::Exact, &mut violations, budget);
+    reader.read(target, Source::Ordered(default), &[], &Path::Root);
+    reader.finish()
 }

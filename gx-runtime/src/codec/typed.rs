@@ -121,6 +121,17 @@ pub trait Map {
     fn entry(&mut self, key: &str) -> &mut dyn Typed;
 }
 
+#[inline]
+pub(crate) fn address<T: ?Sized>(value: &T) -> usize {
+    std::ptr::from_ref(value).addr()
+}
+
+/// The heap that `inner` takes, if the value at `holder` has given it as its place. A box gives one at another address.
+#[inline]
+pub(crate) fn boxed_size<T: ?Sized>(inner: &T, holder: usize) -> usize {
+    if address(inner) == holder { 0 } else { size_of_val(inner) }
+}
+
 impl Place<'_> {
     /// Whether `null` is a value here. Elsewhere, a field that is `null` is absent.
     #[inline]

@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 pub struct InvalidInput {
     violations: Vec<Violation>,
     incomplete: bool,
+    /// The check had only a brief allowance, which ran out. No user sees such an error.
+    #[serde(skip)]
+    pub(crate) was_cut_short: bool,
 }
 
 impl InvalidInput {
@@ -96,6 +99,18 @@ struct Recorded {
 impl Violations {
     const EACH_INPUT: usize = 10;
 
+    /// For a check that gives up on costly patterns.
+    #[inline]
+    pub fn brief() -> Self {
+        Self { effort: gx_core::pattern::Effort::BRIEF, ..Self::default() }
+    }
+
+    /// Whether some violation has found no room.
+    #[inline]
+    pub fn is_incomplete(&self) -> bool {
+        self.incomplete
+    }
+
     pub fn muted() -> Self {
         Self { muted: true, ..Self::default() }
     }
@@ -159,10 +174,11 @@ impl Violations {
 
     #[inline]
     pub fn into_result(self) -> Result<(), InvalidInput> {
-        if self.found.is_empty() {
+        let was_cut_short = self.effort.was_cut_short();
+        if self.found.is_empty() && !was_cut_short {
             return Ok(());
         }
         let violations = self.found.into_iter().map(|found| found.violation).collect();
-        Err(InvalidInput { violations, incomplete: self.incomplete })
+        Err(InvalidInput { violations, incomplete: self.incomplete, was_cut_short })
     }
 }

@@ -17,6 +17,11 @@ pub(crate) struct Label {
 
 impl Label {
     pub fn of(headers: &HeaderMap) -> Self {
+        if let Some(b"application/json" | b"application/json; charset=utf-8") =
+            headers.get(CONTENT_TYPE).map(AsRef::as_ref)
+        {
+            return Self { media: Media::Json, encoding: UTF_8 };
+        }
         let content_type = content_type(headers).unwrap_or_default();
         Self { media: Media::of(&content_type), encoding: charset(&content_type).unwrap_or(UTF_8) }
     }

@@ -39,6 +39,7 @@ enum Coding {
 impl Decoder {
     /// The decoder that a reply's headers call for, if any. `ranged` says that its request had a `Range`.
     pub fn new(headers: &HeaderMap, ranged: bool) -> Option<Self> {
+        headers.get(CONTENT_ENCODING)?;
         let labels = headers.get_all(CONTENT_ENCODING).iter().flat_map(|all| all.as_bytes().split(|own| *own == b','));
         let labels = labels.map(|label| String::from_utf8_lossy(label.trim_ascii()).to_ascii_lowercase());
         let state = match &*labels.filter(|label| is_coding(label)).collect::<Vec<_>>().join(", ") {

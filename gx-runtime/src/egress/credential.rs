@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use gx_core::policy::{Key, KeyUse, OAuth2, Piece};
 use gx_core::wire::{encoded, fits_header};
-use http::header::{AUTHORIZATION, HeaderName, HeaderValue};
+use http::header::{AUTHORIZATION, COOKIE, HeaderMap, HeaderName, HeaderValue};
 use url::Url;
 
 use super::oauth::OAuthClient;
@@ -69,6 +69,7 @@ impl Credential {
     /// Adds the credential to one attempt. A token is added by whoever has fetched it.
     pub fn apply(&self, request: &mut reqwest::Request) {
         match &self.form {
+            Attachment::Header(name, value) if name == COOKIE => add_cookie(request.headers_mut(), value),
             Attachment::Header(name, value) => _ = request.headers_mut().insert(name, value.clone()),
             Attachment::Basic(value, ..) => _ = request.headers_mut().insert(AUTHORIZATION, value.clone()),
             Attachment::Query(name) => set_parameter(request.url_mut(), name, &self.value),
@@ -164,6 +165,16 @@ async fn oauth_client(
         in_body: oauth.credentials_in_body,
         refresh,
     })
+}
+
+/// Puts `cookie` after the request's others, and drops any of its name.
+fn add_cookie(headers: &mut HeaderMap, cookie: &HeaderValue) {
+    let name = |pair: &str| pair.split('=').next().unwrap_or_default().to_owned();
+    let [others, own] = [headers.get(COOKIE), Some(cookie)]
+        .map(|value| String::from_utf8_lossy(value.map_or(&[], HeaderValue::as_bytes)));
+    let others = others.split(';').map(str::trim).filter(|pair| !pair.is_empty() && name(pair) != name(&own));
+    let joined = sensitive(others.flat_map(|pair| [pair, "; "]).chain([&*own]).collect());
+    headers.insert(COOKIE, joined.unwrap_or_else(|| cookie.clone()));
 }
 
 /// Puts the parameter last, and drops any of that name that a server or a function has put there.

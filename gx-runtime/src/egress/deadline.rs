@@ -19,7 +19,11 @@ pub(crate) struct Deadline {
 
 impl Deadline {
     pub fn new(timeout: Duration) -> Self {
-        Self { timeout, at: Arc::new(Mutex::new(Instant::now() + timeout)), latest: None }
+        Self::counted_from(Instant::now(), timeout)
+    }
+
+    pub fn counted_from(start: Instant, timeout: Duration) -> Self {
+        Self { timeout, at: Arc::new(Mutex::new(start + timeout)), latest: None }
     }
 
     /// This deadline, but never past `latest`.

@@ -1,6 +1,7 @@
 //! Takes one request through its redirects, retries and renewed tokens to a reply.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use http::header::{AUTHORIZATION, LOCATION, RANGE};
@@ -65,6 +66,10 @@ impl Session {
         let mut chances = Chances { retries: Retries::new(), refused_token: None };
         for _ in 0..=MOST_REDIRECTS {
             let response = self.attempt(&hop, &reach, &mut chances).await?;
+            let is_accepted = response.status().is_success() || response.status() == StatusCode::SEE_OTHER;
+            if is_http_tool && is_accepted && !self.can_repeat(&hop) {
+                self.accepted.store(response.status().as_u16(), Ordering::Relaxed);
+            }
             match response.headers().get(LOCATION).filter(|_| hop.follows(response.status())) {
                 Some(location) => {
                     hop.follow(response.status(), location.as_bytes(), self.guard(), &self.redactor)?;
@@ -76,11 +81,16 @@ impl Session {
         Err(Error::Refused(format!("the server redirected more than {MOST_REDIRECTS} times")))
     }
 
+    fn can_repeat(&self, hop: &Hop) -> bool {
+        matches!(hop.method, Method::GET | Method::HEAD | Method::OPTIONS)
+            || self.tool().read_only
+            || self.tool().idempotent
+    }
+
     /// Sends one hop, again if it is safe to and the failure may pass.
     async fn attempt(&self, hop: &Hop, reach: &Reach, chances: &mut Chances) -> Result<reqwest::Response, Error> {
-        let (tool, transport) = (self.tool(), &self.egress.transport);
-        let is_safe = matches!(hop.method, Method::GET | Method::HEAD | Method::OPTIONS);
-        let repeatable = transport.may_recover() && (is_safe || tool.read_only || tool.idempotent);
+        let transport = &self.egress.transport;
+        let repeatable = transport.may_recover() && self.can_repeat(hop);
         loop {
             let mut request = hop.request();
             let token = self.authenticate(&mut request, hop, chances.refused_token.as_ref()).await?;
@@ -144,10 +154,12 @@ impl Session {
     async fn receive(&self, response: reqwest::Response, hop: Hop) -> Result<Incoming, Error> {
         let ranged = hop.headers.contains_key(RANGE);
         let incoming = Incoming::new(response, hop.method, hop.url, hop.origin.host, ranged, self.span.clone());
+        if incoming.status.is_success() { Ok(incoming) } else { Err(Box::pin(self.refusal(incoming)).await) }
+    }
+
+    /// The error for a reply outside 2xx.
+    async fn refusal(&self, incoming: Incoming) -> Error {
         let (status, redactor) = (incoming.status, &self.redactor);
-        if status.is_success() {
-            return Ok(incoming);
-        }
         // More is read than kept, so that a key that lies across the cut is still recognised.
         let until = Instant::now() + ERROR_BODY_WAIT.min(self.deadline().left() / 2);
         let kept = StatusError::kept(&incoming.headers);
@@ -157,6 +169,12 @@ impl Session {
         // A body that broke off may end in the first part of a key, which nothing could recognise.
         let sure = if is_whole { text.len() } else { text.len().saturating_sub(self.longest_echo()) };
         let body = redactor.start_of(&text, sure.min(kept));
-        Err(Error::Status(Box::new(StatusError { status, headers: reply.headers, body, message: None })))
+        Error::Status(Box::new(StatusError {
+            status,
+            headers: reply.headers,
+            body,
+            message: None,
+            note: String::new(),
+        }))
     }
 }

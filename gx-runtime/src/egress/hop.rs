@@ -61,7 +61,7 @@ impl Hop {
     /// Measures the body's files, if it has any. Sending them puts `deadline` off.
     pub async fn prepare_upload(&mut self, deadline: Option<&Deadline>) -> Result<(), Error> {
         if let Some(content) = self.body.take_if(|body| !body.files.is_empty()) {
-            self.upload = Some(Upload::new(content, deadline.cloned()).await?);
+            self.upload = Some(Box::pin(Upload::new(content, deadline.cloned())).await?);
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use gx_core::host::Host;
 use http::header::{CONTENT_ENCODING, CONTENT_LENGTH};
-use http::{HeaderMap, Method, StatusCode};
+use http::{HeaderMap, HeaderValue, Method, StatusCode, Version};
 use tokio::time::Instant;
 use tracing::Span;
 use url::Url;
@@ -14,6 +14,8 @@ use crate::error::Error;
 
 /// A `Content-Length` is only a claim, so no more than this is reserved on its word.
 const MOST_RESERVED: usize = 4 << 20;
+
+const SMALL_BODY: u64 = 16 << 10;
 
 /// The headers and the body may echo keys, so it has no `Debug`.
 pub(crate) struct Incoming {
@@ -38,6 +40,10 @@ impl Incoming {
         span: Span,
     ) -> Self {
         let mut headers = std::mem::take(response.headers_mut());
+        if response.version() < Version::HTTP_2 && response.content_length().is_none_or(|length| length > SMALL_BODY) {
+            // The values are slices of the connection's buffer, which a long body makes large and a result would keep.
+            headers.values_mut().for_each(|own| *own = HeaderValue::from_bytes(own.as_bytes()).unwrap_or(own.clone()));
+        }
         let decoder = Decoder::new(&headers, ranged).filter(|_| response.content_length() != Some(0));
         if decoder.is_some() {
             // These describe bytes that nobody above sees.

@@ -39,20 +39,20 @@ fn holds(request: &Request, name: &str) -> bool {
 
 /// `has_pairs` says that `text` is a query or a form, where `env[NAME]=1` names a field and holds no mark.
 fn is_in(text: &[u8], name: &str, has_pairs: bool) -> bool {
-    let ends_in = |text: &[u8], end: &[u8]| {
-        text.len().checked_sub(end.len()).is_some_and(|at| text[at..].eq_ignore_ascii_case(end))
-    };
-    let starts_in =
-        |text: &[u8], start: &[u8]| text.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start));
     let has_mark = |text: &[u8]| {
-        memmem::find_iter(text, name).any(|at| {
-            let (before, after) = (&text[..at], &text[at + name.len()..]);
-            (ends_in(before, b"[") || ends_in(before, b"%5B")) && (starts_in(after, b"]") || starts_in(after, b"%5D"))
+        memchr::memchr2_iter(b'[', b'%', text).any(|at| {
+            let inside = after(&text[at..], b'[', b"%5B").and_then(|inside| inside.strip_prefix(name.as_bytes()));
+            inside.and_then(|rest| after(rest, b']', b"%5D")).is_some()
         })
     };
     let value_has_mark = |pair: &[u8]| has_mark(memchr::memchr(b'=', pair).map_or(pair, |at| &pair[at..]));
-    text.len() > name.len()
-        && if has_pairs { text.split(|byte| *byte == b'&').any(value_has_mark) } else { has_mark(text) }
+    has_mark(text) && (!has_pairs || text.split(|byte| *byte == b'&').any(value_has_mark))
+}
+
+/// What follows `bracket`, if `text` starts with that, as it is or `encoded`.
+fn after<'t>(text: &'t [u8], bracket: u8, encoded: &[u8; 3]) -> Option<&'t [u8]> {
+    let escaped = || text.split_first_chunk::<3>().filter(|(start, _)| start.eq_ignore_ascii_case(encoded));
+    text.strip_prefix(&[bracket]).or_else(|| Some(escaped()?.1))
 }
 
 /// A file that was read as text goes back as base64, with the mark at any of three offsets.

@@ -10,6 +10,7 @@ mod fill;
 mod guard;
 mod hop;
 pub(crate) mod incoming;
+mod key_cache;
 mod keys;
 mod marks;
 mod network;

@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU16, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use gx_core::host::Host;
@@ -10,11 +10,11 @@ use gx_core::json::Budget;
 use tracing::Span;
 
 use super::deadline::Deadline;
-use super::echoes;
 use super::guard::Guard;
-use super::keys::Keys;
+use super::key_cache::ReadyKeys;
 use super::shared::Egress;
 use super::site::Site;
+use crate::blocking::{MOST_INLINE, by_size};
 use crate::error::Error;
 use crate::redact::{Redactor, Secret};
 use crate::tool::Tool;
@@ -24,17 +24,17 @@ pub(crate) struct Session {
     pub(super) egress: Arc<Egress>,
     tool: &'static Tool,
     caller: Option<Arc<str>>,
-    keys: Keys,
+    ready: Arc<ReadyKeys>,
     pub(super) redactor: Arc<Redactor>,
     longest_key: AtomicUsize,
     deadline: Deadline,
     pub(super) span: Span,
     attempts: AtomicUsize,
+    /// The status with which the server has accepted an http tool's write, or 0.
+    pub(super) accepted: AtomicU16,
 }
 
 impl Session {
-    /// The most bytes that [`Self::compute`] works on in place.
-    pub const MOST_INLINE: usize = 1 << 20;
     const LONGEST_INLINE: Duration = Duration::from_millis(20);
 
     /// Fetches every key that the tool declares, so that a missing one stops the call before anything is sent.
@@ -45,13 +45,10 @@ impl Session {
         deadline: Deadline,
         span: Span,
     ) -> Result<Self, Error> {
-        let (keys, unusable) = egress.fetch_keys(tool, caller.as_ref()).await;
-        if let Some(first) = unusable.into_iter().next() {
-            return Err(first.into());
-        }
-        let longest_key = keys.sent.iter().map(|own| own.value.len()).max().unwrap_or(0).into();
-        let redactor = Arc::new(echoes::redactor(&egress.key_sets, &keys));
-        Ok(Self { egress, tool, caller, keys, redactor, longest_key, deadline, span, attempts: 0.into() })
+        let ready = egress.ready_keys(tool, caller.as_ref()).await?;
+        let longest_key = ready.keys.sent.iter().map(|own| own.value.len()).max().unwrap_or(0).into();
+        let (redactor, attempts, accepted) = (Arc::new(ready.redactor.for_another_call()), 0.into(), 0.into());
+        Ok(Self { egress, tool, caller, ready, redactor, longest_key, deadline, span, attempts, accepted })
     }
 
     pub fn tool(&self) -> &'static Tool {
@@ -73,15 +70,19 @@ impl Session {
 
     /// The pass-in keys and vault hosts: the only values that leave this module.
     pub fn readable(&self) -> Vec<(String, String)> {
-        self.keys.readable.iter().map(|(name, value)| ((*name).to_owned(), value.clone())).collect()
+        self.ready.keys.readable.iter().map(|(name, value)| ((*name).to_owned(), value.clone())).collect()
     }
 
     /// The API's base URL, without a final slash.
     pub fn base_url(&self) -> Option<&str> {
-        self.keys.base.as_ref().map(Site::prefix)
+        self.ready.keys.base.as_ref().map(Site::prefix)
     }
 
+    /// `error` with keys hidden. If it came after a write was accepted, it says so, since a caller would try again.
     pub fn scrub(&self, mut error: Error) -> Error {
+        if let status @ 1.. = self.accepted.load(Ordering::Relaxed) {
+            error.note_accepted(status);
+        }
         error.rewrite(&|text| self.redactor.message(text));
         error
     }
@@ -93,13 +94,7 @@ impl Session {
         work: impl FnOnce(&Redactor) -> Result<T, Error> + Send + 'static,
     ) -> Result<T, Error> {
         let redactor = self.redactor();
-        let outcome = if bytes <= Self::MOST_INLINE {
-            work(&redactor)
-        } else {
-            let done = tokio::task::spawn_blocking(move || work(&redactor)).await;
-            done.map_err(|error| Error::Crashed { detail: error.to_string() })?
-        };
-        self.unless_late(outcome)
+        self.unless_late(by_size(bytes, move || work(&redactor)).await?)
     }
 
     /// As [`Self::compute`], for `work` that the size of `subject` does not bound, as that of a `pick`. It gets the
@@ -111,7 +106,7 @@ impl Session {
         work: impl Fn(&S, &Budget) -> Result<T, Error> + Send + 'static,
     ) -> Result<(S, T), Error> {
         let limit = self.tool.policy.reply_limit();
-        if bytes <= Self::MOST_INLINE {
+        if bytes <= MOST_INLINE {
             // Work that turns out to be long starts again on another thread.
             let started = Instant::now();
             let budget = Budget::new(limit).stopping_when(move || started.elapsed() > Self::LONGEST_INLINE);
@@ -132,7 +127,7 @@ impl Session {
     }
 
     pub(super) fn guard(&self) -> Guard<'_> {
-        Guard { policy: &self.tool.policy, keys: &self.keys }
+        Guard { policy: &self.tool.policy, keys: &self.ready.keys }
     }
 
     /// The addresses that a function may connect to for `host` and `port`.

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::echoes;
+use super::key_cache::{KeyCache, KeyVersion, ReadyKeys};
 use super::keys::Keys;
 use super::network::Network;
 use super::oauth::{SharedStore, Tokens};
@@ -18,21 +20,43 @@ pub(crate) struct Egress {
     pub keys: KeySource,
     pub(super) tokens: Tokens,
     pub(super) transport: Arc<dyn Transport>,
-    pub(super) key_sets: Arc<KeySetCache>,
+    key_sets: Arc<KeySetCache>,
+    ready: KeyCache,
 }
 
 impl Egress {
     pub fn new(keys: KeySource, store: Option<SharedStore>, network: Network) -> Self {
-        Self { keys, tokens: Tokens::new(store), transport: Arc::new(network), key_sets: Arc::default() }
+        let (key_sets, ready) = Default::default();
+        Self { keys, tokens: Tokens::new(store), transport: Arc::new(network), key_sets, ready }
     }
 
     /// An egress with made-up keys, which answers every request with `reply`.
     pub fn canned(reply: &'static CannedReply) -> Self {
-        let (tokens, key_sets) = Default::default();
-        Self { keys: KeySource::MadeUp, tokens, transport: Arc::new(reply), key_sets }
+        let (tokens, key_sets, ready) = Default::default();
+        Self { keys: KeySource::MadeUp, tokens, transport: Arc::new(reply), key_sets, ready }
     }
 
-    pub(super) async fn fetch_keys(&self, tool: &'static Tool, caller: Option<&Arc<str>>) -> (Keys, Vec<Unusable>) {
+    /// Every key that the tool declares, or the first that cannot be used.
+    pub(super) async fn ready_keys(
+        &self,
+        tool: &'static Tool,
+        caller: Option<&Arc<str>>,
+    ) -> Result<Arc<ReadyKeys>, Unusable> {
+        let version = KeyVersion::of(&tool.policy, Lookup { source: &self.keys, tool: tool.name, caller });
+        if let Some(ready) = self.ready.get(&tool.policy, &version) {
+            return Ok(ready);
+        }
+        // Boxed, so that a call with ready keys does not carry the size of this.
+        let (keys, unusable) = Box::pin(self.fetch_keys(tool, caller)).await;
+        if let Some(first) = unusable.into_iter().next() {
+            return Err(first);
+        }
+        let ready = Arc::new(ReadyKeys { redactor: echoes::redactor(&self.key_sets, &keys), keys, version });
+        self.ready.put(&tool.policy, &ready);
+        Ok(ready)
+    }
+
+    async fn fetch_keys(&self, tool: &'static Tool, caller: Option<&Arc<str>>) -> (Keys, Vec<Unusable>) {
         let lookup = Lookup { source: &self.keys, tool: tool.name, caller };
         let (keys, mut unusable) = Keys::fetch(&tool.policy, lookup).await;
         let refreshed = keys.sent.iter().filter_map(|own| own.oauth()?.refresh.as_ref());

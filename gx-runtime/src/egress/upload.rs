@@ -14,6 +14,7 @@ use http_body::{Frame, SizeHint};
 use tokio::task::{JoinHandle, spawn_blocking};
 
 use super::deadline::Deadline;
+use crate::blocking::off_thread;
 use crate::error::Error;
 use crate::request::{BodyContent, FilePart};
 
@@ -38,7 +39,7 @@ impl Upload {
             let sizes = sizes.collect::<Result<_, _>>()?;
             Ok(Arc::new(Self { content, sizes, fault: OnceLock::new(), deadline }))
         };
-        spawn_blocking(measure).await.map_err(|cause| Error::Crashed { detail: cause.to_string() })?
+        off_thread(measure).await?
     }
 
     pub fn length(&self) -> u64 {

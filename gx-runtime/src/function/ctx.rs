@@ -204,7 +204,7 @@ fn read(outcome: &mut Outcome, read: Read) -> Result<Data, Error> {
     read(outcome, &Budget::new(limit)).map_err(|failure| match (failure.general(tool), &outcome.head) {
         (Some(error), _) => error,
         (None, Some(head)) => {
-            failure.of_reply(head.status, &head.raw, &outcome.value.to_json(), &Redactor::default(), limit)
+            failure.of_reply(head.status, &head.raw, &outcome.value().to_json(), &Redactor::default(), limit)
         }
         (None, None) => failure.of_function(tool),
     })

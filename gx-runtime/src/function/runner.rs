@@ -32,26 +32,26 @@ impl Runner {
         let _ = count;
     }
 
-    /// Runs `function` and gives its result. With `input`, it has a memory limit. `is_nested` says that
-    /// another function is waiting for it.
+    /// Runs `function` and gives its result. With `input`, it has a memory limit. `depth` is how many
+    /// functions are waiting for it.
     pub async fn run(
         &self,
         session: &Arc<Session>,
         function: Function,
         input: Option<String>,
         callee: Callee,
-        is_nested: bool,
+        depth: usize,
     ) -> Result<Returned, Error> {
         let (tool, link) = (session.tool(), LocalLink::new(session, callee)?);
         #[cfg(not(unix))]
-        let _ = is_nested;
+        let _ = depth;
         match input.filter(|_| !self.in_process) {
             None => {
                 let ctx = Ctx::new(tool, link.grant(), Box::new(link), Arc::clone(&self.state));
                 thread::run(function, ctx, self.abandoned.of(tool)).await
             }
             #[cfg(unix)]
-            Some(input) if worker::is_enabled() => self.workers.call(link, input, is_nested).await.map(Returned::Json),
+            Some(input) if worker::is_enabled() => self.workers.call(link, input, depth).await.map(Returned::Json),
             Some(_) if cfg!(unix) => Err(Error::Unavailable(format!(
                 "{} has a memory limit, so it runs in a worker process. Make \
              `gx_runtime::enable_workers(tools::registry);` the first line of main, \

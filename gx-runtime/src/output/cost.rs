@@ -2,6 +2,12 @@
 
 use gx_core::json::{Budget, OverBudget, Value};
 
+/// About the size of `value` as text, or more than `most` if it is larger than that.
+pub(crate) fn text_size(value: &Value, most: usize) -> usize {
+    let budget = Budget::new(most);
+    charge_rendering(value, &budget).map_or(usize::MAX, |()| most - budget.left())
+}
+
 /// Charges for the most that `value` can take as text in any format. Values share parts, so this can far
 /// exceed what the value itself takes.
 pub(crate) fn charge_rendering(value: &Value, budget: &Budget) -> Result<(), OverBudget> {

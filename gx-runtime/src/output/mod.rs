@@ -36,7 +36,7 @@ pub struct Output<T = ()> {
 #[derive(Clone)]
 pub(crate) struct Outcome {
     pub tool: &'static Tool,
-    pub value: Value,
+    value: Value,
     pub content: Content,
     pub head: Option<Head>,
     pub has_more: bool,
@@ -48,7 +48,7 @@ pub(crate) struct Outcome {
 pub(crate) enum Content {
     /// Itself.
     Value,
-    /// This JSON, which a typed call has not needed as a value. The value is null, so read it by [`Outcome::value`].
+    /// This JSON, which a typed call has not needed as a value.
     Unparsed(Unparsed),
     /// An empty body.
     Empty,
@@ -128,8 +128,20 @@ impl Outcome {
         Self { tool, value, content: Content::Value, head: None, has_more: false, hidden_keys: Vec::new() }
     }
 
+    #[must_use]
+    pub fn with_content(self, content: Content, has_more: bool) -> Self {
+        Self { content, has_more, ..self }
+    }
+
     pub fn value(&self) -> &Value {
         self.parsed().map_or(&self.value, |(value, _)| value)
+    }
+
+    pub fn set_value(&mut self, value: Value) {
+        if matches!(self.content, Content::Unparsed(_)) {
+            self.content = Content::Value;
+        }
+        self.value = value;
     }
 
     fn parsed(&self) -> Option<&(Value, Vec<&'static str>)> {

@@ -125,6 +125,10 @@ fn forms(value: &str) -> Forms {
         }));
     }
     let encoded = encoded.into_iter().map(String::into_bytes).filter(|form| form.len() >= SHORTEST);
+    // Without the zero at its end, this is found in UTF-16 of either byte order.
+    let mut wide: Vec<u8> = value.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    wide.pop_if(|last| *last == 0);
+    let wide = (Likeness::of(value) == Likeness::Distinct).then_some(wide);
     // A form's `+` is a space.
     let spellings = [value.to_owned(), value.replace(' ', "+"), value.replace('+', " ")];
     // JSON's `\b` and `\f` are not removed from texts, where they may be a backslash and the start of a key.
@@ -139,5 +143,5 @@ fn forms(value: &str) -> Forms {
         let likeness = Likeness::of(&String::from_utf8_lossy(&form));
         (form, likeness)
     });
-    written.chain(encoded.map(|form| (form, Likeness::Distinct))).collect()
+    written.chain(encoded.chain(wide).map(|form| (form, Likeness::Distinct))).collect()
 }

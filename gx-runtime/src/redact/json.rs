@@ -36,6 +36,10 @@ impl Redactor {
 }
 
 impl Scrub for Redactor {
+    fn shortest(&self) -> usize {
+        self.set().map_or(usize::MAX, |set| set.in_results().shortest())
+    }
+
     fn text(&self, text: &str) -> Option<String> {
         self.hide_in_result(text.as_bytes()).map(into_text)
     }

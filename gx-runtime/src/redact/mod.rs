@@ -1,6 +1,6 @@
 //! Finds keys in what a server sends back, however it has encoded them, and hides them.
 //!
-//! A key has a few `forms` (itself, hex, base64). All forms of all keys are looked for at once (`literals`), in the
+//! A key has a few `forms` (itself, hex, base64, UTF-16). All forms of all keys are looked for at once (`literals`), in the
 //! text and again under each layer of `escapes` (`search`). This module uses nothing else of the runtime.
 
 mod cache;

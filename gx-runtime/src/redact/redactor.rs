@@ -65,6 +65,12 @@ impl Redactor {
         Self { keys: Version::of(set), cache: Some(Arc::clone(cache)), notes: Mutex::default() }
     }
 
+    /// A redactor that starts with what this one knows, and has hidden nothing yet.
+    pub(crate) fn for_another_call(&self) -> Self {
+        let notes = Notes { neighbours: self.notes().neighbours.clone(), hidden: Vec::new() };
+        Self { keys: Version::of(self.latest().set.clone()), cache: self.cache.clone(), notes: Mutex::new(notes) }
+    }
+
     /// Hides `secret` too from now on, such as a token that has just been fetched.
     pub fn add(&self, secret: Secret<'_>) {
         let _one_at_a_time = self.notes();

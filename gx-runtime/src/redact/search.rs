@@ -58,10 +58,16 @@ impl Searcher {
         Self { literals: Literals::new(texts), forms }
     }
 
+    /// The length of the shortest text that can hold a key.
+    #[inline]
+    pub fn shortest(&self) -> usize {
+        self.literals.shortest()
+    }
+
     /// False only if `text` holds no key. It is all that most strings of a reply pay.
     #[inline]
     pub fn may_be_in(&self, text: &[u8]) -> bool {
-        text.len() >= self.literals.shortest()
+        text.len() >= self.shortest()
             && (self.literals.may_be_in(text)
                 || memchr::memchr3(b'%', b'\\', b'&', text).is_some()
                 || line_breaks(text).next().is_some())

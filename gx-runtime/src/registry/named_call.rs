@@ -8,13 +8,14 @@ use serde_json::Value as Json;
 use tokio::io::AsyncWrite;
 
 use crate::action::Call;
+use crate::blocking::{MOST_INLINE, by_size, off_thread};
 use crate::call::Dispatcher;
 use crate::codec::read::Mode;
 use crate::codec::violation::{InvalidInput, Violations};
 use crate::decode::label::essence;
 use crate::error::Error;
 use crate::output::Outcome;
-use crate::output::cost::charge_rendering;
+use crate::output::cost::{charge_rendering, text_size};
 use crate::paging::arguments::{counted_on, cursor_value, input, with_input};
 use crate::paging::pager::Pager;
 use crate::paging::parameters::arguments_for;
@@ -74,29 +75,47 @@ impl NamedCall<'_> {
     }
 
     pub fn prepare(&self) -> Result<Prepared, InvalidInput> {
-        self.read().map(|(_, prepared)| prepared)
+        read(self.tool, self.arguments, self.mode, Violations::default()).map(|(_, prepared)| prepared)
     }
 
-    fn read(&self) -> Result<(Box<dyn Call>, Prepared), InvalidInput> {
-        let mut violations = Violations::default();
-        let input = self.arguments.read(self.tool, self.mode, &mut violations);
-        Prepared::checked(self.tool, &*input, violations).map(|prepared| (input, prepared))
+    /// The input and its call. Patterns that turn out to be costly are matched on another thread.
+    async fn read(&self) -> Result<(Box<dyn Call>, Prepared), Error> {
+        let (tool, mode) = (self.tool, self.mode);
+        match read(tool, self.arguments, mode, Violations::brief()) {
+            Err(invalid) if invalid.was_cut_short => {
+                let arguments = self.arguments.clone();
+                Ok(off_thread(move || read(tool, &arguments, mode, Violations::default())).await??)
+            }
+            read => Ok(read?),
+        }
     }
 
     async fn content(&self, purpose: Purpose, limit: usize) -> Result<ToolResult, Error> {
-        let Finished { outcome, data, page } = self.dispatcher.run(self.tool, self.prepare(), purpose).await?;
+        let (input, prepared) = match self.read().await {
+            Ok((input, prepared)) => (self.tool.paging.map(|_| input), Ok(prepared)),
+            Err(invalid) => (None, Err(invalid)),
+        };
+        let Finished { outcome, data, page } = self.dispatcher.run(self.tool, prepared, purpose).await?;
         let holds_key = |next: &Json| outcome.head.iter().any(|head| head.redactor.is_in(next.to_string().as_bytes()));
-        let next = page.and_then(|page| self.next_arguments(page)).filter(|next| !holds_key(next));
-        Ok(success(outcome, Presentation { limit, ..self.presentation }, next, take(data)?))
+        let next = page.and_then(|page| self.next_arguments(&*input?, page)).filter(|next| !holds_key(next));
+        let (size, typed) = (text_size(outcome.value(), MOST_INLINE), take(data)?);
+        let (format, fields) = (self.presentation.format, self.presentation.fields.map(<[_]>::to_vec));
+        by_size(size, move || success(outcome, Presentation { format, limit, fields: fields.as_deref() }, next, typed))
+            .await
     }
 
     /// The arguments as they were given, but repaired, and with what differs for the page after `page`.
-    fn next_arguments(&self, Page { url, next, .. }: Page) -> Option<Json> {
-        let next = next.filter(|_| !self.arguments.has_files())?;
-        let current = serde_json::to_value(self.read().ok()?.0.view()).ok()?;
+    fn next_arguments(&self, current: &dyn Call, Page { url, next, is_get, .. }: Page) -> Option<Json> {
+        // The pages are those of a write's result, after a 303. Another call would write again.
+        let has_written = is_get && !self.tool.read_only && self.tool.request.is_some_and(|own| own.method != "GET");
+        let next = next.filter(|_| !self.arguments.has_files() && !has_written)?;
+        let current = serde_json::to_value(current.view()).ok()?;
         let mut given = current.clone();
         if let Some(named) = self.arguments.json().as_object() {
-            given.as_object_mut()?.retain(|name, _| named.contains_key(name));
+            // An object that gains the cursor loses its default, so that is written out.
+            let changed =
+                if let Next::Cursor(path, _) | Next::Count { input: path, .. } = &next { path.first() } else { None };
+            given.as_object_mut()?.retain(|name, _| named.contains_key(name) || changed == Some(&&**name));
         }
         let (path, value) = match next {
             Next::Url(link) => return arguments_for(self.tool, given, &url, &url.join(&link).ok()?),
@@ -124,21 +143,21 @@ impl NamedCall<'_> {
         if is_too_large {
             return Err(self.tool.policy.too_large());
         }
-        let (content, _) =
-            Outcome::new(self.tool, rows.into_iter().collect()).render_within(self.presentation.format, usize::MAX);
+        let (outcome, format) = (Outcome::new(self.tool, rows.into_iter().collect()), self.presentation.format);
+        let (content, _) = off_thread(move || outcome.render_within(format, usize::MAX)).await?;
         Ok(ToolResult { content, ..summary })
     }
 
     async fn each_row(&self, on_row: OnRow<'_>) -> Result<ToolResult, Error> {
         let purpose = Purpose { read: |_, _| Ok(Box::new(())), extent: Extent::Rows, ..Purpose::CHECKED };
-        let mut pager = Pager::new(self.dispatcher.clone(), self.tool, &*self.read()?.0, purpose);
+        let mut pager = Pager::new(self.dispatcher.clone(), self.tool, &*self.read().await?.0, purpose);
         let (mut count, mut hidden_keys) = (0, std::collections::BTreeSet::new());
         loop {
             match pager.next().await {
                 Ok(None) => break,
                 Ok(Some(Finished { outcome, .. })) => {
-                    hidden_keys.extend(outcome.hidden_keys);
-                    if hand_over(&outcome.value, on_row, &mut count).is_break() {
+                    hidden_keys.extend(outcome.hidden_keys.iter().copied());
+                    if hand_over(outcome.value(), on_row, &mut count).is_break() {
                         break;
                     }
                 }
@@ -155,7 +174,7 @@ impl NamedCall<'_> {
 
     async fn each_value(&self, on_row: OnRow<'_>) -> Result<ToolResult, Error> {
         let (mut values, mut count) =
-            (Values::open(self.dispatcher, self.tool, self.prepare(), Purpose::UNTYPED).await?, 0);
+            (Values::open(self.dispatcher, self.tool, Ok(self.read().await?.1), Purpose::UNTYPED).await?, 0);
         while let Some(rows) = values.next().await? {
             if hand_over(&take(rows)?, on_row, &mut count).is_break() {
                 break;
@@ -165,10 +184,20 @@ impl NamedCall<'_> {
     }
 
     async fn body(&self, writer: &mut (dyn AsyncWrite + Send + Unpin)) -> Result<ToolResult, Error> {
-        let written = download(self.dispatcher, self.tool, self.prepare(), writer).await?;
+        let written = download(self.dispatcher, self.tool, Ok(self.read().await?.1), writer).await?;
         let content = format!("saved: {}, {} bytes", essence(written.headers()), written.size());
         Ok(ToolResult::ok(content).with("status", written.status().as_u16()).with("size", written.size()))
     }
+}
+
+fn read(
+    tool: &Tool,
+    arguments: &Arguments,
+    mode: Mode,
+    mut violations: Violations,
+) -> Result<(Box<dyn Call>, Prepared), InvalidInput> {
+    let input = arguments.read(tool, mode, &mut violations);
+    Prepared::checked(tool, &*input, violations).map(|prepared| (input, prepared))
 }
 
 fn hand_over(rows: &Value, on_row: OnRow<'_>, count: &mut usize) -> ControlFlow<()> {

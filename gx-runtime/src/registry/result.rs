@@ -37,9 +37,11 @@ pub(super) fn success(
     next: Option<Json>,
     mut typed: Option<Json>,
 ) -> ToolResult {
-    let (whole, mut warning) = (outcome.value.clone(), None);
+    let (whole, mut warning) = (outcome.value().clone(), None);
     if let Some(fields) = fields.filter(|_| matches!(outcome.content, Content::Value | Content::Text(_))) {
-        (outcome.value, warning) = select(&whole, fields, limit);
+        let kept;
+        (kept, warning) = select(&whole, fields, limit);
+        outcome.set_value(kept);
     }
     let can_advise = fields.is_some() && warning.is_none();
     let more = outcome.has_more.then(|| next.as_ref().map_or(Outcome::MORE.into(), more_with));

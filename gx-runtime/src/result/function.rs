@@ -6,7 +6,7 @@ use gx_core::pick::Need;
 use crate::decode::json::Parser;
 use crate::error::Error;
 use crate::output::Outcome;
-use crate::output::cost::charge_rendering;
+use crate::output::cost::{charge_rendering, text_size};
 use crate::redact::Redactor;
 use crate::result::failure::Failure;
 use crate::result::purpose::{Extent, Finished, Purpose};
@@ -23,9 +23,8 @@ pub(crate) enum Returned {
 impl Returned {
     /// About its size as text, or more than `most` if it is larger than that.
     pub fn size(&self, most: usize) -> usize {
-        let budget = Budget::new(most);
         match self {
-            Self::Value(value) => charge_rendering(value, &budget).map_or(usize::MAX, |()| most - budget.left()),
+            Self::Value(value) => text_size(value, most),
             Self::Json(json) => json.len(),
         }
     }
@@ -51,7 +50,8 @@ impl Returned {
         if purpose.extent == Extent::Rows && value.as_array().is_none() {
             return Err(Failure::Unusable("the function's result is not a list, so it has no rows".into()));
         }
-        let mut outcome = Outcome { hidden_keys: redactor.hidden(), ..Outcome::new(tool, value) };
+        let mut outcome = Outcome::new(tool, value);
+        outcome.hidden_keys = redactor.hidden();
         Ok(Finished { data: (purpose.read)(&mut outcome, budget)?, outcome, page: None })
     }
 }

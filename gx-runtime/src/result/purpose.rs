@@ -78,7 +78,7 @@ impl Purpose {
     pub const FOR_FUNCTION: Self = Self { read: typed::<()>, is_typed: true, ..Self::CHECKED };
 
     /// Gives the result's `Value`.
-    pub const UNTYPED: Self = Self { read: |outcome, _| Ok(Box::new(outcome.value.clone())), ..Self::CHECKED };
+    pub const UNTYPED: Self = Self { read: |outcome, _| Ok(Box::new(outcome.value().clone())), ..Self::CHECKED };
 
     /// Gives `T`.
     pub fn typed<T: Blank + Send + 'static>(extent: Extent) -> Self {
@@ -133,10 +133,10 @@ fn for_model(outcome: &mut Outcome, budget: &Budget) -> Result<Data, Failure> {
         return Ok(Box::new(None::<serde_json::Value>));
     }
     checked(outcome, budget)?;
-    let source = Source::Ordered(&outcome.value);
+    let source = Source::Ordered(outcome.value());
     budget.spend(source.measure().1)?;
     // A protocol writes the copy as text in turn.
-    charge_rendering(&outcome.value, budget)?;
+    charge_rendering(outcome.value(), budget)?;
     Ok(Box::new(source.to_json()))
 }
 
@@ -145,9 +145,11 @@ fn through_type(outcome: &mut Outcome, budget: &Budget) -> Result<Data, Failure>
         fit(&mut *typed, outcome, budget)?;
         // A body that is kept whole has nothing to lose in its type, which holds it with no key hidden.
         if outcome.body().is_none() {
-            charge_rendering(&outcome.value, budget)?;
-            outcome.value = to_value(&typed.view())
-                .map_err(|why| Failure::Unusable(format!("its type cannot be written: {why}")))?;
+            charge_rendering(outcome.value(), budget)?;
+            outcome.set_value(
+                to_value(&typed.view())
+                    .map_err(|why| Failure::Unusable(format!("its type cannot be written: {why}")))?,
+            );
         }
     }
     for_model(outcome, budget)

@@ -45,8 +45,7 @@ impl WholeReply {
         let label = Label::of(&self.head.raw);
         if let Some((data, json)) = self.read_directly(label, purpose) {
             let link = next_link(&self.head.raw);
-            let (content, has_more) = (Content::Unparsed(json), link.is_some());
-            let outcome = Outcome { content, has_more, ..Outcome::new(self.tool, Value::Null) };
+            let outcome = Outcome::new(self.tool, Value::Null).with_content(Content::Unparsed(json), link.is_some());
             return Ok(Interpreted {
                 outcome,
                 data,
@@ -61,8 +60,9 @@ impl WholeReply {
         read.map_err(|failure| self.error(failure, label))
     }
 
-    pub fn finish(self, Interpreted { outcome, data, next, items_hash }: Interpreted) -> Finished {
-        let outcome = Outcome { hidden_keys: self.head.redactor.hidden(), head: Some(self.head), ..outcome };
+    pub fn finish(self, Interpreted { mut outcome, data, next, items_hash }: Interpreted) -> Finished {
+        outcome.hidden_keys = self.head.redactor.hidden();
+        outcome.head = Some(self.head);
         Finished { outcome, data, page: Some(Page { url: self.url, is_get: self.is_get, next, items_hash }) }
     }
 
@@ -133,7 +133,7 @@ impl WholeReply {
             (None, _) => (Value::Null, Content::Empty),
         };
         let has_more = if tool.paging.is_some() { next.is_some() } else { next_link(&head.raw).is_some() };
-        Ok((Outcome { content, has_more, ..Outcome::new(tool, value) }, next, items_hash))
+        Ok((Outcome::new(tool, value).with_content(content, has_more), next, items_hash))
     }
 
     fn decode(&self, label: Label, purpose: Purpose, parser: Parser<'_>) -> Result<Decoded, DecodeError> {

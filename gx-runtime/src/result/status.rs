@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use gx_core::json::{self, Budget};
 
+use crate::blocking::MOST_INLINE;
 use crate::decode::body::Decoded;
 use crate::error::Error;
 use crate::output::cost::charge_rendering;
@@ -18,6 +19,8 @@ pub(crate) fn with_message(tool: &Tool, mut error: Error) -> Error {
     if let (Error::Status(reply), Some(expr)) = (&mut error, tool.error_message) {
         let budget = &Budget::new(tool.policy.reply_limit());
         let parsed = json::parse_needed(&reply.body, &gx_core::pick::Need::All, budget, None);
+        // Work is charged too, so this keeps it short enough to be done in place.
+        let budget = &Budget::new(budget.left().min(4 * MOST_INLINE));
         // The egress has hidden the keys already.
         let head = &Head::new(reply.status, reply.headers.clone(), Arc::default());
         let subject = Subject { head, body: &parsed.map_or(Decoded::Empty, Decoded::Json), budget, hides_keys: false };

@@ -14,8 +14,8 @@ pub(super) fn fit(target: &mut dyn Typed, outcome: &mut Outcome, budget: &Budget
     match (&outcome.content, target.place()) {
         (_, Place::Nothing) => return Ok(()),
         // An empty file is a file, and an empty page has no rows.
-        (Content::Empty, Place::Text(_) | Place::Bytes(_)) => outcome.value = Value::string(""),
-        (Content::Empty, Place::List(_)) if outcome.tool.paging.is_some() => outcome.value = Value::from_iter([]),
+        (Content::Empty, Place::Text(_) | Place::Bytes(_)) => outcome.set_value(Value::string("")),
+        (Content::Empty, Place::List(_)) if outcome.tool.paging.is_some() => outcome.set_value(Value::from_iter([])),
         _ => {}
     }
     match &outcome.content {
@@ -26,8 +26,8 @@ pub(super) fn fit(target: &mut dyn Typed, outcome: &mut Outcome, budget: &Budget
         }
         _ => {}
     }
-    read_result(target, &outcome.value, budget).map_err(|misfit| match misfit {
-        Misfit::Differs(places) => Failure::misfit(&places, &outcome.value),
+    read_result(target, outcome.value(), budget).map_err(|misfit| match misfit {
+        Misfit::Differs(places) => Failure::misfit(&places, outcome.value()),
         Misfit::TooLarge => Failure::TooLarge,
     })
 }

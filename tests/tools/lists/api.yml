@@ -11,3 +11,18 @@ inputs:
   state: {type: string, required: false}
 types:
   Thing: {type: object, properties: {id: {type: integer}, note: {type: string, required: false}}}
+  Wide:
+    type: object
+    properties:
+      f0: {type: string, required: false}
+      f1: {type: string, required: false}
+      f2: {type: string, required: false}
+      f3: {type: string, required: false}
+      f4: {type: string, required: false}
+      f5: {type: string, required: false}
+      f6: {type: string, required: false}
+      f7: {type: string, required: false}
+      f8: {type: string, required: false}
+      f9: {type: string, required: false}
+      f10: {type: string, required: false}
+      f11: {type: string, required: false}

@@ -1,6 +1,6 @@
 //! Each caller's access tokens, fetched once however many calls wait for them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex};
 
 use tokio::sync::watch;
@@ -16,6 +16,9 @@ use crate::sync::lock;
 
 /// Past this many, the token that has gone unused for longest is forgotten. It is fetched again when it is needed.
 const MOST_TOKENS: usize = 10_000;
+
+/// How far a key provider, or a call that has been running, may lag behind the newest refresh token.
+const MOST_REMEMBERED: usize = 16;
 
 type Fetched = Result<Arc<Token>, Error>;
 
@@ -34,6 +37,8 @@ pub(in crate::egress) struct Tokens {
 struct TokenSlot {
     /// The looked-up refresh token that `token` and `flight` come from.
     granted_by: Option<String>,
+    /// The refresh tokens of this grant, the newest last.
+    chain: VecDeque<String>,
     token: Option<Arc<Token>>,
     flight: Option<Flight>,
     last_used: Instant,
@@ -50,6 +55,9 @@ impl Tokens {
 
     pub async fn finish_renewals(&self) {
         self.renewals.closed().await;
+        if let Some(refresher) = &self.refresher {
+            refresher.save_held().await;
+        }
     }
 
     /// A token for `client` that is not `refused`.
@@ -68,8 +76,8 @@ impl Tokens {
                 if let Some(token) = slot.token.as_ref().filter(|token| token.is_fresh()) {
                     return Ok(Arc::clone(token));
                 }
-                let is_own = slot.flight.is_none();
-                let flight = slot.flight.get_or_insert_with(|| self.start(client, endpoint)).clone();
+                let (is_own, granted_by) = (slot.flight.is_none(), slot.granted_by.clone());
+                let flight = slot.flight.get_or_insert_with(|| self.start(client, granted_by, endpoint)).clone();
                 (flight, is_own, slot.token.clone())
             };
             let _waiting = TokenWait { client, deadline };
@@ -101,18 +109,26 @@ impl Tokens {
             }
         }
         let new = || {
-            Arc::new(Mutex::new(TokenSlot { granted_by: None, token: None, flight: None, last_used: Instant::now() }))
+            Arc::new(Mutex::new(TokenSlot {
+                granted_by: None,
+                chain: VecDeque::new(),
+                token: None,
+                flight: None,
+                last_used: Instant::now(),
+            }))
         };
         Arc::clone(slots.entry(key).or_insert_with(new))
     }
 
-    fn start(&self, client: &Arc<OAuthClient>, endpoint: &Endpoint) -> Flight {
+    fn start(&self, client: &Arc<OAuthClient>, granted_by: Option<String>, endpoint: &Endpoint) -> Flight {
         let (client, endpoint, refresher) = (Arc::clone(client), endpoint.clone(), self.refresher.clone());
         let ((sender, flight), renewing) =
             (watch::channel(None), client.refresh.as_ref().map(|_| self.renewals.subscribe()));
         tokio::spawn(async move {
-            let token = match (&client.refresh, refresher) {
-                (Some((name, first)), Some(refresher)) => refresher.renew(&client, name, first, &endpoint).await,
+            let token = match (&client.refresh, granted_by, refresher) {
+                (Some((name, _)), Some(first), Some(refresher)) => {
+                    refresher.renew(&client, name, &first, &endpoint).await
+                }
                 _ => {
                     let deadline = Deadline::new(endpoint.timeout);
                     deadline.bound(endpoint.ask(&client, None, &deadline)).await.and_then(|answer| answer.token())
@@ -131,15 +147,22 @@ impl TokenSlot {
         self.last_used = Instant::now();
         let has_ended = |flight: &mut Flight| flight.has_changed().is_err() || flight.borrow().is_some();
         if let Some(Ok(token)) = self.flight.take_if(has_ended).and_then(|flight| flight.borrow().clone()) {
+            self.chain.extend(token.refresh.clone().filter(|newest| self.chain.back() != Some(newest)));
+            self.chain.drain(..self.chain.len().saturating_sub(MOST_REMEMBERED));
             self.token = Some(token);
         }
-        let looked_up = client.refresh.as_ref().map(|(_, first)| first);
-        if self.granted_by.as_ref() != looked_up {
-            // Unless the provider has only caught up with the store, this is another grant, perhaps to another account.
-            if self.token.as_ref().is_none_or(|token| token.refresh.as_ref() != looked_up) {
+        match client.refresh.as_ref().map(|(_, first)| first) {
+            None => {}
+            Some(own) if self.granted_by.as_ref() == Some(own) => {}
+            // The provider has caught up with the store.
+            Some(own) if self.chain.back() == Some(own) => self.granted_by = Some(own.clone()),
+            // It has been spent, so the store must be asked under the same id as before.
+            Some(own) if self.chain.contains(own) => {}
+            // Another grant, perhaps to another account.
+            Some(own) => {
                 (self.token, self.flight) = (None, None);
+                (self.granted_by, self.chain) = (Some(own.clone()), VecDeque::from([own.clone()]));
             }
-            self.granted_by = looked_up.cloned();
         }
         self.token.take_if(|token| refused.is_some_and(|refused| Arc::ptr_eq(token, refused)));
     }

@@ -22,7 +22,7 @@ type Turn = Arc<tokio::sync::Mutex<Option<String>>>;
 pub(super) struct Refresher {
     store: SharedStore,
     /// The grants that are in use or hold an unsaved token, by the key of their [`TokenId`].
-    turns: Mutex<HashMap<String, Turn>>,
+    turns: Mutex<HashMap<String, (TokenId, Turn)>>,
 }
 
 impl Refresher {
@@ -58,10 +58,25 @@ impl Refresher {
         answer.token()
     }
 
+    /// Offers the store each token that it has failed to take. A failure is logged.
+    pub async fn save_held(&self) {
+        let (turns, deadline) = (Vec::from_iter(lock(&self.turns).values().cloned()), Deadline::new(GRACE));
+        for (id, turn) in turns {
+            let Ok(mut unsaved) = turn.try_lock() else { continue };
+            let Some(token) = unsaved.clone() else { continue };
+            let locking = async { self.store.lock(&id).await.map_err(failed(id.name, "locked", &token)) };
+            if let Ok(_locked) = deadline.bound(locking).await {
+                _ = self.save(&id, &mut unsaved, &deadline).await;
+            }
+        }
+    }
+
     fn turn(&self, id: &TokenId) -> Turn {
         let mut turns = lock(&self.turns);
-        turns.retain(|_, turn| Arc::strong_count(turn) > 1 || turn.try_lock().is_ok_and(|unsaved| unsaved.is_some()));
-        Arc::clone(turns.entry(id.key.clone()).or_default())
+        turns.retain(|_, (_, turn)| {
+            Arc::strong_count(turn) > 1 || turn.try_lock().is_ok_and(|unsaved| unsaved.is_some())
+        });
+        Arc::clone(&turns.entry(id.key.clone()).or_insert_with(|| (id.clone(), Turn::default())).1)
     }
 
     async fn save(&self, id: &TokenId, unsaved: &mut Option<String>, deadline: &Deadline) -> Result<(), Error> {

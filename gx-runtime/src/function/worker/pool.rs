@@ -19,7 +19,9 @@ use crate::tool::Tool;
 pub(crate) struct WorkerPool {
     /// Oldest first. A worker serves one tool, so no other tool's code sees its pass-in keys.
     idle: Mutex<Vec<Worker>>,
-    seats: Seats,
+    size: usize,
+    /// For each depth of calls. Functions that held every seat would otherwise wait for each other.
+    seats: Mutex<Vec<Arc<Seats>>>,
 }
 
 impl Default for WorkerPool {
@@ -30,7 +32,14 @@ impl Default for WorkerPool {
 
 impl WorkerPool {
     pub fn new(size: usize) -> Self {
-        Self { idle: Mutex::default(), seats: Seats::new(size) }
+        Self { idle: Mutex::default(), size, seats: Mutex::default() }
+    }
+
+    fn seats(&self, depth: usize) -> Arc<Seats> {
+        let mut seats = lock(&self.seats);
+        let count = seats.len().max(depth + 1);
+        seats.resize_with(count, || Arc::new(Seats::new(self.size)));
+        Arc::clone(&seats[depth])
     }
 
     /// Runs one call. Dropping the future, as the deadline does, kills the worker.
@@ -38,11 +47,11 @@ impl WorkerPool {
         &self,
         link: LocalLink,
         input: String,
-        is_nested: bool,
+        depth: usize,
     ) -> Result<String, Error> {
-        // Functions that hold every seat would otherwise wait for each other.
-        let _seat = if is_nested { None } else { Some(self.seats.take(link.session.tool().name).await) };
-        let worker = self.take(link.session.tool());
+        let seats = self.seats(depth);
+        let _seat = seats.take(link.session.tool().name).await;
+        let worker = self.take(link.session.tool(), seats.free());
         let worker =
             worker.map_err(|error| Error::Unavailable(format!("no worker process could be started: {error}")))?;
         *lock(&worker.redactor) = link.session.redactor();
@@ -55,7 +64,7 @@ impl WorkerPool {
         }
     }
 
-    fn take(&self, tool: &'static Tool) -> io::Result<Worker> {
+    fn take(&self, tool: &'static Tool, free: usize) -> io::Result<Worker> {
         let mut idle = lock(&self.idle);
         while let Some(position) = idle.iter().rposition(|worker| worker.tool.module == tool.module) {
             let mut worker = idle.remove(position);
@@ -64,7 +73,7 @@ impl WorkerPool {
             }
         }
         // Idle workers take the free seats, so one of them makes way.
-        let excess = idle.len().saturating_sub(self.seats.free());
+        let excess = idle.len().saturating_sub(free);
         idle.drain(..excess);
         drop(idle);
         Worker::start(tool)

@@ -120,22 +120,17 @@ impl WireOutcome {
         let value = parse(payload.get(..self.value_length)?)?;
         let body = Bytes::from(payload).slice(self.value_length..);
         let head = |(status, headers)| output::head::Head::new(status, headers, Arc::default());
-        Some(Outcome {
-            content: match self.content {
-                WireContent::Value => output::Content::Value,
-                WireContent::Empty => output::Content::Empty,
-                WireContent::Text => output::Content::Text(body),
-                WireContent::Binary(content_type) => output::Content::Binary(body, content_type),
-            },
-            head: self.head.map(WireHead::into_parts).map(head),
-            has_more: self.has_more,
-            hidden_keys: self
-                .hidden_keys
-                .iter()
-                .filter_map(|name| tool.policy.key_names().find(|own| own == name))
-                .collect(),
-            ..Outcome::new(tool, value)
-        })
+        let content = match self.content {
+            WireContent::Value => output::Content::Value,
+            WireContent::Empty => output::Content::Empty,
+            WireContent::Text => output::Content::Text(body),
+            WireContent::Binary(content_type) => output::Content::Binary(body, content_type),
+        };
+        let mut outcome = Outcome::new(tool, value).with_content(content, self.has_more);
+        outcome.head = self.head.map(WireHead::into_parts).map(head);
+        outcome.hidden_keys =
+            self.hidden_keys.iter().filter_map(|name| tool.policy.key_names().find(|own| own == name)).collect();
+        Some(outcome)
     }
 }
 
@@ -149,7 +144,7 @@ pub(super) enum WireError {
     InvalidInput(InvalidInput),
     MissingKey { name: String, problem: String },
     Refused(String),
-    Status { head: WireHead, body: String, message: Option<String> },
+    Status { head: WireHead, body: String, message: Option<String>, note: String },
     Timeout(Duration),
     TooLarge(usize),
     BadReply(String, Option<(WireHead, String)>),
@@ -169,6 +164,7 @@ impl From<Error> for WireError {
                 head: WireHead::new(reply.status, &reply.headers),
                 body: reply.body,
                 message: reply.message,
+                note: reply.note,
             },
             Error::Timeout { limit } => Self::Timeout(limit),
             Error::TooLarge { limit } => Self::TooLarge(limit),
@@ -193,9 +189,9 @@ impl From<WireError> for Error {
             WireError::InvalidInput(invalid) => Self::InvalidInput(invalid),
             WireError::MissingKey { name, problem } => Self::MissingKey { name, problem },
             WireError::Refused(why) => Self::Refused(why),
-            WireError::Status { head, body, message } => {
+            WireError::Status { head, body, message, note } => {
                 let (status, headers) = head.into_parts();
-                Self::Status(Box::new(StatusError { status, headers, body, message }))
+                Self::Status(Box::new(StatusError { status, headers, body, message, note }))
             }
             WireError::Timeout(limit) => Self::Timeout { limit },
             WireError::TooLarge(limit) => Self::TooLarge { limit },
