@@ -7,6 +7,7 @@ use tracing::field::Empty;
 use tracing::{Instrument, Span};
 use url::Url;
 
+use crate::action::Call;
 use crate::blocking::MOST_INLINE;
 use crate::codec::read::Mode;
 use crate::egress::{Deadline, Egress, Session};
@@ -18,6 +19,7 @@ use crate::prepared::Prepared;
 use crate::result::purpose::{Finished, Purpose};
 use crate::result::reply::WholeReply;
 use crate::result::status::with_message;
+use crate::sync::BoxFuture;
 use crate::tool::Tool;
 
 /// How many functions can wait for each other.
@@ -34,6 +36,17 @@ pub(crate) struct Dispatcher {
 }
 
 impl Dispatcher {
+    /// Runs a typed call. Behind the box, the road is compiled here once, and not again in each user's crate.
+    #[inline(never)]
+    pub fn call(
+        &self,
+        tool: &'static Tool,
+        input: Box<dyn Call>,
+        purpose: Purpose,
+    ) -> BoxFuture<'_, Result<Finished, Error>> {
+        Box::pin(async move { self.run(tool, Prepared::without_blocking(tool, input).await, purpose).await })
+    }
+
     /// Runs a call within its deadline and its span.
     pub fn run(
         &self,

@@ -9,7 +9,6 @@ use crate::egress::{Egress, KeyRequest, KeySource, Network, NetworkSettings, Sha
 use crate::error::Error;
 use crate::function::Runner;
 use crate::output::Output;
-use crate::prepared::Prepared;
 use crate::result::purpose::{Extent, Purpose};
 use crate::test_case::CannedReply;
 use crate::tool::{Tool, ToolInput};
@@ -47,8 +46,7 @@ impl Client {
     /// # Errors
     /// See [`Error`].
     pub async fn call<I: ToolInput>(&self, input: I) -> Result<Output<I::Data>, Error> {
-        let prepared = Prepared::without_blocking(I::tool(), Box::new(input)).await;
-        self.dispatcher.run(I::tool(), prepared, Purpose::typed::<I::Data>(Extent::One)).await?.into_output()
+        self.dispatcher.call(I::tool(), Box::new(input), Purpose::typed::<I::Data>(Extent::One)).await?.into_output()
     }
 
     /// The keys, vault hosts, base URLs and other names that these tools need, with the tools that they call, and that

@@ -9,15 +9,17 @@ use tokio::io::AsyncWrite;
 
 use crate::call::Dispatcher;
 use crate::client::Client;
+use crate::codec::typed::Blank;
 use crate::codec::violation::InvalidInput;
 use crate::error::Error;
 use crate::output::Output;
 use crate::output::download::Download;
 use crate::paging::pager::Pager;
 use crate::prepared::Prepared;
-use crate::result::purpose::{Data, Extent, Finished, Purpose, take};
+use crate::result::purpose::{Extent, Finished, Purpose, take};
 use crate::streaming::download::download;
-use crate::streaming::values::Values;
+use crate::streaming::values::{Advance, Values};
+use crate::sync::BoxFuture;
 use crate::tool::{Tool, ToolInput};
 
 /// A [`Stream`] of pages, rows or values. It fetches nothing until it is polled, and dropping it cancels its call.
@@ -50,7 +52,10 @@ impl Client {
     /// It holds one page at a time.
     pub fn rows<I: ToolInput>(&self, input: I) -> Results<I::Row> {
         let pager = Pager::new(self.dispatcher.clone(), I::tool(), &input, Purpose::typed::<Vec<I::Row>>(Extent::Rows));
-        rows_of(each_page(pager).map_ok(|page| page.data))
+        let each = |page: Result<Finished, Error>| {
+            take::<Vec<I::Row>>(page?.data).map(|rows| stream::iter(rows.into_iter().map(Ok)))
+        };
+        Results(Box::pin(each_page(pager).map(each).try_flatten()))
     }
 
     /// The values of an NDJSON or event stream as they arrive, each through `pick`.
@@ -58,7 +63,10 @@ impl Client {
     /// The tool's `memory` bounds one value, and its `timeout` each wait for more bytes.
     pub fn stream<I: ToolInput>(&self, input: I) -> Results<I::Row> {
         let prepared = Prepared::new(I::tool(), &input);
-        rows_of(each_value(self.dispatcher.clone(), I::tool(), prepared, Purpose::typed::<Vec<I::Row>>(Extent::Rows)))
+        let opening = open(self.dispatcher.clone(), I::tool(), prepared, Purpose::typed::<Vec<I::Row>>(Extent::Rows));
+        let rows =
+            stream::once(opening).map_ok(|values| stream::try_unfold((values, Vec::new().into_iter()), next_row));
+        Results(Box::pin(rows.try_flatten().fuse()))
     }
 
     /// Writes the reply's body to `writer` as it arrives, and flushes it. No key is hidden in it.
@@ -81,26 +89,35 @@ impl Client {
 
 // These two are not generic, so that no tool compiles its own copy of the call.
 
+#[inline(never)]
 fn each_page(pager: Pager) -> BoxStream<'static, Result<Finished, Error>> {
     Box::pin(stream::try_unfold(pager, |mut pager| async { Ok(pager.next().await?.map(|page| (page, pager))) }).fuse())
 }
 
-fn each_value(
+#[inline(never)]
+fn open(
     dispatcher: Dispatcher,
     tool: &'static Tool,
     prepared: Result<Prepared, InvalidInput>,
     purpose: Purpose,
-) -> BoxStream<'static, Result<Data, Error>> {
-    let opening = async move {
-        let values = Values::open(&dispatcher, tool, prepared, purpose).await?;
-        Ok::<_, Error>(stream::try_unfold(values, |mut values| async {
-            Ok(values.next().await?.map(|rows| (rows, values)))
-        }))
-    };
-    Box::pin(stream::once(opening).try_flatten().fuse())
+) -> BoxFuture<'static, Result<Box<Values>, Error>> {
+    Box::pin(async move { Values::open(&dispatcher, tool, prepared, purpose).await.map(Box::new) })
 }
 
-fn rows_of<T: Send + 'static>(lists: impl Stream<Item = Result<Data, Error>> + Send + 'static) -> Results<T> {
-    let each = |list: Result<Data, Error>| take::<Vec<T>>(list?).map(|rows| stream::iter(rows.into_iter().map(Ok)));
-    Results(Box::pin(lists.map(each).try_flatten()))
+/// A stream, and the rows that are left of its last value.
+type Unread<T> = (Box<Values>, std::vec::IntoIter<T>);
+
+/// Rows are read one by one, so that each can reuse the memory that the last one freed.
+async fn next_row<T: Blank + 'static>((mut values, mut rows): Unread<T>) -> Result<Option<(T, Unread<T>)>, Error> {
+    loop {
+        let regular = || Some(T::blank()).and_then(|mut row| values.read_regular(&mut row).then_some(row));
+        if let Some(row) = rows.next().or_else(regular) {
+            return Ok(Some((row, (values, rows))));
+        }
+        match values.advance().await? {
+            Advance::Rows(list) => rows = take::<Vec<T>>(list)?.into_iter(),
+            Advance::Arrived => {}
+            Advance::Ended => return Ok(None),
+        }
+    }
 }

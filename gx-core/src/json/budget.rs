@@ -16,6 +16,7 @@ impl Budget {
     const OVERHEAD: usize = 32;
 
     /// A budget of `bytes`.
+    #[inline]
     pub fn new(bytes: usize) -> Self {
         Self { left: Cell::new(bytes), must_stop: None, was_stopped: Cell::new(false) }
     }
@@ -43,7 +44,8 @@ impl Budget {
         let before = self.left.get();
         let after = before.checked_sub(bytes).ok_or(OverBudget)?;
         self.left.set(after);
-        if before >> 20 == after >> 20 { Ok(()) } else { self.stop_if_told() }
+        // A budget is mostly whole megabytes, and its first byte should not count as one of them.
+        if before.wrapping_sub(1) >> 20 == after.wrapping_sub(1) >> 20 { Ok(()) } else { self.stop_if_told() }
     }
 
     #[cold]

@@ -61,6 +61,7 @@ pub struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     /// A parser at the start of `source`.
+    #[inline]
     pub fn new(source: &'a str, budget: &'a Budget, scrub: Option<&'a dyn Scrub>) -> Self {
         let (scanner, shortest_scrubbed) = (Scanner::new(source), scrub.map_or(usize::MAX, Scrub::shortest));
         Self {

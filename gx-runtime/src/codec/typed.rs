@@ -121,6 +121,14 @@ pub trait Map {
     fn entry(&mut self, key: &str) -> &mut dyn Typed;
 }
 
+/// The place of `target`, inside any `Option`.
+pub(crate) fn filled(target: &mut dyn Typed) -> Place<'_> {
+    match target.place() {
+        Place::Optional(optional) => filled(optional.fill()),
+        place => place,
+    }
+}
+
 #[inline]
 pub(crate) fn address<T: ?Sized>(value: &T) -> usize {
     std::ptr::from_ref(value).addr()

@@ -16,6 +16,8 @@ pub(crate) struct Splitter {
     /// The last piece as text, and how much of it has been taken.
     text: String,
     taken: usize,
+    /// Where its last whole line ends.
+    lines_end: usize,
     framing: Framing,
 }
 
@@ -42,7 +44,7 @@ impl Splitter {
     pub fn new(label: Label) -> Self {
         let framing =
             if label.media == Media::Events { Framing::Undecided } else { Framing::Sequence(Sequence::default()) };
-        Self { charset: Some(label.encoding.new_decoder()), text: String::new(), taken: 0, framing }
+        Self { charset: Some(label.encoding.new_decoder()), text: String::new(), taken: 0, lines_end: 0, framing }
     }
 
     /// Takes the next piece of the body, or `None` for its end.
@@ -52,6 +54,7 @@ impl Splitter {
         self.text.drain(..std::mem::take(&mut self.taken));
         self.text.reserve(charset.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
         _ = charset.decode_to_string(bytes, &mut self.text, piece.is_none());
+        self.lines_end = memchr::memrchr(b'\n', self.text.as_bytes()).unwrap_or(0);
         self.charset.take_if(|_| piece.is_none());
     }
 
@@ -82,9 +85,11 @@ impl Splitter {
         Ok(text.map(|text| Item { text, is_event: matches!(self.framing, Framing::Events(_)) }))
     }
 
-    /// The text that has been fed and not taken, if a JSON value is next in it.
+    /// The whole lines that have been fed and not taken, if a JSON value is next in them.
+    #[inline]
     pub fn between_values(&self) -> Option<&str> {
-        matches!(&self.framing, Framing::Sequence(values) if values.held() == 0).then(|| &self.text[self.taken..])
+        matches!(&self.framing, Framing::Sequence(values) if values.held() == 0)
+            .then(|| self.text.get(self.taken..self.lines_end))?
     }
 
     /// Takes the first bytes of [`between_values`](Self::between_values), which hold whole values.

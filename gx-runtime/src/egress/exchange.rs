@@ -59,8 +59,7 @@ impl Session {
 
     /// `is_http_tool` says that the request is the one in the tool's file, which spells its host out.
     async fn exchange(&self, mut hop: Hop, is_http_tool: bool) -> Result<Incoming, Error> {
-        let home = is_http_tool.then(|| hop.origin.host.clone());
-        let mut reach = self.guard().allow(&hop.origin, home.as_ref())?;
+        let (mut reach, mut home) = (self.guard().allow(&hop.origin, is_http_tool.then_some(&hop.origin.host))?, None);
         // A function has one deadline, which a worker is killed at.
         hop.prepare_upload(is_http_tool.then(|| self.deadline())).await?;
         let mut chances = Chances { retries: Retries::new(), refused_token: None };
@@ -72,6 +71,7 @@ impl Session {
             }
             match response.headers().get(LOCATION).filter(|_| hop.follows(response.status())) {
                 Some(location) => {
+                    home = home.or_else(|| is_http_tool.then(|| hop.origin.host.clone()));
                     hop.follow(response.status(), location.as_bytes(), self.guard(), &self.redactor)?;
                     reach = self.guard().allow(&hop.origin, home.as_ref()).map_err(as_redirect)?;
                 }

@@ -1,7 +1,9 @@
 //! One request of a chain of redirects, and the keys that it may carry.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
+use bytes::Bytes;
 use gx_core::policy::KeyUse;
 use gx_core::wire::{encoded, fits_header, is_managed_header};
 use http::header::{self, HeaderMap, HeaderName, HeaderValue};
@@ -45,9 +47,14 @@ impl Hop {
             }
         }
         let (mut headers, mut carried) = (HeaderMap::with_capacity(request.headers.len() + 4), Vec::new());
-        for (index, (name, value)) in request.headers().enumerate() {
+        for (index, (name, value)) in request.all_headers().enumerate() {
             let here = |place| place == Location::Header(index);
-            let (name, value) = header(name, &fill::text(value, &slots, here, guard)?)?;
+            let (name, value) = match value {
+                Cow::Borrowed(fixed) if !slots.iter().any(|slot| here(slot.place)) => {
+                    header(name, Cow::Borrowed(fixed))
+                }
+                _ => header(name, fill::text(value, &slots, here, guard)?.into_owned().into()),
+            }?;
             carried.extend(slots.iter().filter(|slot| here(slot.place)).map(|slot| (slot.name, Some(name.clone()))));
             headers.insert(name, value);
         }
@@ -166,12 +173,17 @@ fn is_bound(guard: Guard<'_>, name: &str, origin: &Origin) -> bool {
     guard.key(name).is_some_and(|key| !matches!(key.usage, KeyUse::OAuth2(_)) && guard.binds(key, origin))
 }
 
-fn header(name: &str, value: &str) -> Result<(HeaderName, HeaderValue), Error> {
+fn header(name: &str, value: Cow<'static, str>) -> Result<(HeaderName, HeaderValue), Error> {
     let refuse = |why: &str| Error::Refused(format!("the header {:?} {why}", gx_core::text::abridged(name, 80)));
     if is_managed_header(name) {
         return Err(refuse("is set by the HTTP client alone"));
     }
-    let value = HeaderValue::from_bytes(value.trim_matches(' ').as_bytes()).ok().filter(|_| fits_header(value));
+    let value = fits_header(&value).then(|| match value {
+        // Each attempt copies the headers, and a constant costs nothing to copy.
+        Cow::Borrowed(fixed) => Bytes::from_static(fixed.trim_matches(' ').as_bytes()),
+        Cow::Owned(filled) => Bytes::copy_from_slice(filled.trim_matches(' ').as_bytes()),
+    });
+    let value = value.and_then(|value| HeaderValue::from_maybe_shared(value).ok());
     Ok((
         name.parse().map_err(|_| refuse("has an invalid name"))?,
         value.ok_or_else(|| refuse("holds a control character"))?,

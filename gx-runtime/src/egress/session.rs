@@ -1,5 +1,6 @@
 //! One call's access to the network: its keys, its policy and its deadline.
 
+use std::cell::OnceCell;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU16, AtomicUsize, Ordering};
@@ -108,11 +109,12 @@ impl Session {
         let limit = self.tool.policy.reply_limit();
         if bytes <= MOST_INLINE {
             // Work that turns out to be long starts again on another thread.
-            let started = Instant::now();
-            let budget = Budget::new(limit).stopping_when(move || started.elapsed() > Self::LONGEST_INLINE);
+            let started = OnceCell::new();
+            let is_long = move || started.get_or_init(Instant::now).elapsed() > Self::LONGEST_INLINE;
+            let budget = Budget::new(limit).stopping_when(is_long);
             let outcome = work(&subject, &budget);
             if !budget.was_stopped() {
-                return self.unless_late(outcome).map(|value| (subject, value));
+                return outcome.map(|value| (subject, value));
             }
         }
         let waiting = Arc::new(());

@@ -146,7 +146,7 @@ impl Outcome {
 
     fn parsed(&self) -> Option<&(Value, Vec<&'static str>)> {
         if let Content::Unparsed(json) = &self.content {
-            Some(json.parsed(&self.head.as_ref()?.redactor))
+            Some(json.parsed(self.tool, &self.head.as_ref()?.redactor))
         } else {
             None
         }

@@ -4,9 +4,11 @@ use std::sync::OnceLock;
 
 use bytes::Bytes;
 use gx_core::json::{self, Budget, Value};
-use gx_core::pick::Need;
+use gx_core::pick::Expr;
 
+use crate::pick::evaluate::evaluate;
 use crate::redact::Redactor;
+use crate::tool::Tool;
 
 #[derive(Clone)]
 pub(crate) struct Unparsed {
@@ -23,12 +25,13 @@ impl Unparsed {
         Some(Self { text, parsed: OnceLock::new() })
     }
 
-    /// The value, and the keys that are hidden in it.
-    pub fn parsed(&self, redactor: &Redactor) -> &(Value, Vec<&'static str>) {
+    /// The value after the tool's `pick`, and the keys that are hidden in it.
+    pub fn parsed(&self, tool: &Tool, redactor: &Redactor) -> &(Value, Vec<&'static str>) {
         self.parsed.get_or_init(|| {
-            let text = String::from_utf8_lossy(&self.text);
-            let value = json::parse_needed(&text, &Need::All, &Budget::new(usize::MAX), redactor.as_scrub());
-            (value.unwrap_or_default(), redactor.hidden())
+            let (text, budget) = (String::from_utf8_lossy(&self.text), &Budget::new(usize::MAX));
+            let reply = json::parse_needed(&text, tool.need, budget, redactor.as_scrub()).unwrap_or_default();
+            let value = evaluate(tool.pick.unwrap_or(&Expr::Current), &reply, budget).unwrap_or_default();
+            (value, redactor.hidden())
         })
     }
 }

@@ -8,7 +8,7 @@ use crate::action::Call;
 use crate::codec::blob::Blob;
 use crate::codec::convert::{put_bytes, read_arguments};
 use crate::codec::read::Mode;
-use crate::codec::typed::{Place, Typed};
+use crate::codec::typed::{Place, Typed, filled};
 use crate::codec::violation::{Path, Violations};
 use crate::paging::arguments::place;
 use crate::tool::Tool;
@@ -103,11 +103,4 @@ fn find<'t, 'n>(target: &'t mut dyn Typed, name: &'n str, names: &mut Vec<&'n st
 
 fn item(list: &mut dyn Typed, index: usize) -> Option<&mut dyn Typed> {
     if let Place::List(list) = filled(list) { list.item_mut(index) } else { None }
-}
-
-fn filled(target: &mut dyn Typed) -> Place<'_> {
-    match target.place() {
-        Place::Optional(optional) => filled(optional.fill()),
-        place => place,
-    }
 }

@@ -26,7 +26,7 @@ use crate::registry::spec::ToolResult;
 use crate::result::page::{Next, Page};
 use crate::result::purpose::{Extent, Finished, Purpose, take};
 use crate::streaming::download::download;
-use crate::streaming::values::Values;
+use crate::streaming::values::{Advance, Values};
 use crate::tool::Tool;
 
 /// Takes each row as it comes, and says whether it wants more.
@@ -175,9 +175,15 @@ impl NamedCall<'_> {
     async fn each_value(&self, on_row: OnRow<'_>) -> Result<ToolResult, Error> {
         let (mut values, mut count) =
             (Values::open(self.dispatcher, self.tool, Ok(self.read().await?.1), Purpose::UNTYPED).await?, 0);
-        while let Some(rows) = values.next().await? {
-            if hand_over(&take(rows)?, on_row, &mut count).is_break() {
-                break;
+        loop {
+            match values.advance().await? {
+                Advance::Rows(rows) => {
+                    if hand_over(&take(rows)?, on_row, &mut count).is_break() {
+                        break;
+                    }
+                }
+                Advance::Arrived => {}
+                Advance::Ended => break,
             }
         }
         Ok(ToolResult::ok(counted(count, "value")))

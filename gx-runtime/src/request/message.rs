@@ -196,9 +196,13 @@ impl Request {
 
     /// The headers, without those that carry keys.
     pub fn headers(&self) -> impl Iterator<Item = (&str, &str)> {
-        let own = self.headers.iter().map(|(name, value)| (&**name, &**value));
+        self.all_headers().map(|(name, value)| (name, &**value))
+    }
+
+    pub(crate) fn all_headers(&self) -> impl Iterator<Item = (&str, &Cow<'static, str>)> {
+        let own = self.headers.iter().map(|(name, value)| (&**name, value));
         let has_agent = own.clone().any(|(name, _)| name.eq_ignore_ascii_case("user-agent"));
-        own.chain((!has_agent).then_some(("user-agent", USER_AGENT)))
+        own.chain((!has_agent).then_some(("user-agent", &Cow::Borrowed(USER_AGENT))))
     }
 
     /// The value of one header.

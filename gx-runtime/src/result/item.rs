@@ -3,8 +3,8 @@
 use gx_core::json::{Budget, Value};
 use gx_core::media::Media;
 
-use crate::codec::direct::Direct;
-use crate::codec::typed::Place;
+use crate::codec::direct::{Direct, Scratch};
+use crate::codec::typed::Typed;
 use crate::decode::body::Decoded;
 use crate::decode::json::Parser;
 use crate::decode::stream::Item;
@@ -13,7 +13,7 @@ use crate::output::Outcome;
 use crate::output::head::Head;
 use crate::result::expression::Subject;
 use crate::result::failure::Failure;
-use crate::result::purpose::{Data, Purpose, Read};
+use crate::result::purpose::{Data, Read};
 use crate::tool::Tool;
 
 /// A reply that is still arriving.
@@ -30,18 +30,11 @@ impl Arriving {
         rows.map_err(|failure| self.error(failure, &item.text))
     }
 
-    /// The rows at the start of `text` that can go straight into their type, and the length of their text.
-    pub fn regular_rows(&self, text: &str, purpose: Purpose) -> Option<(Data, usize)> {
-        let read = |text: &str| {
-            let (mut rows, budget) =
-                (purpose.direct(self.tool).ok_or(0_usize)?, &Budget::new(self.tool.policy.reply_limit()));
-            let Place::List(list) = rows.place() else { return Err(0) };
-            Direct::new(text, budget, self.head.redactor.as_scrub()).each(list).map(|()| (rows as Data, text.len()))
-        };
-        // One irregular line costs the lines before it a second reading, and those after it a search for the end.
-        const BATCH: usize = 16 << 10;
-        let lines = &text[..=memchr::memrchr(b'\n', &text.as_bytes()[..text.len().min(BATCH)])?];
-        read(lines).or_else(|length| if length > 0 { read(&lines[..length]) } else { Err(0) }).ok()
+    /// Reads the value at the start of `text` straight into `row`, if it is regular, and gives the length of its text.
+    #[inline]
+    pub fn regular_row(&self, text: &str, row: &mut dyn Typed, scratch: &mut Scratch) -> Option<usize> {
+        let budget = &Budget::new(self.tool.policy.reply_limit());
+        Direct::new(text, budget, self.head.redactor.as_scrub()).first(row, scratch)
     }
 
     pub fn error(&self, failure: Failure, text: &str) -> Error {

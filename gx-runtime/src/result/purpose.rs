@@ -98,10 +98,9 @@ impl Purpose {
         (tool.reads_json || tool.result.is_some()) && !has_expressions(tool) && !self.holds_to_type(tool)
     }
 
-    /// A blank for the JSON to be read straight into, unless an expression must see it first.
+    /// A blank for the JSON to be read straight into, unless `response.error` must see it first.
     pub fn direct(self, tool: &Tool) -> Option<Box<dyn TypedData>> {
-        (tool.reads_json && tool.result.is_some() && tool.pick.is_none() && tool.error.is_none())
-            .then(|| Some(self.blank?()))?
+        (tool.reads_json && tool.result.is_some() && tool.error.is_none()).then(|| Some(self.blank?()))?
     }
 
     fn holds_to_type(self, tool: &Tool) -> bool {

@@ -1,6 +1,7 @@
 //! The result of an http tool, from its whole reply.
 
 use crate::codec::direct::Direct;
+use crate::codec::direct::pick::only_names_fields;
 use crate::output::unparsed::Unparsed;
 use bytes::Bytes;
 use encoding_rs::UTF_8;
@@ -77,17 +78,22 @@ impl WholeReply {
         }
     }
 
-    /// The typed result, where it is the whole of a regular JSON body and no expression reads that.
+    /// The typed result, where the body is regular JSON and no expression does more than name its fields.
     fn read_directly(&self, label: Label, purpose: Purpose) -> Option<(Data, Unparsed)> {
         let is_by_link =
             |paging: &Paging<'_>| matches!(paging.scheme, Scheme::Link) && paging.items.or(paging.more).is_none();
         if label.media != Media::Json || label.encoding != UTF_8 || !self.tool.paging.is_none_or(is_by_link) {
             return None;
         }
+        self.tool.pick.is_none_or(only_names_fields).then_some(())?;
         let (mut data, budget) = (purpose.direct(self.tool)?, &Budget::new(self.tool.policy.reply_limit()));
         budget.spend(self.body.len()).ok()?;
         let text = UTF_8.decode_without_bom_handling_and_without_replacement(&self.body)?;
-        let values = Direct::new(&text, budget, self.head.redactor.as_scrub()).whole(&mut *data)?;
+        let reader = Direct::new(&text, budget, self.head.redactor.as_scrub());
+        let values = match self.tool.pick {
+            Some(pick) => reader.picked(&mut *data, pick)?,
+            None => reader.whole(&mut *data)?,
+        };
         Some((data, Unparsed::within(self.body.clone(), values, budget)?))
     }
 

@@ -2,15 +2,19 @@
 
 use std::sync::Arc;
 
+use crate::blocking::MOST_INLINE;
 use crate::call::Dispatcher;
+use crate::codec::direct::Scratch;
+use crate::codec::typed::Typed;
 use crate::codec::violation::InvalidInput;
 use crate::decode::label::Label;
-use crate::decode::stream::Splitter;
+use crate::decode::stream::{Item, Splitter};
 use crate::error::Error;
 use crate::prepared::Prepared;
 use crate::result::item::Arriving;
 use crate::result::purpose::{Data, Purpose};
 use crate::streaming::open::OpenReply;
+use crate::sync::BoxFuture;
 use crate::tool::Tool;
 
 pub(crate) struct Values {
@@ -18,6 +22,19 @@ pub(crate) struct Values {
     arriving: Arc<Arriving>,
     splitter: Splitter,
     purpose: Purpose,
+    /// A value that has been cut from the body, and not yet read.
+    waiting: Option<Item>,
+    /// Whether a value is its row, with no expression between.
+    is_direct: bool,
+    scratch: Scratch,
+}
+
+pub(crate) enum Advance {
+    /// The list of a value's rows.
+    Rows(Data),
+    /// A value is whole, and has not been read.
+    Arrived,
+    Ended,
 }
 
 impl Values {
@@ -35,34 +52,51 @@ impl Values {
             arriving: Arc::new(Arriving { tool, head, media: label.media }),
             splitter: Splitter::new(label),
             purpose,
+            waiting: None,
+            is_direct: tool.pick.is_none() && purpose.direct(tool).is_some(),
+            scratch: Scratch::default(),
         })
     }
 
-    /// The rows of the next values, or `None` at the end.
-    pub async fn next(&mut self) -> Result<Option<Data>, Error> {
-        self.read_next().await.map_err(|error| self.reply.fail(error))
+    /// Reads the next value into `row`, which is a blank, if it has arrived and is regular. If not, `row` is of no more use.
+    pub fn read_regular(&mut self, row: &mut dyn Typed) -> bool {
+        let text = self.waiting.as_ref().map(|item| &*item.text).or_else(|| self.splitter.between_values());
+        let text = text.filter(|text| self.is_direct && text.len() <= MOST_INLINE);
+        let Some(length) = text.and_then(|text| self.arriving.regular_row(text, row, &mut self.scratch)) else {
+            return false;
+        };
+        if self.waiting.is_some() {
+            // An event's data may go on after the object.
+            return self.waiting.take_if(|item| item.text.len() == length).is_some();
+        }
+        self.splitter.skip(length);
+        true
     }
 
-    async fn read_next(&mut self) -> Result<Option<Data>, Error> {
+    /// Gets further, where [`Self::read_regular`] cannot. Boxed, so that no user's crate compiles it again.
+    #[inline(never)]
+    pub fn advance(&mut self) -> BoxFuture<'_, Result<Advance, Error>> {
+        Box::pin(async { self.step().await.map_err(|error| self.reply.fail(error)) })
+    }
+
+    async fn step(&mut self) -> Result<Advance, Error> {
         let policy = &self.arriving.tool.policy;
+        if let Some(item) = self.waiting.take() {
+            let (session, arriving, read) = (&self.reply.session, Arc::clone(&self.arriving), self.purpose.read);
+            // The caller may have taken any time over the last value.
+            session.deadline().restart();
+            // Each item has all of the tool's `memory`.
+            let reading =
+                session.compute_on_budget(item.text.len(), item, move |item, budget| arriving.rows(item, read, budget));
+            return session.deadline().bound(reading).await.map(|(_, rows)| Advance::Rows(rows));
+        }
         loop {
-            if let Some((rows, length)) =
-                self.splitter.between_values().and_then(|text| self.arriving.regular_rows(text, self.purpose))
-            {
-                self.splitter.skip(length);
-                return Ok(Some(rows));
-            }
-            if let Some(item) = self.splitter.next().map_err(|error| self.arriving.error(error.into(), ""))? {
-                let (session, arriving, read) = (&self.reply.session, Arc::clone(&self.arriving), self.purpose.read);
-                // The caller may have taken any time over the last value.
-                session.deadline().restart();
-                // Each item has all of the tool's `memory`.
-                let reading = session
-                    .compute_on_budget(item.text.len(), item, move |item, budget| arriving.rows(item, read, budget));
-                return session.deadline().bound(reading).await.map(|(_, rows)| Some(rows));
+            self.waiting = self.splitter.next().map_err(|error| self.arriving.error(error.into(), ""))?;
+            if self.waiting.is_some() {
+                return Ok(Advance::Arrived);
             }
             if self.splitter.has_ended() {
-                return Ok(None);
+                return Ok(Advance::Ended);
             }
             // The text's room doubles as it grows.
             if self.splitter.held() > policy.reply_limit() / 2 {

@@ -3,6 +3,8 @@
 //! It takes only what is regular. At a fault, a repeated key or an echoed key it gives up, and the caller reads the
 //! text through a tree, which has the words for each of those.
 
+pub(crate) mod pick;
+
 use gx_core::json::{Budget, MAX_DEPTH, Parser, Scrub, Token};
 
 use crate::codec::read::{Mode, Reader};
@@ -20,6 +22,12 @@ pub(crate) struct Direct<'a> {
     unescaped: String,
 }
 
+#[derive(Default)]
+pub(crate) struct Scratch {
+    seen: Vec<Seen>,
+    unescaped: String,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Seen {
     No,
@@ -28,6 +36,7 @@ enum Seen {
 }
 
 impl<'a> Direct<'a> {
+    #[inline]
     pub fn new(text: &'a str, budget: &'a Budget, scrub: Option<&'a dyn Scrub>) -> Self {
         let parser = Parser::new(text, budget, scrub);
         Self { parser, budget, violations: Violations::default(), seen: Vec::new(), unescaped: String::new() }
@@ -36,18 +45,21 @@ impl<'a> Direct<'a> {
     /// Reads a text of one value into `target`, which is a blank. Gives the number of values in it, at every depth.
     pub fn whole(mut self, target: &mut dyn Typed) -> Option<usize> {
         self.read(target, None, MAX_DEPTH)?;
+        self.end()
+    }
+
+    fn end(&mut self) -> Option<usize> {
         self.parser.scanner.peek().is_none().then(|| self.parser.scanner.values())
     }
 
-    /// Reads a text of objects that follow one another into `rows`. If it gives up, `rows` is of no more use, and the
-    /// error is the length of the text that was regular.
-    pub fn each(mut self, rows: &mut dyn List) -> Result<(), usize> {
-        let mut length = 0;
-        while let Some(first) = self.parser.scanner.peek() {
-            (first == b'{').then(|| self.item(rows, MAX_DEPTH)).flatten().ok_or(length)?;
-            length = self.parser.scanner.position();
-        }
-        Ok(())
+    /// Reads the object that the text starts with into `target`, which is a blank, and gives the length of its text.
+    /// `scratch` keeps its room from one to the next.
+    #[inline]
+    pub fn first(mut self, target: &mut dyn Typed, scratch: &mut Scratch) -> Option<usize> {
+        (self.seen, self.unescaped) = (std::mem::take(&mut scratch.seen), std::mem::take(&mut scratch.unescaped));
+        (self.parser.scanner.peek()? == b'{').then(|| self.read(target, None, MAX_DEPTH))??;
+        *scratch = Scratch { seen: self.seen, unescaped: self.unescaped };
+        Some(self.parser.scanner.position())
     }
 
     fn read(&mut self, target: &mut dyn Typed, key: Option<&str>, levels: usize) -> Option<()> {
@@ -78,7 +90,8 @@ impl<'a> Direct<'a> {
                 self.parser.scanner.token().ok()?;
                 let mut is_first = true;
                 while self.parser.scanner.next_item(std::mem::take(&mut is_first)).ok()? {
-                    self.item(list, levels.checked_sub(1)?)?;
+                    let item = self.new_item(list)?;
+                    self.read(item, None, levels.checked_sub(1)?)?;
                 }
                 (levels > 0).then_some(())
             }
@@ -110,11 +123,11 @@ impl<'a> Direct<'a> {
     }
 
     #[inline]
-    fn item(&mut self, list: &mut dyn List, levels: usize) -> Option<()> {
+    fn new_item<'l>(&self, list: &'l mut dyn List) -> Option<&'l mut dyn Typed> {
         // A list's room doubles, and starts at four.
         let (count, size) = list.measure();
         self.budget.spend(size * if count == 0 { 4 } else { 2 }).ok()?;
-        self.read(list.push_blank(), None, levels)
+        Some(list.push_blank())
     }
 
     fn record(&mut self, record: &mut dyn Record, levels: usize) -> Option<()> {
