@@ -47,13 +47,23 @@ pub enum Subject<'a> {
 
 impl Rule<'_> {
     /// Whether `subject` keeps this rule. A rule for another type of value holds.
-    #[inline]
+    #[inline(always)]
     pub fn holds(&self, subject: Subject<'_>, effort: &mut Effort) -> bool {
+        // The usual bounds are small enough to stand in each caller.
+        match (*self, subject) {
+            (Self::Min(Number::Int(min)), Subject::Number(Number::Int(number))) => number >= min,
+            (Self::Max(Number::Int(max)), Subject::Number(Number::Int(number))) => number <= max,
+            (Self::MaxLength(max), Subject::Text(text)) if text.len() <= max => true,
+            _ => self.holds_in_general(subject, effort),
+        }
+    }
+
+    fn holds_in_general(&self, subject: Subject<'_>, effort: &mut Effort) -> bool {
         match (*self, subject) {
             (Self::Min(min), Subject::Number(number)) => number >= min,
             (Self::Max(max), Subject::Number(number)) => number <= max,
             (Self::MinLength(min), Subject::Text(text)) => text.chars().take(min).count() == min,
-            (Self::MaxLength(max), Subject::Text(text)) => text.len() <= max || text.chars().count() <= max,
+            (Self::MaxLength(max), Subject::Text(text)) => text.chars().count() <= max,
             (Self::MinItems(min), Subject::List(length)) => length >= min,
             (Self::MaxItems(max), Subject::List(length)) => length <= max,
             (Self::Matches(pattern), Subject::Text(text)) => pattern.is_match(text, effort),

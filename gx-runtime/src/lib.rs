@@ -74,29 +74,28 @@ pub mod ordered {
 /// For generated code, which is always of the same version as this crate. Anything here may change.
 #[doc(hidden)]
 pub mod __private {
+    pub use std::clone::Clone;
+    pub use std::cmp::{Eq, PartialEq};
     pub use std::collections::BTreeMap;
-    pub use std::marker::PhantomData;
+    pub use std::fmt::{Debug, Display, Formatter, Result as FmtResult};
+    pub use std::marker::{Copy, PhantomData};
     pub use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+    pub use std::result::Result;
     pub use std::time::Duration;
 
-    pub use gx_core::json::{Budget, Number};
-    pub use gx_core::paging::{Paging, Scheme};
-    pub use gx_core::pattern::Pattern;
-    pub use gx_core::pick::{Comparison, Expr, Function, Literal, Need};
-    pub use gx_core::rule::{Rule, Subject};
-    pub use gx_core::string_format::StringFormat;
-    pub use gx_core::template::{Body, Encoding, Origin, Parameter, Part, Payload, Style, Template};
-    pub use serde;
+    pub use gx_core::json::Budget;
+    pub use gx_core::packed::Unpacked;
+    pub use serde::{Deserialize, Deserializer, Serialize, Serializer};
     pub use serde_json::Value;
 
-    pub use crate::action::{Call, Function as Code};
+    pub use crate::action::Function as Code;
     pub use crate::codec::convert::{from_json, read_checked, validate};
+    pub use crate::codec::declared::{AsChoice, AsRecord, AsUnion, Declared, Listed};
     pub use crate::codec::deep::Deep;
     pub use crate::codec::derive::{
-        Given, Reading, clone, collect, collect_map, debug, deserialize, equal, position, serialize, with_defaults,
+        Given, Reading, blank, clone, collect, collect_map, debug, deserialize, equal, serialize, with_defaults,
     };
-    pub use crate::codec::table::{Field, Fields, Member, Members, Presence};
-    pub use crate::codec::typed::{Blank, Choice, Object, Place, Record, Typed, Union, View};
+    pub use crate::codec::typed::{Object, Record, Typed, Union};
     pub use crate::function::{function, returning};
     pub use crate::output::toon::toon;
     pub use crate::pick::evaluate::evaluate;
@@ -104,12 +103,16 @@ pub mod __private {
     pub use crate::prepared::request;
     pub use crate::registry::registry;
     pub use crate::test_case::{CannedReply, ExpectedRequest};
-    pub use crate::tool::blank;
     pub use crate::tool_test::cargo_test;
     pub use crate::{
-        __gx_choice as choice, __gx_input as input, __gx_newtype as newtype, __gx_record as record,
-        __gx_union as union, Api, Blob, Client, Date, DateTime, Endpoint, Fingerprint, Format, HostRule, InvalidInput,
-        Key, KeyUse, Method, Nullable, OAuth2, Piece, Policy, Registry, Request, Tool, ToolInput, ToolTest, UrlSetting,
-        Uuid,
+        __gx_choice as choice, __gx_derives as derives, __gx_input as input, __gx_newtype as newtype,
+        __gx_record as record, __gx_serde as serde, __gx_union as union, Api, Blob, Client, Date, DateTime, Endpoint,
+        Fingerprint, Format, HostRule, InvalidInput, Key, KeyUse, Method, Nullable, OAuth2, Piece, Policy, Registry,
+        Request, Tool, ToolInput, ToolTest, UrlSetting, Uuid,
     };
+
+    /// A struct's table.
+    pub type Fields = gx_core::table::Fields<'static>;
+    /// A union's table.
+    pub type Members = gx_core::table::Members<'static>;
 }

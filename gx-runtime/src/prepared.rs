@@ -8,7 +8,7 @@ use crate::codec::read::Mode;
 use crate::codec::violation::{InvalidInput, Path, Violations};
 use crate::error::Error;
 use crate::request::{Request, fill};
-use crate::tool::Tool;
+use crate::tool::{Tool, ToolInput};
 
 pub(crate) enum Prepared {
     Request(Request),
@@ -51,14 +51,22 @@ impl Prepared {
 }
 
 /// The generated `Input::request`.
-pub fn request(tool: &Tool, input: &dyn Call) -> Result<Request, InvalidInput> {
+#[inline]
+pub fn request<I: ToolInput>(input: &I) -> Result<Request, InvalidInput> {
+    request_of(I::tool(), input)
+}
+
+#[inline(never)]
+fn request_of(tool: &Tool, input: &dyn Call) -> Result<Request, InvalidInput> {
     checked_request(tool, input, Violations::default())
 }
 
 #[inline]
 fn checked_request(tool: &Tool, input: &dyn Call, mut violations: Violations) -> Result<Request, InvalidInput> {
     check_record(input, &Path::Root, &mut violations);
-    let request =
-        tool.request.map_or_else(|| Request::get(""), |template| fill(template, &tool.policy, input, &mut violations));
+    let request = tool
+        .plan()
+        .request
+        .map_or_else(|| Request::get(""), |template| fill(template, &tool.policy, input, &mut violations));
     violations.into_result().map(|()| request)
 }

@@ -3,17 +3,16 @@
 use std::fmt;
 
 use gx_core::Format;
-use gx_core::paging::Paging;
-use gx_core::pick::{Expr, Need};
-use gx_core::template::Template;
+use gx_core::packed::Unpacked;
+use gx_core::plan::Plan;
 
-use crate::action::Call;
-use crate::codec::typed::{Blank, Typed};
+use crate::action::{Call, Function};
+use crate::codec::typed::{Blank, Record, Typed};
 use crate::policy::Policy;
 use crate::test_case::ToolTest;
 
 /// The generated `Input` of a tool, which [`Client::call`](crate::Client::call) takes.
-pub trait ToolInput: Call {
+pub trait ToolInput: Record + Blank + Send + 'static {
     /// The type that `output.schema` describes, or `()` for a tool without one.
     type Data: Blank + Send + 'static;
     /// The type of one row of a list, of a page or of a stream. It is `serde_json::Value` where no schema shows it.
@@ -21,6 +20,17 @@ pub trait ToolInput: Call {
 
     /// The tool that takes this input.
     fn tool() -> &'static Tool;
+
+    #[doc(hidden)]
+    fn function(&self) -> Option<Function> {
+        None
+    }
+}
+
+impl<I: ToolInput> Call for I {
+    fn function(&self) -> Option<Function> {
+        ToolInput::function(self)
+    }
 }
 
 /// What a `tool.yml` says. Each generated module has one, named `TOOL`.
@@ -55,26 +65,8 @@ pub struct Tool {
     pub tests: &'static [ToolTest],
     /// The tools that its function may call.
     pub calls: &'static [&'static Tool],
-    #[doc(hidden)]
-    pub paging: Option<&'static Paging<'static>>,
-    /// `errors.message`
-    #[doc(hidden)]
-    pub error_message: Option<&'static Expr<'static>>,
-    /// The body is read as JSON, whatever its label.
-    #[doc(hidden)]
-    pub reads_json: bool,
-    #[doc(hidden)]
-    pub pick: Option<&'static Expr<'static>>,
-    #[doc(hidden)]
-    pub error: Option<&'static Expr<'static>>,
-    #[doc(hidden)]
-    pub need: &'static Need<'static>,
-    /// Whether `format` holds only for a result whose rows make a table, and any other is JSON.
-    #[doc(hidden)]
-    pub adapts_format: bool,
-    /// An http tool's request.
-    #[doc(hidden)]
-    pub request: Option<&'static Template<'static>>,
+    packed_plan: &'static str,
+    unpacked_plan: Unpacked<Plan<'static>>,
     /// Makes a blank input.
     #[doc(hidden)]
     pub input: fn() -> Box<dyn Call>,
@@ -106,18 +98,19 @@ impl Api {
 }
 
 /// A blank of `T`, with its type forgotten.
-pub fn blank<T: Blank + 'static>() -> Box<dyn Typed> {
+fn boxed_blank<T: Blank + 'static>() -> Box<dyn Typed> {
     Box::new(T::blank())
 }
 
 impl Tool {
     /// A tool with nothing optional set.
     #[doc(hidden)]
-    pub const fn new<I: Call + Blank>(
+    pub const fn new<I: ToolInput>(
         name: &'static str,
         description: &'static str,
         schema: &'static str,
         policy: Policy,
+        plan: &'static str,
     ) -> Self {
         Self {
             name,
@@ -134,18 +127,23 @@ impl Tool {
             policy,
             tests: &[],
             calls: &[],
-            paging: None,
-            error_message: None,
-            reads_json: false,
-            pick: None,
-            error: None,
-            need: &Need::All,
-            adapts_format: false,
-            request: None,
+            packed_plan: plan,
+            unpacked_plan: Unpacked::empty(),
             input: || Box::new(I::blank()),
-            result: None,
+            result: if I::Data::IS_NOTHING { None } else { Some(boxed_blank::<I::Data>) },
             module: "",
         }
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn plan(&self) -> &'static Plan<'static> {
+        self.unpacked_plan.get(self.packed_plan)
+    }
+
+    #[doc(hidden)]
+    pub fn set_plan(&mut self, packed: &'static str) {
+        (self.packed_plan, self.unpacked_plan) = (packed, Unpacked::empty());
     }
 }
 

@@ -19,8 +19,9 @@ fn expansions_match_their_golden_files() {
         }
         assert_eq!(source, std::fs::read_to_string(path).unwrap(), "run with GX_BLESS=1 to accept the change");
         let tool = &source[source.find(&format!("pub mod {}", name.replace('-', "_"))).unwrap()..];
-        let without_layout = |text: &str| String::from_iter(text.split_whitespace());
-        assert!(without_layout(&compiled).contains(without_layout(tool).trim_end_matches('}')));
+        // Tables and policies are numbered through the whole folder.
+        let bare = |text: &str| text.replace(|c: char| c.is_whitespace() || c.is_ascii_digit(), "");
+        assert!(bare(&compiled).contains(&bare(&tool[..tool.find("mod _common").unwrap()])));
     }
 }
 
@@ -63,11 +64,11 @@ fn the_compiled_plan_is_the_lowered_one() {
     let arena = bumpalo::Bump::new();
     let lowered = gx_codegen::pick::lower(file["response"]["pick"].as_str().unwrap(), &arena).unwrap();
     assert_eq!(
-        (registry::TOOL.pick, *registry::TOOL.need),
+        (registry::TOOL.plan().pick, *registry::TOOL.plan().need),
         (Some(&lowered), gx_codegen::pick::need(&[lowered], &arena))
     );
     let only_two = r#"Fields([("number", All), ("user", Fields([("login", All)]))])"#;
-    assert_eq!(format!("{:?}", typed_rows::TOOL.need), only_two);
+    assert_eq!(format!("{:?}", typed_rows::TOOL.plan().need), only_two);
 }
 
 #[test]

@@ -253,5 +253,5 @@ paths:
     let described = Described::new(description, "");
     assert_eq!(described.tools(), ["copy", "find"]);
     let source = described.folder().source(None).0.unwrap();
-    assert_has(source, &["method: \"COPY\"", "method: \"QUERY\"", "Style::Spread", "pub type Output = Vec<i64>"]);
+    assert_has(source, &[":COPY Base", ":QUERY Base", "Styled 0 Spread", "pub type Output = Vec<i64>"]);
 }

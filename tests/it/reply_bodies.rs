@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
+use gx_core::packed::pack;
 use gx_core::pick::Expr;
+use gx_core::plan::Plan;
 use gx_runtime::testing::Canned;
 use gx_runtime::{Binary, Format, Tool, ToolResult, json};
 use gx_tests::tools::{fetch, rows};
@@ -18,6 +20,12 @@ pub fn labelled(content_type: &str, body: impl AsRef<[u8]>) -> Canned {
 pub fn expression(source: &str) -> Option<&'static Expr<'static>> {
     let arena = Box::leak(Box::new(bumpalo::Bump::new()));
     Some(arena.alloc(gx_codegen::pick::lower(source, arena).unwrap()))
+}
+
+pub fn replan(tool: &mut Tool, change: impl FnOnce(&mut Plan<'static>)) {
+    let mut plan = *tool.plan();
+    change(&mut plan);
+    tool.set_plan(pack(&plan).leak());
 }
 
 /// `fetch`, in TOON and with a change.
@@ -85,12 +93,18 @@ async fn headers_and_hidden_keys_are_told() {
     let reply = || Canned::empty(201).header("location", format!("/things/41?key={}", key("HEADER_KEY")));
     assert_eq!(executed(reply(), |_| {}).await.content, "done (HTTP 201, Location: /things/41?key=[HEADER_KEY])");
     assert_has(&executed(reply(), |tool| tool.format = Format::Json).await.metadata["note"], &["/things/41"]);
-    assert_has(executed(reply(), |tool| tool.pick = expression("id")).await.content, &["done (HTTP 201"]);
-    let picked =
-        executed(reply(), |tool| tool.pick = expression("[header('LOCATION'), header('a b'), status()]")).await;
+    assert_has(
+        executed(reply(), |tool| replan(tool, |plan| plan.pick = expression("id"))).await.content,
+        &["done (HTTP 201"],
+    );
+    let picked = executed(reply(), |tool| {
+        replan(tool, |plan| plan.pick = expression("[header('LOCATION'), header('a b'), status()]"))
+    })
+    .await;
     assert_eq!(picked.content, r#"[3]: "/things/41?key=[HEADER_KEY]",null,201"#);
     assert_eq!(picked.metadata["hidden_keys"], json!(["HEADER_KEY"]));
-    let failed = executed(reply(), |tool| tool.error = expression("status() == `201` && 'not yet'")).await;
+    let failed =
+        executed(reply(), |tool| replan(tool, |plan| plan.error = expression("status() == `201` && 'not yet'"))).await;
     assert_eq!((failed.success, &*failed.content), (false, "not yet"));
 }
 
@@ -109,11 +123,14 @@ async fn a_link_to_a_next_page_is_told() {
 async fn an_expression_reads_the_list_of_a_stream_or_each_value() {
     let reply = || labelled("application/x-ndjson", "{\"n\":1}\n{\"n\":2,\"error\":\"no space\"}\n");
     for pick in ["[].n", "n"] {
-        assert_eq!(executed(reply(), |tool| tool.pick = expression(pick)).await.content, "[2]: 1,2");
+        assert_eq!(
+            executed(reply(), |tool| replan(tool, |plan| plan.pick = expression(pick))).await.content,
+            "[2]: 1,2"
+        );
     }
-    let failed = executed(reply(), |tool| tool.error = expression("error")).await;
+    let failed = executed(reply(), |tool| replan(tool, |plan| plan.error = expression("error"))).await;
     assert_eq!((failed.success, &*failed.content), (false, "no space"));
-    assert!(executed(reply(), |tool| tool.error = expression("absent")).await.success);
+    assert!(executed(reply(), |tool| replan(tool, |plan| plan.error = expression("absent"))).await.success);
 }
 
 #[tokio::test]
@@ -129,7 +146,7 @@ async fn a_result_that_does_not_fit_keeps_its_reply() {
 #[tokio::test]
 async fn a_failed_reply_gives_its_own_words_and_its_whole_body() {
     let body = json!({"a_trace": "x".repeat(100_000), "message": format!("bad key {}", key("HEADER_KEY"))});
-    let with_message = |tool: &mut Tool| tool.error_message = expression("message");
+    let with_message = |tool: &mut Tool| replan(tool, |plan| plan.error_message = expression("message"));
     let result = executed(Canned::json(&body).status(401), with_message).await;
     assert_eq!(result.content, "HTTP 401 Unauthorized: bad key [HEADER_KEY]");
     assert_eq!(
@@ -146,7 +163,7 @@ async fn a_failed_reply_gives_its_own_words_and_its_whole_body() {
 
 #[tokio::test]
 async fn an_imported_operation_adapts_its_format_and_takes_any_body() {
-    let imported = |tool: &mut Tool| (tool.adapts_format, tool.reads_json) = (true, true);
+    let imported = |tool: &mut Tool| replan(tool, |plan| (plan.adapts_format, plan.reads_json) = (true, true));
     for (reply, expected) in [
         (Canned::json(r#"{"n":2,"rows":[{"a":1},{"a":2}]}"#), "n: 2\nrows[2]{a}:\n  1\n  2"),
         (Canned::json(r#"[{"a":1},{"b":[2]}]"#), r#"[{"a":1},{"b":[2]}]"#),
@@ -167,7 +184,10 @@ async fn a_pick_that_doubles_its_value_stops_at_the_budget() {
     for pick in
         [format!("[{doubled}, {doubled}] | [0]==[1]"), format!("contains([{doubled}], {doubled})"), doubled, searched]
     {
-        let change = |tool: &mut Tool| (tool.pick, tool.policy.memory) = (expression(&pick), Some(16 << 20));
+        let change = |tool: &mut Tool| {
+            replan(tool, |plan| plan.pick = expression(&pick));
+            tool.policy.memory = Some(16 << 20);
+        };
         let result = executed(Canned::json(json!("a".repeat(1 << 20))), change).await;
         assert_eq!(result.metadata["error"], "too_large", "{pick}");
     }
@@ -179,7 +199,8 @@ async fn a_pick_that_takes_for_ever_holds_up_no_other_call_and_ends_with_its_own
     let endless = |timeout| {
         let pick = format!("{} | [0]==[1]", ["[@,@]"; 60].join("|"));
         let tool = fetch_with(|tool| {
-            (tool.pick, tool.policy.memory, tool.policy.timeout) = (expression(&pick), Some(1 << 60), timeout);
+            replan(tool, |plan| plan.pick = expression(&pick));
+            (tool.policy.memory, tool.policy.timeout) = (Some(1 << 60), timeout);
         });
         let registry = gx_runtime::__private::registry(client.clone(), &[tool]);
         tokio::spawn(async move { registry.execute("fetch", json!({})).await })

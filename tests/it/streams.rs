@@ -10,7 +10,7 @@ use gx_tests::tools::fetch;
 use gx_tests::tools::lists::{events, file, link};
 
 use crate::paging::until_error;
-use crate::reply_bodies::{PNG, expression, fetch_with, labelled};
+use crate::reply_bodies::{PNG, expression, fetch_with, labelled, replan};
 use crate::support::{api, assert_has, key, within};
 
 pub const LINES: &str = "application/x-ndjson";
@@ -119,7 +119,10 @@ async fn a_download_that_fails_says_so() {
     let full = client.download(fetch::Input::builder().build(), std::io::Cursor::new(&mut [0; 4][..])).await;
     assert_has(full.unwrap_err(), &["cannot be written"]);
 
-    let registry = gx_runtime::__private::registry(client, &[fetch_with(|tool| tool.error = expression("problem"))]);
+    let registry = gx_runtime::__private::registry(
+        client,
+        &[fetch_with(|tool| replan(tool, |plan| plan.error = expression("problem")))],
+    );
     let long = json!({"data": "x".repeat(200_000)}).to_string();
     for (body, written) in [(r#"{"problem":"no such file"}"#, ""), ("{}", "{}"), (&long, &long)] {
         api.reply(Canned::json(body));

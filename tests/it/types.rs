@@ -262,3 +262,36 @@ async fn match_elsewhere() {
     api.reply(Canned::empty(204));
     client.call(gx_tests::shapes::shop::costly::Input { text }).await.unwrap();
 }
+
+/// A typed call follows a pick that only names fields straight into its type. A model's call goes through a tree.
+#[tokio::test]
+async fn a_picked_result_is_the_same_with_a_tree_and_without() {
+    let ((api, client), mut rng, mut verdicts) = (api().await, Rng::with_seed(10), [0, 0]);
+    let registry = gx_tests::shapes::registry(client.clone()).with_format(gx_runtime::Format::Json);
+    let user =
+        [r#"{"login":"a","id":1}"#, r#"{"id":2,"x":[],"login":"b"}"#, r#"{"login":null}"#, "{}", "null", "[]", "1"];
+    let extras = [
+        r#""x":{"number":0}"#,
+        r#""number":2"#,
+        r#""n\u0075mber":3"#,
+        r#""title":null"#,
+        r#""title":"\n""#,
+        r#""title":1"#,
+    ];
+    for _ in 0..400 {
+        let row = |rng: &mut Rng| match rng.u8(..12) {
+            0 => one_of(rng, &["null", "{}", r#"[{"number":4}]"#]).into(),
+            _ => format!(r#"{{"user":{},{},"number":1}}"#, one_of(rng, &user), one_of(rng, &extras)),
+        };
+        let rows = Vec::from_iter((0..rng.u8(..3)).map(|_| row(&mut rng))).join(",");
+        let reply = format!(r#"{{"total":1,{}"items":[{rows}]}}"#, one_of(&mut rng, &["", "", r#""items":null,"#]));
+        api.reply(Canned::json(&reply)).reply(Canned::json(&reply)).reply(Canned::json(&reply));
+        let output = client.call(gx_tests::shapes::shop::picked::Input {}).await;
+        let typed = registry.deliver("shop-picked", json!({}).into(), gx_runtime::Delivery::Typed).await;
+        let shown = registry.execute("shop-picked", json!({})).await;
+        let ours = output.as_ref().ok().map(|own| (json!(own.data()), own.value().to_json()));
+        assert_eq!(ours, typed.success.then(|| (typed.content.parse().unwrap(), shown.content)), "{reply}");
+        verdicts[usize::from(output.is_ok())] += 1;
+    }
+    assert!(verdicts.iter().all(|count| *count > 20), "{verdicts:?}");
+}

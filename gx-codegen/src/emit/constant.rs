@@ -4,14 +4,8 @@ use std::net::IpAddr;
 
 use gx_core::Format;
 use gx_core::host::{Endpoint, Fingerprint, HostRule};
-use gx_core::json::{Number, Value};
-use gx_core::paging::{Paging, Scheme};
-use gx_core::pick::{Comparison, Expr, Function, Literal, Need};
-use gx_core::rule::Subject;
-use gx_core::string_format::StringFormat;
-use gx_core::template::Style;
 use proc_macro2::{Literal as Token, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, quote};
 
 /// A value that can be written as a constant expression.
 pub(super) trait Constant {
@@ -54,7 +48,7 @@ macro_rules! literals {
     )*};
 }
 
-literals!(&str, String, char, bool);
+literals!(&str, String, bool);
 
 macro_rules! integers {
     ($($type:ty),*) => {$(
@@ -66,25 +60,7 @@ macro_rules! integers {
     )*};
 }
 
-integers!(u8, u16, i32, i64, u64, usize);
-
-impl Constant for f64 {
-    fn tokens(&self) -> TokenStream {
-        // Unlike `Display`, this keeps a very large or small number short.
-        format!("{self:?}").parse().unwrap_or_default()
-    }
-}
-
-impl Constant for Number {
-    fn tokens(&self) -> TokenStream {
-        let (variant, value) = match self {
-            Self::Int(integer) => (quote!(Int), integer.tokens()),
-            Self::Big(integer) => (quote!(Big), integer.tokens()),
-            Self::Float(float) => (quote!(Float), float.tokens()),
-        };
-        quote!(rt::Number::#variant(#value))
-    }
-}
+integers!(u8, u16, u64, usize);
 
 /// `rt::Type::Variant(arguments…)`
 macro_rules! variant {
@@ -130,76 +106,12 @@ pub(super) fn filled<T>(items: &[T]) -> Option<&[T]> {
     (!items.is_empty()).then_some(items)
 }
 
-/// Enums without fields, for which `Debug` gives the variant's name.
-macro_rules! plain_enums {
-    ($($type:ident),*) => {$(
-        impl Constant for $type {
-            fn tokens(&self) -> TokenStream {
-                let variant = format_ident!("{}", format!("{self:?}"));
-                quote!(rt::$type::#variant)
-            }
-        }
-    )*};
-}
-
-plain_enums!(Comparison, Format, Function, StringFormat);
-
-impl Constant for Subject<'_> {
+impl Constant for Format {
     fn tokens(&self) -> TokenStream {
         match self {
-            Self::Bool(value) => variant!(Subject::Bool(value)),
-            Self::Number(number) => variant!(Subject::Number(number)),
-            Self::Text(text) => variant!(Subject::Text(text)),
-            Self::List(length) => variant!(Subject::List(length)),
-        }
-    }
-}
-
-impl Constant for Expr<'_> {
-    fn tokens(&self) -> TokenStream {
-        match *self {
-            Self::Current => variant!(Expr::Current),
-            Self::Values => variant!(Expr::Values),
-            Self::Flatten => variant!(Expr::Flatten),
-            Self::Field(name) => variant!(Expr::Field(name)),
-            Self::Index(index) => variant!(Expr::Index(index)),
-            Self::Slice(start, stop, step) => variant!(Expr::Slice(start, stop, step)),
-            Self::Chain(steps) => variant!(Expr::Chain(steps)),
-            Self::Project(each) => variant!(Expr::Project(Borrowed(each))),
-            Self::When(condition, then) => variant!(Expr::When(Borrowed(condition), Borrowed(then))),
-            Self::Or(left, right) => variant!(Expr::Or(Borrowed(left), Borrowed(right))),
-            Self::And(left, right) => variant!(Expr::And(Borrowed(left), Borrowed(right))),
-            Self::Not(inner) => variant!(Expr::Not(Borrowed(inner))),
-            Self::Compare(how, left, right) => {
-                variant!(Expr::Compare(how, Borrowed(left), Borrowed(right)))
-            }
-            Self::List(items) => variant!(Expr::List(items)),
-            Self::Hash(entries) => variant!(Expr::Hash(entries)),
-            Self::Call(function, arguments) => variant!(Expr::Call(function, arguments)),
-            Self::Literal(literal) => variant!(Expr::Literal(literal)),
-        }
-    }
-}
-
-impl Constant for Literal<'_> {
-    fn tokens(&self) -> TokenStream {
-        match self {
-            Self::Null => variant!(Literal::Null),
-            Self::Bool(value) => variant!(Literal::Bool(value)),
-            Self::Number(number) => variant!(Literal::Number(number)),
-            Self::String(text) => variant!(Literal::String(text)),
-            Self::Array(items) => variant!(Literal::Array(items)),
-            Self::Object(entries) => variant!(Literal::Object(entries)),
-        }
-    }
-}
-
-impl Constant for Need<'_> {
-    fn tokens(&self) -> TokenStream {
-        match *self {
-            Self::All => variant!(Need::All),
-            Self::Fields(fields) => variant!(Need::Fields(fields)),
-            Self::Values(each) => variant!(Need::Values(Borrowed(each))),
+            Self::Toon => variant!(Format::Toon),
+            Self::Json => variant!(Format::Json),
+            Self::Text => variant!(Format::Text),
         }
     }
 }
@@ -242,46 +154,5 @@ impl Constant for Fingerprint {
     fn tokens(&self) -> TokenStream {
         let bytes = self.0.map(Token::u8_unsuffixed);
         quote!(rt::Fingerprint([#(#bytes),*]))
-    }
-}
-
-/// As a `Literal`.
-impl Constant for Value {
-    fn tokens(&self) -> TokenStream {
-        match self {
-            Self::Bool(value) => variant!(Literal::Bool(value)),
-            Self::String(text) => variant!(Literal::String(&**text)),
-            Self::Array(items) => variant!(Literal::Array(items)),
-            Self::Object(object) => {
-                variant!(Literal::Object(object.iter().map(|(key, value)| (&**key, value.clone())).collect::<Vec<_>>()))
-            }
-            _ => self.as_number().map_or_else(|| variant!(Literal::Null), |number| variant!(Literal::Number(number))),
-        }
-    }
-}
-
-impl Constant for Style<'_> {
-    fn tokens(&self) -> TokenStream {
-        match self {
-            Self::Joined(between, within) => variant!(Style::Joined(between, within)),
-            plain => {
-                let variant = format_ident!("{}", format!("{plain:?}"));
-                quote!(rt::Style::#variant)
-            }
-        }
-    }
-}
-
-impl Constant for Paging<'_> {
-    fn tokens(&self) -> TokenStream {
-        let scheme = match self.scheme {
-            Scheme::Link => variant!(Scheme::Link),
-            Scheme::Url(url) => variant!(Scheme::Url(url)),
-            Scheme::Cursor(cursor, input) => variant!(Scheme::Cursor(cursor, input)),
-            Scheme::Page(input, first) => variant!(Scheme::Page(input, first)),
-            Scheme::Offset(input, start) => variant!(Scheme::Offset(input, start)),
-        };
-        let (items, more) = (self.items.tokens(), self.more.tokens());
-        quote!(rt::Paging { scheme: #scheme, items: #items, more: #more })
     }
 }

@@ -12,7 +12,8 @@ use crate::emit::docs::docs;
 use crate::emit::layout::Wrapper;
 use crate::emit::names::{self, ident};
 use crate::emit::naming::{self, Named};
-use crate::emit::scope::{Scope, rules_name};
+use crate::emit::scope::Scope;
+use crate::emit::table;
 use crate::model::types::{Field, Kind, Member, Presence, TypeId};
 
 pub(super) fn declare(scope: &Scope<'_, '_>, Named { id, path, name }: &Named) -> TokenStream {
@@ -30,12 +31,11 @@ pub(super) fn declare(scope: &Scope<'_, '_>, Named { id, path, name }: &Named) -
         Kind::Union { members, tag } => union(scope, &name, id, members, *tag),
         _ if let Some(values) = ty.choices() => choice(&name, &values, scope.layout.is_open(id)),
         _ if scope.layout.is_newtype(id) => {
-            let (inner, rules, rules_name) = (scope.spelled_out(id), scope.rules(id), rules_name(id));
-            let count = rules.len().tokens();
+            let (inner, table) = (scope.spelled_out(id), table::of_newtype(scope.layout, id));
+            let index = scope.union_index();
             quote! {
                 pub struct #name(pub #inner);
-                rt::newtype!(#name);
-                pub(super) static #rules_name: [rt::Rule<'_>; #count] = [#(#rules),*];
+                rt::newtype!(#name, #index, #table);
             }
         }
         _ => {
@@ -68,7 +68,7 @@ pub(super) fn record<'a>(
     };
     let rust: Vec<RustField<'_>> = fields.iter().zip(rust_names).enumerate().map(rust_field).collect();
     let (mut declarations, mut rows) = (TokenStream::new(), Vec::with_capacity(fields.len()));
-    for (position, (field, own)) in fields.iter().zip(&rust).enumerate() {
+    for (position, own) in rust.iter().enumerate() {
         let (docs, name, bare) = (&own.docs, ident(&own.name), scope.bare(own.ty));
         let inner = if let Some(pointer) = &own.pointer { quote!(#pointer<#bare>) } else { bare };
         declarations.extend(match own.wrapper {
@@ -76,38 +76,28 @@ pub(super) fn record<'a>(
             Wrapper::Option => quote!(#docs pub #name: Option<#inner>,),
             Wrapper::Nullable => quote!(#docs pub #name: rt::Nullable<#inner>,),
         });
-        let presence = match own.presence {
-            Presence::Required => quote!(Required),
-            Presence::Optional => quote!(Optional),
-            Presence::RequiredInResults => quote!(ReadOnly),
-            Presence::RequiredInRequests => quote!(WriteOnly),
-            Presence::Default(default) => {
-                let default = default.tokens();
-                quote!(Or(#default))
-            }
-        };
-        let (position, wire, rules) = (position.tokens(), field.name, scope.rules(own.ty));
-        rows.push(quote!((#position, #name, #wire, #presence #(, #rules)*)));
+        let position = position.tokens();
+        rows.push(quote!(#position #name));
     }
-    let rest = rest.map(|values| {
+    if let Some(values) = rest {
         let mut own = String::from("rest");
         while rust.iter().any(|field| field.name == own) {
             own.push('_');
         }
-        let (position, own, ty, rules) =
-            (fields.len().tokens(), ident(&own), scope.map_of(values), scope.rules(values));
+        let (position, own, ty) = (fields.len().tokens(), ident(&own), scope.map_of(values));
         let pointer = id.and_then(|id| layout.pointer(id, fields.len()));
         let ty = if let Some(pointer) = pointer { quote!(#pointer<#ty>) } else { ty };
         declarations.extend(quote!(#[doc = " All other keys."] pub #own: #ty,));
-        quote!(, (#position, #own #(, #rules)*))
-    });
+        rows.push(quote!(#position #own));
+    }
+    let (index, table) = (scope.record_index(), table::of_record(layout, &name.to_string(), fields, &rust, rest));
     let reading = reading(id.is_some_and(|id| layout.is_open(id)));
     let builder = id.is_none_or(|id| layout.is_made(id)).then(|| {
         builder(scope, name, &if id.is_some() { format_ident!("{name}Builder") } else { ident("Builder") }, &rust)
     });
     quote! {
         pub struct #name { #declarations }
-        rt::record!(#name, #reading, [#(#rows),*] #rest);
+        rt::record!(#name, #reading, #index, #table #(, #rows)*);
         #builder
     }
 }
@@ -124,20 +114,21 @@ fn field_docs(scope: &Scope<'_, '_>, field: &Field<'_>) -> TokenStream {
 fn choice(name: &Ident, values: &[&str], is_open: bool) -> TokenStream {
     let variants: Vec<Ident> = names::variants(values, is_open).iter().map(|variant| ident(variant)).collect();
     let (variant_docs, reading) = (values.iter().map(|value| docs(&format!("\"{value}\""))), reading(is_open));
-    let (copy, unlisted) = match is_open {
-        true => (
-            None,
-            Some(quote!(
-                #[doc = " A value that the file does not list."]
-                Unlisted(String)
-            )),
-        ),
-        false => (Some(quote!(Copy,)), None),
-    };
+    let (clone, unlisted) = is_open
+        .then(|| {
+            (
+                quote!(Clone,),
+                quote!(
+                    #[doc = " A value that the file does not list."]
+                    Unlisted(String)
+                ),
+            )
+        })
+        .unzip();
     quote! {
-        #[derive(Debug, Clone, #copy PartialEq, Hash)]
+        #[derive(Debug, #clone PartialEq, Hash)]
         pub enum #name { #(#variant_docs #variants,)* #unlisted }
-        rt::choice!(#name, #reading, [#(#variants = #values),*]);
+        rt::choice!(#name, #reading, #(#variants = #values),*);
     }
 }
 
@@ -150,7 +141,7 @@ fn union(scope: &Scope<'_, '_>, name: &Ident, id: TypeId, members: &[Member<'_>]
     let mut counts = HashMap::<String, usize>::new();
     members.iter().for_each(|member| *counts.entry(identity(scope, member.ty)).or_default() += 1);
     for (index, (position, variant)) in kept.iter().enumerate() {
-        let Member { ty, tags, .. } = &members[*position];
+        let Member { ty, .. } = &members[*position];
         let (bare, own) = (scope.bare(*ty), identity(scope, *ty));
         let (inner, value) = match layout.pointer(id, *position) {
             Some(pointer) => (quote!(#pointer<#bare>), quote!(#pointer::new(value))),
@@ -158,8 +149,8 @@ fn union(scope: &Scope<'_, '_>, name: &Ident, id: TypeId, members: &[Member<'_>]
         };
         let docs = docs(layout.types[*ty].description.unwrap_or(&variants[*position]));
         declarations.extend(quote!(#docs #variant(#inner),));
-        let (index, rules) = (index.tokens(), scope.rules(*ty));
-        rows.push(quote!((#index, #variant, [#(#tags),*] #(, #rules)*)));
+        let index = index.tokens();
+        rows.push(quote!(#index #variant));
         if counts[&own] == 1 && (layout.is_made(id) || !layout.is_imported) {
             let from = |from: TokenStream, value: TokenStream| quote!(impl From<#from> for #name { #[inline] fn from(value: #from) -> Self { Self::#variant(#value) } });
             conversions.extend(from(bare, value));
@@ -174,13 +165,16 @@ fn union(scope: &Scope<'_, '_>, name: &Ident, id: TypeId, members: &[Member<'_>]
                 Unlisted(rt::Value)
             ));
             let position = kept.len().tokens();
-            quote!(Unlisted = #position)
+            rows.push(quote!(#position Unlisted));
+            quote!(Unlisted)
         }
     };
-    let (reading, tag) = (reading(layout.is_open(id)), tag.tokens());
+    let listed = kept.iter().map(|(position, _)| (members[*position].ty, &*members[*position].tags));
+    let (reading, table) = (reading(layout.is_open(id)), table::of_union(layout, tag, listed));
+    let index = scope.union_index();
     quote! {
         pub enum #name { #declarations }
-        rt::union!(#name, #reading, #tag, [#(#rows),*], #blank);
+        rt::union!(#name, #reading, #index, #table #(, #rows)*; #blank);
         #conversions
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use bumpalo::Bump;
+use gx_core::policy::UrlSetting;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
@@ -12,9 +13,9 @@ use crate::emit::item::Item;
 use crate::emit::layout::Layout;
 use crate::emit::names::module;
 use crate::emit::naming::name_types;
-use crate::emit::policy::{is_same, policy};
+use crate::emit::policy::Policies;
 use crate::emit::schema::JsonSchemas;
-use crate::emit::scope::{Scope, names};
+use crate::emit::scope::{Above, Scope, names};
 use crate::emit::tool::{self, Surroundings};
 use crate::model::api::{Action, Api, Operation};
 use crate::names::check_tool_name;
@@ -24,10 +25,31 @@ pub(crate) const RUNTIME: &str = "gx_runtime";
 
 struct Emitter<'e, 'a> {
     arena: &'a Bump,
+    runtime: Ident,
     import: TokenStream,
     /// The path to each tool's module, by its name in the registry.
     paths: BTreeMap<&'a str, TokenStream>,
     faulty: &'e Faulty<'e>,
+}
+
+type Choose<'c, 'a> = &'c dyn Fn(&Api<'a>, &Operation<'a>) -> bool;
+
+/// What the tools of an API share, or those that stand on their own in a folder.
+struct Common<'p, 'a> {
+    policies: Policies<'p, 'a>,
+    above: Above,
+}
+
+impl<'a> Common<'_, 'a> {
+    fn new(base_url: Option<UrlSetting<'a>>) -> Self {
+        Self { policies: Policies::new(base_url), above: Above::default() }
+    }
+
+    fn declare(self, import: &TokenStream) -> Item {
+        let (policies, above) = (self.policies.declare(), self.above.declare());
+        // No tool's module has this name.
+        Item::Code(quote!(mod _common { #import #policies #above }))
+    }
 }
 
 /// What is left out of a folder's code.
@@ -50,7 +72,7 @@ impl Faulty<'_> {
 /// All the code of a folder. It stands in one module, so that one list of lint allowances covers it.
 pub(crate) fn folder<'a>(apis: &[Api<'a>], faulty: &Faulty<'_>, runtime: &str, arena: &'a Bump) -> Vec<Item> {
     let (emitter, runtime) = (Emitter::new(apis, faulty, runtime, arena), format_ident!("{runtime}"));
-    let mut items: Vec<Item> = apis.iter().flat_map(|api| emitter.api(api, &|_| true)).collect();
+    let mut items = emitter.apis(apis.iter(), &|_, _| true);
     items.extend(faulty.folders.iter().filter_map(|folder| faulty.stub(folder)));
     let tools = emitter.paths.values();
     items.push(Item::Code(quote! {
@@ -89,7 +111,7 @@ pub(crate) fn only<'a>(apis: &[Api<'a>], name: &str, arena: &'a Bump) -> Vec<Ite
     let emitter = Emitter::new(apis, &faulty, RUNTIME, arena);
     let is_chosen = |api: &Api<'a>, tool: &Operation<'a>| api.name == Some(name) || tool.name == name.replace('/', "-");
     let chosen = apis.iter().filter(|api| api.operations.iter().any(|tool| is_chosen(api, tool)));
-    chosen.flat_map(|api| emitter.api(api, &|tool| is_chosen(api, tool))).collect()
+    emitter.apis(chosen, &is_chosen)
 }
 
 fn home_name(tool: &Operation<'_>) -> Ident {
@@ -104,66 +126,75 @@ impl<'e, 'a> Emitter<'e, 'a> {
         };
         let paths = apis.iter().flat_map(|api| api.operations.iter().map(move |tool| path(api, tool))).collect();
         let runtime = format_ident!("{runtime}");
-        Self { arena, import: quote!(use ::#runtime::__private as rt;), paths, faulty }
+        Self { arena, import: quote!(use ::#runtime::__private as rt;), runtime, paths, faulty }
     }
 
-    /// The module of an API with the chosen tools, or that of a tool on its own.
-    fn api(&self, api: &Api<'a>, is_chosen: &dyn Fn(&Operation<'a>) -> bool) -> Vec<Item> {
+    fn apis<'p>(&self, apis: impl Iterator<Item = &'p Api<'a>>, is_chosen: Choose<'_, 'a>) -> Vec<Item>
+    where
+        'a: 'p,
+    {
+        let (mut items, mut loose) = (Vec::new(), Common::new(None));
+        for api in apis {
+            match api.name {
+                Some(name) => items.push(self.api(api, name, is_chosen)),
+                None => items.extend(self.modules(api, is_chosen, &mut loose)),
+            }
+        }
+        let has_loose = items.iter().any(|item| matches!(item, Item::Code(_)));
+        items.extend(has_loose.then(|| loose.declare(&self.import)));
+        items
+    }
+
+    fn api(&self, api: &Api<'a>, name: &str, is_chosen: Choose<'_, 'a>) -> Item {
+        let mut common = Common::new(api.base_url);
+        let mut items = self.modules(api, is_chosen, &mut common);
+        let stub = |folder: &String| self.faulty.stub(folder.strip_prefix(name)?.strip_prefix('/')?);
+        items.extend(self.faulty.folders.iter().filter_map(stub));
+        let (description, is_imported, module, runtime) =
+            (api.description, api.is_imported, module(name), &self.runtime);
+        items.push(Item::Code(quote! {
+            /// The API's name and description.
+            pub static API: ::#runtime::Api = ::#runtime::Api::new(#name, #description, #is_imported);
+        }));
+        items.push(common.declare(&self.import));
+        let docs = Some(docs(description)).filter(|docs| !docs.is_empty()).unwrap_or_else(|| docs(name));
+        Item::Module(quote!(#docs pub mod #module), items)
+    }
+
+    /// The modules of the chosen tools, and that of an API's types.
+    fn modules<'p>(&self, api: &'p Api<'a>, is_chosen: Choose<'_, 'a>, common: &mut Common<'p, 'a>) -> Vec<Item> {
         let layout = Layout::new(api);
         let (shared, own) = name_types(&layout, &api.operations);
         let shared_names = names(&shared);
         let (schemas, import) = (JsonSchemas::new(&layout, &shared_names), &self.import);
         let root = if api.name.is_some() { quote!(super::super) } else { quote!(super) };
-        let (mut items, mut policies) = (Vec::new(), Vec::<&Operation<'a>>::new());
-        for (tool, named) in api.operations.iter().zip(&own).filter(|(tool, _)| is_chosen(tool)) {
-            let policy = if api.name.is_some() {
-                let known = policies.iter().position(|other| is_same(other, tool));
-                let name = format_ident!("POLICY_{}", known.unwrap_or(policies.len()));
-                policies.extend(known.is_none().then_some(tool));
-                quote!(super::#name)
-            } else {
-                policy(tool, api.base_url)
-            };
+        let mut items = Vec::new();
+        for (tool, named) in api.operations.iter().zip(&own).filter(|(tool, _)| is_chosen(api, tool)) {
             let calls = if let Action::Function { calls, .. } = &tool.action { &calls[..] } else { &[] };
             let (calls, home) = (calls.iter().filter_map(|name| self.paths.get(name)), home_name(tool));
             let around = Surroundings {
                 arena: self.arena,
                 schemas: &schemas,
                 import,
-                policy,
+                policy: common.policies.name(tool),
                 api: api.name.map(|_| quote!(&super::API)),
                 calls: calls.map(|path| quote!(&#root::#path::TOOL)).collect(),
                 code: quote!(#root::super::#home::code),
             };
-            items.push(tool::module(tool, Scope::new(&layout, &names(named), Some(&shared_names)), named, &around));
+            items.push(tool::module(
+                tool,
+                &Scope::new(&layout, &names(named), Some(&shared_names), &common.above),
+                named,
+                &around,
+            ));
         }
-        let Some(name) = api.name else { return items };
-
-        let scope = Scope::new(&layout, &shared_names, None);
-        let mut types = vec![Item::Code(import.clone())];
-        types.extend(shared.iter().map(|named| Item::Code(declare(&scope, named))));
-        types.push(Item::Code(scope.finish()));
-        items.push(Item::Module(quote!(#[doc = " The types that the tools share."] pub mod types), types));
-        items.extend(
-            self.faulty
-                .folders
-                .iter()
-                .filter_map(|folder| self.faulty.stub(folder.strip_prefix(name)?.strip_prefix('/')?)),
-        );
-        let policies = policies.into_iter().enumerate().map(|(index, tool)| {
-            let (name, policy) = (format_ident!("POLICY_{index}"), policy(tool, api.base_url));
-            quote!(const #name: rt::Policy = #policy;)
-        });
-        let (description, is_imported, docs, module) =
-            (api.description, api.is_imported, docs(api.description), module(name));
-        let constants = quote! {
-            #import
-            /// The API's name and description.
-            pub static API: rt::Api = rt::Api::new(#name, #description, #is_imported);
-            #(#policies)*
-        };
-        let docs = if docs.is_empty() { self::docs(name) } else { docs };
-        vec![Item::Module(quote!(#docs pub mod #module), [Item::Code(constants)].into_iter().chain(items).collect())]
+        if api.name.is_some() {
+            let (scope, mut types) =
+                (Scope::new(&layout, &shared_names, None, &common.above), vec![Item::Code(import.clone())]);
+            types.extend(shared.iter().map(|named| Item::Code(declare(&scope, named))));
+            items.push(Item::Module(quote!(#[doc = " The types that the tools share."] pub mod types), types));
+        }
+        items
     }
 
     /// The module around a `tool.rs`. It is outside the generated one, so that the user's code keeps the user's lints.

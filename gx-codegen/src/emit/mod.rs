@@ -18,6 +18,7 @@ mod policy;
 mod request;
 mod schema;
 mod scope;
+mod table;
 mod tests;
 mod tool;
 

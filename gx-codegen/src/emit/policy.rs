@@ -3,8 +3,8 @@
 use gx_core::DEFAULT_TIMEOUT;
 use gx_core::host::HostRule;
 use gx_core::policy::{Key, KeyUse, OAuth2, Piece, UrlSetting};
-use proc_macro2::TokenStream;
-use quote::quote;
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
 
 use crate::emit::constant::{Borrowed, Constant, assignments, filled, variant};
 use crate::model::api::{Action, Operation};
@@ -18,8 +18,39 @@ fn server<'a>(operation: &Operation<'a>) -> Option<UrlSetting<'a>> {
     }
 }
 
-/// Whether two tools of one API have the same policy.
-pub(super) fn is_same<'a>(left: &Operation<'a>, right: &Operation<'a>) -> bool {
+/// The constants of one module. Most of its tools have one of a few policies.
+pub(super) struct Policies<'p, 'a> {
+    base_url: Option<UrlSetting<'a>>,
+    known: Vec<&'p Operation<'a>>,
+}
+
+impl<'p, 'a> Policies<'p, 'a> {
+    /// Looking no further back keeps the time linear.
+    const RECENT: usize = 16;
+
+    pub fn new(base_url: Option<UrlSetting<'a>>) -> Self {
+        Self { base_url, known: Vec::new() }
+    }
+
+    pub fn name(&mut self, tool: &'p Operation<'a>) -> Ident {
+        let mut recent = self.known.iter().enumerate().rev().take(Self::RECENT);
+        let index = recent.find(|(_, other)| is_same(other, tool)).map(|(index, _)| index).unwrap_or_else(|| {
+            self.known.push(tool);
+            self.known.len() - 1
+        });
+        format_ident!("POLICY_{index}")
+    }
+
+    pub fn declare(self) -> TokenStream {
+        let constant = |(index, tool): (usize, &Operation<'a>)| {
+            let (name, policy) = (format_ident!("POLICY_{index}"), policy(tool, self.base_url));
+            quote!(pub const #name: rt::Policy = #policy;)
+        };
+        self.known.iter().copied().enumerate().map(constant).collect()
+    }
+}
+
+fn is_same<'a>(left: &Operation<'a>, right: &Operation<'a>) -> bool {
     let [left, right] = [left, right].map(|own| {
         let network = (&own.network.allow, &own.network.connect, &own.network.trust);
         (network, &own.keys, &own.alternatives, own.limits.timeout, own.limits.memory, server(own))
@@ -27,7 +58,7 @@ pub(super) fn is_same<'a>(left: &Operation<'a>, right: &Operation<'a>) -> bool {
     left == right
 }
 
-pub(super) fn policy(operation: &Operation<'_>, base_url: Option<UrlSetting<'_>>) -> TokenStream {
+fn policy(operation: &Operation<'_>, base_url: Option<UrlSetting<'_>>) -> TokenStream {
     let Operation { network, limits, .. } = operation;
     let (vault_hosts, milliseconds) = (network.vault_hosts(), (limits.timeout.as_millis() as u64).tokens());
     let fields = assignments! {

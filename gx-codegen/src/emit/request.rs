@@ -1,16 +1,14 @@
-//! A request as the constant template that the runtime fills, with its own text spelled for the wire.
+//! A request as the template that the runtime fills, with its own text spelled for the wire.
 
 use std::net::IpAddr;
 
+use bumpalo::Bump;
 use gx_core::host::HostRule;
 use gx_core::json::Value;
 use gx_core::media::Media;
-use gx_core::template::Style;
+use gx_core::template::{self as wire, Style};
 use gx_core::wire::{encoded, push_encoded};
-use proc_macro2::TokenStream;
-use quote::quote;
 
-use crate::emit::constant::{Constant, variant};
 use crate::model::request::{Body, Name, Origin, Parameter, Part, Payload, Placeholder, Request, Template};
 use crate::model::types::{Field, Kind, Types};
 
@@ -30,33 +28,24 @@ pub(super) fn template<'a>(
     inputs: &[Field<'a>],
     types: &Types<'a>,
     reads_json: bool,
-) -> TokenStream {
+    arena: &'a Bump,
+) -> wire::Template<'a> {
     let header = |name: &str| {
         request.headers.iter().find(|own| matches!(own.name, Name::Text(own) if own.eq_ignore_ascii_case(name)))
     };
     let is_json = header("content-type")
         .is_none_or(|own| matches!(own.value[..], [Part::Text(own)] if Media::of(own) == Media::Json));
-    let writer = RequestWriter { inputs, types, is_json };
-    let (method, origin, path) =
-        (request.method, origin(request.origin), writer.parts(&request.path, Destination::Url));
-    let query = request.query.iter().map(|own| writer.parameter(own, Destination::Url));
+    let writer = RequestWriter { inputs, types, is_json, arena };
     let accept = (reads_json && header("accept").is_none())
-        .then(|| quote!(rt::Parameter::Parts("accept", &[rt::Part::Verbatim(#ACCEPT_JSON)])));
-    let headers = request.headers.iter().map(|own| writer.parameter(own, Destination::Header)).chain(accept);
-    let payload =
-        request.payload.as_ref().map(|payload| writer.payload(payload)).map(|payload| quote!(&#payload)).tokens();
-    quote! {
-        rt::Template { method: #method, origin: #origin, path: #path, query: &[#(#query),*], headers: &[#(#headers),*], payload: #payload }
-    }
-}
-
-fn origin(origin: Origin<'_>) -> TokenStream {
-    let Origin::Host(host, port) = origin else { return variant!(Origin::Base) };
-    let port = port.map(|port| format!(":{port}")).unwrap_or_default();
-    match host {
-        HostRule::Vault(name) => variant!(Origin::Vault(name, port)),
-        HostRule::Address(IpAddr::V6(_)) => variant!(Origin::Fixed(format!("https://[{host}]{port}"))),
-        _ => variant!(Origin::Fixed(format!("https://{host}{port}"))),
+        .then_some(wire::Parameter::Parts("accept", &[wire::Part::Verbatim(ACCEPT_JSON)]));
+    let headers = writer.parameters(&request.headers, Destination::Header).iter().copied().chain(accept);
+    wire::Template {
+        method: request.method,
+        origin: writer.origin(request.origin),
+        path: writer.parts(&request.path, Destination::Url),
+        query: writer.parameters(&request.query, Destination::Url),
+        headers: arena.alloc_slice_copy(&Vec::from_iter(headers)),
+        payload: request.payload.as_ref().map(|payload| &*arena.alloc(writer.payload(payload))),
     }
 }
 
@@ -65,9 +54,28 @@ struct RequestWriter<'w, 'a> {
     types: &'w Types<'a>,
     /// Whether a `body` is certain to be written as JSON.
     is_json: bool,
+    arena: &'a Bump,
 }
 
 impl<'a> RequestWriter<'_, 'a> {
+    fn keep(&self, text: &str) -> &'a str {
+        self.arena.alloc_str(text)
+    }
+
+    fn each<T, U>(&self, items: &[T], convert: impl FnMut(&T) -> U) -> &'a [U] {
+        self.arena.alloc_slice_fill_iter(items.iter().map(convert))
+    }
+
+    fn origin(&self, origin: Origin<'a>) -> wire::Origin<'a> {
+        let Origin::Host(host, port) = origin else { return wire::Origin::Base };
+        let port = port.map(|port| format!(":{port}")).unwrap_or_default();
+        match host {
+            HostRule::Vault(name) => wire::Origin::Vault(name, self.keep(&port)),
+            HostRule::Address(IpAddr::V6(_)) => wire::Origin::Fixed(self.keep(&format!("https://[{host}]{port}"))),
+            _ => wire::Origin::Fixed(self.keep(&format!("https://{host}{port}"))),
+        }
+    }
+
     fn position(&self, input: &str) -> usize {
         self.inputs.iter().position(|field| field.name == input).unwrap_or(usize::from(u16::MAX))
     }
@@ -80,70 +88,59 @@ impl<'a> RequestWriter<'_, 'a> {
         }
     }
 
-    fn parts(&self, template: &Template<'a>, place: Destination) -> TokenStream {
-        let parts = template.iter().map(|part| match (part, place) {
-            (Part::Url(text), _) => variant!(Part::Verbatim(legal_in_url(text))),
-            (Part::Text(text), Destination::Url) => variant!(Part::Verbatim(encoded(text))),
-            (Part::Text(text), Destination::Header) => variant!(Part::Verbatim(text)),
-            (Part::Text(text), Destination::Body) => variant!(Part::Text(text)),
-            (Part::Key(name, _), _) => variant!(Part::Key(name)),
+    fn parts(&self, template: &Template<'a>, place: Destination) -> &'a [wire::Part<'a>] {
+        self.each(template, |part| match (part, place) {
+            (Part::Url(text), _) => wire::Part::Verbatim(self.keep(&legal_in_url(text))),
+            (Part::Text(text), Destination::Url) => wire::Part::Verbatim(self.keep(&encoded(text))),
+            (Part::Text(text), Destination::Header) => wire::Part::Verbatim(text),
+            (Part::Text(text), Destination::Body) => wire::Part::Text(text),
+            (Part::Key(name, _), _) => wire::Part::Key(name),
             (Part::Input(Placeholder { input, style: Style::Plain, quote: None, .. }), _) => {
-                variant!(Part::Input(self.position(input)))
+                wire::Part::Input(self.position(input))
             }
-            (Part::Input(own), _) => variant!(Part::Styled(self.position(own.input), own.style, own.quote)),
-        });
-        quote!(&[#(#parts),*])
+            (Part::Input(own), _) => wire::Part::Styled(self.position(own.input), own.style, own.quote),
+        })
     }
 
-    fn parameter(&self, parameter: &Parameter<'a>, place: Destination) -> TokenStream {
-        let name = match parameter.name {
-            Name::Url(name) if let Some(name) = name.strip_suffix('=') => legal_in_url(name),
-            Name::Url(name) => return variant!(Parameter::Flag(legal_in_url(name))),
-            Name::Text(name) if place == Destination::Url => encoded(name),
-            Name::Text(name) => name.to_owned(),
-        };
-        match self.whole(&parameter.value) {
-            Some(position) => variant!(Parameter::Input(name, position)),
-            None => variant!(Parameter::Parts(name, self.parts(&parameter.value, place))),
-        }
+    fn parameters(&self, parameters: &[Parameter<'a>], place: Destination) -> &'a [wire::Parameter<'a>] {
+        self.each(parameters, |parameter| {
+            let name = match parameter.name {
+                Name::Url(name) if let Some(name) = name.strip_suffix('=') => self.keep(&legal_in_url(name)),
+                Name::Url(name) => return wire::Parameter::Flag(self.keep(&legal_in_url(name))),
+                Name::Text(name) if place == Destination::Url => self.keep(&encoded(name)),
+                Name::Text(name) => name,
+            };
+            match self.whole(&parameter.value) {
+                Some(position) => wire::Parameter::Input(name, position),
+                None => wire::Parameter::Parts(name, self.parts(&parameter.value, place)),
+            }
+        })
     }
 
-    fn payload(&self, payload: &Payload<'a>) -> TokenStream {
-        let fields = |fields: &[Parameter<'a>]| {
-            fields.iter().map(|own| self.parameter(own, Destination::Body)).collect::<Vec<_>>()
-        };
+    fn payload(&self, payload: &Payload<'a>) -> wire::Payload<'a> {
         match payload {
-            Payload::Body(body) => variant!(Payload::Body(self.body(body))),
-            Payload::Form(own) => variant!(Payload::Form(fields(own))),
-            Payload::Multipart(own) => variant!(Payload::Multipart(fields(own))),
+            Payload::Body(body) => wire::Payload::Body(self.body(body)),
+            Payload::Form(own) => wire::Payload::Form(self.parameters(own, Destination::Body)),
+            Payload::Multipart(own) => wire::Payload::Multipart(self.parameters(own, Destination::Body)),
             Payload::Fields { input, encodings } => {
-                let encodings = encodings.iter().map(|own| {
-                    let (field, style, content_type) = (own.field, own.style.tokens(), own.content_type.tokens());
-                    quote!(rt::Encoding(#field, #style, #content_type))
-                });
-                variant!(Payload::Fields(self.position(input), encodings.collect::<Vec<_>>()))
+                let encodings = self.each(encodings, |own| wire::Encoding(own.field, own.style, own.content_type));
+                wire::Payload::Fields(self.position(input), encodings)
             }
         }
     }
 
-    fn body(&self, body: &Body<'a>) -> TokenStream {
+    fn body(&self, body: &Body<'a>) -> wire::Body<'a> {
         match body {
             Body::Fixed(value) => self.fixed(value),
             Body::Text(template) => match self.whole(template) {
-                Some(position) => variant!(Body::Input(position)),
-                None => variant!(Body::Text(self.parts(template, Destination::Body))),
+                Some(position) => wire::Body::Input(position),
+                None => wire::Body::Text(self.parts(template, Destination::Body)),
             },
-            Body::List(items) => {
-                let written: Vec<TokenStream> = items.iter().map(|item| self.body(item)).collect();
-                if items.iter().any(|item| self.is_object(item)) {
-                    variant!(Body::List(written))
-                } else {
-                    variant!(Body::Row(written))
-                }
+            Body::List(items) if items.iter().any(|item| self.is_object(item)) => {
+                wire::Body::List(self.each(items, |item| self.body(item)))
             }
-            Body::Object(entries) => {
-                variant!(Body::Object(entries.iter().map(|(key, value)| (*key, self.body(value))).collect::<Vec<_>>()))
-            }
+            Body::List(items) => wire::Body::Row(self.each(items, |item| self.body(item))),
+            Body::Object(entries) => wire::Body::Object(self.each(entries, |(key, value)| (*key, self.body(value)))),
         }
     }
 
@@ -163,18 +160,18 @@ impl<'a> RequestWriter<'_, 'a> {
     }
 
     /// A value stays one piece of JSON text, unless it may have to be written as a form, as lines or as text.
-    fn fixed(&self, value: &Value) -> TokenStream {
+    fn fixed(&self, value: &Value) -> wire::Body<'a> {
         match value {
-            Value::String(text) if !self.is_json => variant!(Body::Text([variant!(Part::Text(&**text))])),
+            Value::String(text) if !self.is_json => {
+                wire::Body::Text(self.arena.alloc([wire::Part::Text(self.keep(text))]))
+            }
             Value::Array(items) if !self.is_json && !items.is_empty() => {
-                variant!(Body::Row(items.iter().map(|item| self.fixed(item)).collect::<Vec<_>>()))
+                wire::Body::Row(self.each(items, |item| self.fixed(item)))
             }
             Value::Object(object) if !self.is_json && !object.is_empty() => {
-                variant!(Body::Object(
-                    object.iter().map(|(key, value)| (&**key, self.fixed(value))).collect::<Vec<_>>()
-                ))
+                wire::Body::Object(self.each(object, |(key, value)| (self.keep(key), self.fixed(value))))
             }
-            _ => variant!(Body::Fixed(value.to_json())),
+            _ => wire::Body::Fixed(self.keep(&value.to_json())),
         }
     }
 }

@@ -1,14 +1,14 @@
-//! How one module spells types and their rules.
+//! How one module spells types.
 
-use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeSet, HashMap};
 
 use gx_core::rule::Rule;
 use gx_core::string_format::StringFormat;
-use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::TokenStream;
+use quote::quote;
 
-use crate::emit::constant::{Constant, variant};
+use crate::emit::constant::Constant;
 use crate::emit::layout::Layout;
 use crate::emit::names::ident;
 use crate::emit::naming::Named;
@@ -25,13 +25,17 @@ pub(super) struct Scope<'s, 'a> {
     own: &'s RustNames<'s>,
     /// The names in `types`, as seen from a tool's module.
     shared: Option<&'s RustNames<'s>>,
-    patterns: RefCell<BTreeMap<&'a str, usize>>,
-    markers: RefCell<BTreeSet<String>>,
+    above: &'s Above,
 }
 
 impl<'s, 'a> Scope<'s, 'a> {
-    pub fn new(layout: &'s Layout<'s, 'a>, own: &'s RustNames<'s>, shared: Option<&'s RustNames<'s>>) -> Self {
-        Self { layout, own, shared, patterns: RefCell::default(), markers: RefCell::default() }
+    pub fn new(
+        layout: &'s Layout<'s, 'a>,
+        own: &'s RustNames<'s>,
+        shared: Option<&'s RustNames<'s>>,
+        above: &'s Above,
+    ) -> Self {
+        Self { layout, own, shared, above }
     }
 
     /// The path to the type in `types`, if it is defined there and this is a tool's module.
@@ -98,73 +102,40 @@ impl<'s, 'a> Scope<'s, 'a> {
             .find_map(|rule| if let Rule::Format(format) = rule { Some(*format) } else { None })
     }
 
-    /// The rules that the type itself does not keep. A result needs only those that tell a union's members apart.
-    pub fn rules(&self, id: TypeId) -> Vec<TokenStream> {
-        let id = self.layout.types.resolve(id);
-        let ty = &self.layout.types[id];
-        if ty.choices().is_some() {
-            return Vec::new();
-        }
-        let is_checked = self.layout.is_in_input(id);
-        let bounds = ty.bounds.iter().filter(|rule| is_checked || matches!(rule, Rule::OneOf(_)));
-        let pattern = ty.pattern.iter().filter(|_| is_checked).map(|pattern| {
-            let mut patterns = self.patterns.borrow_mut();
-            let count = patterns.len();
-            let name = pattern_name(*patterns.entry(pattern.source()).or_insert(count));
-            quote!(rt::Rule::Matches(&#name))
-        });
-        let mut rules: Vec<TokenStream> = bounds.filter_map(bound).chain(pattern).collect();
-        if let Kind::List(Some(inner)) | Kind::Map(Some(inner)) = ty.kind {
-            let inner = self.layout.types.resolve(inner);
-            if self.layout.is_newtype(inner) {
-                let (module, name) = (self.shared.map(|_| quote!(super::types::)), rules_name(inner));
-                rules.push(quote!(rt::Rule::Each(&#module #name)));
-            } else {
-                let each = self.rules(inner);
-                rules.extend((!each.is_empty()).then(|| variant!(Rule::Each(each))));
-            }
-        }
-        rules
-    }
-
     /// The type that stands for a required field that a builder has not been given.
     pub fn marker(&self, field: &str) -> TokenStream {
-        self.markers.borrow_mut().insert(field.to_owned());
+        self.above.markers.borrow_mut().insert(field.to_owned());
         let field = ident(field);
-        quote!(unset::#field)
+        quote!(super::_common::unset::#field)
     }
 
-    /// The patterns and markers that the module's code has named.
-    pub fn finish(self) -> TokenStream {
-        let patterns = self.patterns.into_inner().into_iter().map(|(source, index)| {
-            let name = pattern_name(index);
-            quote!(static #name: rt::Pattern<'_> = rt::Pattern::new(#source);)
-        });
-        let markers: Vec<Ident> = self.markers.into_inner().iter().map(|name| ident(name)).collect();
-        let unset = (!markers.is_empty()).then(|| quote!(#[doc(hidden)] pub mod unset { #(pub enum #markers {})* }));
-        quote!(#(#patterns)* #unset)
+    /// A new place for a struct's table.
+    pub fn record_index(&self) -> TokenStream {
+        self.above.records.replace(self.above.records.get() + 1).tokens()
+    }
+
+    /// A new place for a union's table.
+    pub fn union_index(&self) -> TokenStream {
+        self.above.unions.replace(self.above.unions.get() + 1).tokens()
     }
 }
 
-fn pattern_name(index: usize) -> Ident {
-    format_ident!("PATTERN_{index}")
+/// What the modules inside one module have asked of it. One item for all is less for the compiler to check.
+#[derive(Default)]
+pub(super) struct Above {
+    markers: RefCell<BTreeSet<String>>,
+    records: Cell<usize>,
+    unions: Cell<usize>,
 }
 
-/// The static with the rules of a list or a map that holds itself, which must refer to themselves too.
-pub(super) fn rules_name(id: TypeId) -> Ident {
-    format_ident!("RULES_{}", id.index())
-}
-
-fn bound(rule: &Rule<'_>) -> Option<TokenStream> {
-    Some(match *rule {
-        Rule::Min(min) => variant!(Rule::Min(min)),
-        Rule::Max(max) => variant!(Rule::Max(max)),
-        Rule::MinLength(min) => variant!(Rule::MinLength(min)),
-        Rule::MaxLength(max) => variant!(Rule::MaxLength(max)),
-        Rule::MinItems(min) => variant!(Rule::MinItems(min)),
-        Rule::MaxItems(max) => variant!(Rule::MaxItems(max)),
-        Rule::OneOf(values) => variant!(Rule::OneOf(values)),
-        Rule::Format(format) => variant!(Rule::Format(format)),
-        Rule::Matches(_) | Rule::Each(_) => return None,
-    })
+impl Above {
+    pub fn declare(self) -> TokenStream {
+        let markers = self.markers.into_inner().into_iter().map(|name| ident(&name));
+        let (records, unions) = (self.records.get().tokens(), self.unions.get().tokens());
+        quote! {
+            pub static FIELDS: [rt::Unpacked<rt::Fields>; #records] = [const { rt::Unpacked::empty() }; #records];
+            pub static MEMBERS: [rt::Unpacked<rt::Members>; #unions] = [const { rt::Unpacked::empty() }; #unions];
+            pub mod unset { #(pub enum #markers {})* }
+        }
+    }
 }

@@ -2,12 +2,14 @@
 
 use bumpalo::Bump;
 use gx_core::Format;
+use gx_core::packed::pack;
 use gx_core::paging::Scheme;
 use gx_core::pick::{Expr, Need};
-use proc_macro2::TokenStream;
+use gx_core::plan::Plan;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-use crate::emit::constant::{Borrowed, Constant, assignments, filled};
+use crate::emit::constant::{Constant, assignments, filled};
 use crate::emit::declare::{declare, record};
 use crate::emit::docs::docs;
 use crate::emit::item::Item;
@@ -26,7 +28,8 @@ pub(super) struct Surroundings<'s, 'a> {
     pub schemas: &'s JsonSchemas<'s, 'a>,
     /// The statement that names the runtime `rt`.
     pub import: &'s TokenStream,
-    pub policy: TokenStream,
+    /// Its constant in `_common`.
+    pub policy: Ident,
     /// A reference to the API's own constant.
     pub api: Option<TokenStream>,
     /// References to the tools that its function may call.
@@ -37,13 +40,13 @@ pub(super) struct Surroundings<'s, 'a> {
 
 pub(super) fn module<'a>(
     tool: &Operation<'a>,
-    scope: Scope<'_, 'a>,
+    scope: &Scope<'_, 'a>,
     named: &[Named],
     around: &Surroundings<'_, 'a>,
 ) -> Item {
     let types = scope.layout.types;
-    let input = record(&scope, &ident("Input"), None, &tool.inputs, None);
-    let declarations: TokenStream = named.iter().map(|named| declare(&scope, named)).collect();
+    let input = record(scope, &ident("Input"), None, &tool.inputs, None);
+    let declarations: TokenStream = named.iter().map(|named| declare(scope, named)).collect();
     let row = row(tool, types).map(|id| scope.of_items(id));
     let aliases = [
         ("Output", " The result.", tool.output.schema.map(|id| scope.of(id))),
@@ -67,8 +70,7 @@ pub(super) fn module<'a>(
     };
     let (schema, constant, tests) =
         (around.schemas.arguments(&tool.inputs), constant(tool, types, around), test_functions(&tool.tests));
-    let (module, docs, import, rest) =
-        (names::module(tool.short_name), docs(tool.description), around.import, scope.finish());
+    let (module, docs, import) = (names::module(tool.short_name), docs(tool.description), around.import);
     Item::Code(quote! {
         #docs
         pub mod #module {
@@ -76,7 +78,7 @@ pub(super) fn module<'a>(
 
             /// The arguments.
             #input
-            rt::input!(Input, TOOL, #data, #row, #action);
+            rt::input!(#data, #row, #action);
             #aliases
             #declarations
 
@@ -86,7 +88,6 @@ pub(super) fn module<'a>(
             /// The tool's description, policy and plan.
             pub static TOOL: rt::Tool = #constant;
 
-            #rest
             #tests
         }
     })
@@ -131,20 +132,33 @@ fn need<'a>(tool: &Operation<'a>, arena: &'a Bump) -> Option<Need<'a>> {
     });
     let all: Vec<Expr<'a>> =
         [Some(tool.response.pick?), tool.response.error].into_iter().chain(paging).flatten().collect();
-    Some(crate::pick::need(&all, arena)).filter(|need| *need != Need::All)
+    Some(crate::pick::need(&all, arena))
 }
 
-fn constant<'a>(tool: &Operation<'a>, types: &Types<'a>, around: &Surroundings<'_, 'a>) -> TokenStream {
-    let Operation { name, description, output, response, .. } = tool;
+fn plan<'a>(tool: &Operation<'a>, types: &Types<'a>, arena: &'a Bump) -> String {
+    let Operation { output, response, .. } = tool;
     let reads_json = response.pick.or(response.error).is_some()
         || tool.paging.is_some()
         || output.schema.is_some_and(|id| !takes_any_body(types, id));
     let request = match &tool.action {
-        Action::Request(request) => Some(template(request, &tool.inputs, types, reads_json)),
+        Action::Request(request) => Some(template(request, &tool.inputs, types, reads_json, arena)),
         Action::Function { .. } => None,
     };
+    pack(&Plan {
+        request: request.as_ref(),
+        reads_json,
+        adapts_format: output.format.is_none(),
+        need: &need(tool, arena).unwrap_or(Need::All),
+        pick: response.pick.as_ref(),
+        error: response.error.as_ref(),
+        error_message: tool.errors.message.as_ref(),
+        paging: tool.paging.as_ref(),
+    })
+}
+
+fn constant<'a>(tool: &Operation<'a>, types: &Types<'a>, around: &Surroundings<'_, 'a>) -> TokenStream {
+    let Operation { name, description, output, .. } = tool;
     let is_promised = |id: &TypeId| !tool.is_imported && !matches!(types[types.resolve(*id)].kind, Kind::Bytes);
-    let need = need(tool, around.arena);
     let fields = assignments! {
         tool;
         api: around.api.clone().map(Some),
@@ -152,26 +166,14 @@ fn constant<'a>(tool: &Operation<'a>, types: &Types<'a>, around: &Surroundings<'
         read_only: tool.read_only.then_some(true),
         destructive: tool.destructive.then_some(true),
         idempotent: tool.idempotent.then_some(true),
-        request: request.as_ref().map(|request| Some(Borrowed(request))),
-        module: request.is_none().then(|| quote!(::core::module_path!())),
+        module: matches!(tool.action, Action::Function { .. }).then(|| quote!(::core::module_path!())),
         calls: filled(&around.calls),
-        reads_json: reads_json.then_some(true),
-        need: need.as_ref().map(Borrowed),
-        pick: response.pick.as_ref().map(|pick| Some(Borrowed(pick))),
-        error: response.error.as_ref().map(|error| Some(Borrowed(error))),
-        error_message: tool.errors.message.as_ref().map(|message| Some(Borrowed(message))),
-        paging: tool.paging.as_ref().map(|paging| Some(Borrowed(paging))),
-        result: output.schema.map(|_| quote!(Some(rt::blank::<Output>))),
         output_schema: output.schema.filter(is_promised).map(|id| Some(around.schemas.result(id))),
         format: output.format.filter(|format| *format != Format::Toon),
-        adapts_format: output.format.is_none().then_some(true),
         table: output.table.map(Some),
         tests: filled(&tool.tests),
     };
-    let policy = &around.policy;
-    quote!({
-        let mut tool = rt::Tool::new::<Input>(#name, #description, SCHEMA, #policy);
-        #fields
-        tool
-    })
+    let (policy, plan) = (&around.policy, plan(tool, types, around.arena));
+    let new = quote!(rt::Tool::new::<Input>(#name, #description, SCHEMA, super::_common::#policy, #plan));
+    if fields.is_empty() { new } else { quote!({ let mut tool = #new; #fields tool }) }
 }

@@ -2,8 +2,8 @@
 
 use gx_core::json::Number;
 use gx_core::rule::Subject;
+use gx_core::table::{Field, Fields, Presence, Rules, each};
 
-use crate::codec::table::{Field, Fields, Presence, Rules, each};
 use crate::codec::typed::{Record, View};
 use crate::codec::violation::{Path, Violations};
 
@@ -34,7 +34,7 @@ pub(crate) fn check_record(record: &dyn Record, path: &Path<'_>, violations: &mu
     }
 }
 
-pub(crate) fn check(view: View<'_>, rules: Rules, path: &Path<'_>, violations: &mut Violations) {
+pub(crate) fn check(view: View<'_>, rules: Rules<'static>, path: &Path<'_>, violations: &mut Violations) {
     let subject = match view {
         View::Absent | View::Null | View::Object(_) | View::Json(_) => return,
         View::Record(record) => return check_record(record, path, violations),
@@ -68,7 +68,7 @@ pub(crate) fn check(view: View<'_>, rules: Rules, path: &Path<'_>, violations: &
 }
 
 #[inline(always)]
-fn apply(rules: Rules, subject: Subject<'_>, path: &Path<'_>, violations: &mut Violations) {
+fn apply(rules: Rules<'static>, subject: Subject<'_>, path: &Path<'_>, violations: &mut Violations) {
     for rule in rules {
         if !rule.holds(subject, &mut violations.effort) {
             let effort = violations.effort;

@@ -90,23 +90,8 @@ impl Typed for () {
 impl Blank for () {
     #[inline]
     fn blank() -> Self {}
-}
 
-impl<T: Blank> Typed for Box<T> {
-    fn view(&self) -> View<'_> {
-        T::view(self)
-    }
-
-    fn place(&mut self) -> Place<'_> {
-        T::place(self)
-    }
-}
-
-impl<T: Blank> Blank for Box<T> {
-    #[inline]
-    fn blank() -> Self {
-        Self::new(T::blank())
-    }
+    const IS_NOTHING: bool = true;
 }
 
 impl<T: Blank> Typed for Option<T> {

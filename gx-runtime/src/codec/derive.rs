@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Debug};
 
+use gx_core::table::{Fields, Presence};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::codec::blob::Blob;
@@ -11,7 +12,6 @@ use crate::codec::convert::read_and_check;
 use crate::codec::formatted::{Date, DateTime, Uuid};
 use crate::codec::read::{Mode, read_default};
 use crate::codec::source::Source;
-use crate::codec::table::{Fields, Presence};
 use crate::codec::typed::{Blank, Place, Record, Typed, View};
 
 /// What a builder starts from.
@@ -24,7 +24,7 @@ pub fn with_defaults<T: Blank + Record>() -> T {
 fn set_defaults(record: &mut dyn Record) {
     for (position, field) in record.fields().1.iter().enumerate() {
         if let Presence::Or(default) = field.1 {
-            _ = read_default(record.field_mut(position), &default.to_value(), None);
+            _ = read_default(record.field_mut(position), default, None);
         }
     }
 }
@@ -48,9 +48,10 @@ pub trait Given {}
 
 impl Given for () {}
 
-/// The position of `text` among an enum's values.
-pub fn position(listed: &[&str], text: &str) -> Option<usize> {
-    listed.iter().position(|own| *own == text)
+/// What a field starts as.
+#[inline]
+pub fn blank<T: Blank>() -> T {
+    T::blank()
 }
 
 /// `Clone`
@@ -71,7 +72,7 @@ pub(crate) fn copy(view: View<'_>, target: &mut dyn Typed) {
         (View::Number(number), Place::Unsigned(place)) => *place = number.as_i128().unwrap_or_default() as u64,
         (View::Number(number), Place::Float(place)) => *place = number.as_f64(),
         (View::Text(text), Place::Text(place)) => *place = text.to_owned(),
-        (View::Text(text), Place::Choice(choice)) => _ = choice.set(text),
+        (View::Text(text), Place::Choice(choice)) => _ = choice.set(text, choice.position(text)),
         (View::Bytes(blob), Place::Bytes(place)) => *place = blob.clone(),
         (View::Object(object), Place::Object(place)) => *place = object.clone(),
         (View::Json(json), Place::Json(place)) => *place = json.clone(),

@@ -1,150 +1,113 @@
 //! The impls that are the same for every generated type. As macros, they stay out of the generated text.
+//!
+//! They name the runtime `rt`, as each generated module does, since the compiler resolves that faster than a long path.
+//! A table is unpacked into its place in an array that the modules share, since a `static` of its own would cost more.
 
-/// Implements a struct from its table: `(position, field, "name", presence, rules…)` for each field.
+/// Implements a struct from its packed table, and each field's position.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __gx_record {
-    (
-        $name:ident, $reading:ident,
-        [$(($position:literal, $field:ident, $wire:literal, $presence:ident $(($default:expr))? $(, $rule:expr)*)),*]
-        $(, ($rest_position:literal, $rest:ident $(, $rest_rule:expr)*))?
-    ) => {
-        impl $crate::__private::Record for $name {
-            fn fields(&self) -> &'static $crate::__private::Fields {
-                const FIELDS: &$crate::__private::Fields = &$crate::__private::Fields(
-                    ::core::stringify!($name),
-                    &[$($crate::__private::Field($wire, $crate::__private::Presence::$presence $((&$default))?, &[$($rule),*])),*],
-                    $crate::__gx_rest!($(&[$($rest_rule),*])?),
-                );
-                FIELDS
+    ($name:ident, $reading:ident, $index:literal, $table:literal $(, $position:literal $field:ident)*) => {
+        impl rt::Record for $name {
+            fn fields(&self) -> &'static rt::Fields {
+                super::_common::FIELDS[$index].get($table)
             }
 
-            fn field(&self, position: usize) -> &dyn $crate::__private::Typed {
+            fn field(&self, position: usize) -> &dyn rt::Typed {
                 match position {
                     $($position => &self.$field,)*
-                    $($rest_position => &self.$rest,)?
                     _ => self,
                 }
             }
 
-            fn field_mut(&mut self, position: usize) -> &mut dyn $crate::__private::Typed {
+            fn field_mut(&mut self, position: usize) -> &mut dyn rt::Typed {
                 match position {
                     $($position => &mut self.$field,)*
-                    $($rest_position => &mut self.$rest,)?
                     _ => self,
                 }
             }
         }
 
-        impl $crate::__private::Blank for $name {
+        impl rt::Declared for $name {
+            type Kind = rt::AsRecord;
+
             fn blank() -> Self {
-                Self { $($field: $crate::__private::Blank::blank(),)* $($rest: $crate::__private::Blank::blank())? }
+                $name { $($field: rt::blank(),)* }
             }
         }
 
-        impl $crate::__private::Typed for $name {
-            fn view(&self) -> $crate::__private::View<'_> {
-                $crate::__private::View::Record(self)
-            }
-
-            fn place(&mut self) -> $crate::__private::Place<'_> {
-                $crate::__private::Place::Record(self)
-            }
-        }
-
-        $crate::__gx_derives!($name, $reading);
+        rt::derives!($name, $reading);
     };
 }
 
-/// Its argument as an `Option`.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __gx_rest {
-    () => {
-        ::core::option::Option::None
-    };
-    ($value:expr) => {
-        ::core::option::Option::Some($value)
-    };
-}
-
-/// Implements a union from its table: `(position, variant, [tags…], rules…)` for each member, then any variant for
-/// other values.
+/// Implements a union from its packed table, each variant's position, and the variant that its blank is.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __gx_union {
-    (
-        $name:ident, $reading:ident, $tag:expr,
-        [$(($position:literal, $variant:ident, [$($tags:literal),*] $(, $rule:expr)*)),*],
-        $blank:ident $(= $unlisted_position:literal)?
-    ) => {
-        impl $crate::__private::Union for $name {
-            fn members(&self) -> &'static $crate::__private::Members {
-                // A static, since the reader tells unions apart by this address.
-                static MEMBERS: $crate::__private::Members =
-                    $crate::__private::Members($tag, &[$($crate::__private::Member(&[$($tags),*], &[$($rule),*])),*]);
-                &MEMBERS
+    ($name:ident, $reading:ident, $index:literal, $table:literal $(, $position:literal $variant:ident)*; $blank:ident) => {
+        impl rt::Union for $name {
+            fn members(&self) -> &'static rt::Members {
+                super::_common::MEMBERS[$index].get($table)
             }
 
-            fn select(&mut self, position: usize) -> ::core::option::Option<&mut dyn $crate::__private::Typed> {
+            fn member(&self) -> (usize, &dyn rt::Typed) {
+                match self {
+                    $($name::$variant(member) => ($position, member),)*
+                }
+            }
+
+            fn select(&mut self, position: usize) -> Option<&mut dyn rt::Typed> {
                 *self = match position {
-                    $($position => Self::$variant($crate::__private::Blank::blank()),)*
-                    $($unlisted_position => $crate::__private::Blank::blank(),)?
-                    _ => return ::core::option::Option::None,
+                    $($position => $name::$variant(rt::blank()),)*
+                    _ => return None,
                 };
-                ::core::option::Option::Some(match self {
-                    $(Self::$variant(member) => member,)*
-                    $(Self::$blank(json) => ($unlisted_position, json).1,)?
+                Some(match self {
+                    $($name::$variant(member) => member,)*
                 })
             }
         }
 
-        impl $crate::__private::Blank for $name {
+        impl rt::Declared for $name {
+            type Kind = rt::AsUnion;
+
             fn blank() -> Self {
-                Self::$blank($crate::__private::Blank::blank())
+                $name::$blank(rt::blank())
             }
         }
 
-        impl $crate::__private::Typed for $name {
-            fn view(&self) -> $crate::__private::View<'_> {
-                let (position, member): (usize, &dyn $crate::__private::Typed) = match self {
-                    $(Self::$variant(member) => ($position, member),)*
-                    $(Self::$blank(json) => ($unlisted_position, json),)?
-                };
-                $crate::__private::View::Union($crate::__private::Union::members(self), position, member)
-            }
-
-            fn place(&mut self) -> $crate::__private::Place<'_> {
-                $crate::__private::Place::Union(self)
-            }
-        }
-
-        $crate::__gx_derives!($name, $reading);
+        rt::derives!($name, $reading);
     };
 }
 
-/// Implements a struct around a list or a map that holds that struct again.
+/// Implements a struct around a list or a map that holds that struct again, as a union of that one member.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __gx_newtype {
-    ($name:ident) => {
-        impl $crate::__private::Blank for $name {
+    ($name:ident, $index:literal, $table:literal) => {
+        impl rt::Union for $name {
+            fn members(&self) -> &'static rt::Members {
+                super::_common::MEMBERS[$index].get($table)
+            }
+
+            fn member(&self) -> (usize, &dyn rt::Typed) {
+                (0, &self.0)
+            }
+
+            fn select(&mut self, position: usize) -> Option<&mut dyn rt::Typed> {
+                self.0 = rt::blank();
+                if position == 0 { Some(&mut self.0) } else { None }
+            }
+        }
+
+        impl rt::Declared for $name {
+            type Kind = rt::AsUnion;
+
             fn blank() -> Self {
-                Self($crate::__private::Blank::blank())
+                $name(rt::blank())
             }
         }
 
-        impl $crate::__private::Typed for $name {
-            fn view(&self) -> $crate::__private::View<'_> {
-                $crate::__private::Typed::view(&self.0)
-            }
-
-            fn place(&mut self) -> $crate::__private::Place<'_> {
-                $crate::__private::Typed::place(&mut self.0)
-            }
-        }
-
-        $crate::__gx_derives!($name, Open);
+        rt::derives!($name, Open);
     };
 }
 
@@ -152,87 +115,93 @@ macro_rules! __gx_newtype {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __gx_choice {
-    ($name:ident, Closed, [$($variant:ident = $text:literal),*]) => {
+    ($name:ident, Closed, $($variant:ident = $text:literal),*) => {
         impl $name {
+            /// Every listed value, in file order.
+            pub const ALL: &[Self] = &[$($name::$variant),*];
+
             /// The value as it is sent.
             #[inline]
             pub const fn as_str(self) -> &'static str {
-                Self::LISTED[self as usize]
-            }
-
-            fn parse(text: &str) -> ::core::option::Option<Self> {
-                ::core::option::Option::Some(Self::ALL[$crate::__private::position(Self::LISTED, text)?])
+                <$name as rt::Listed>::TEXTS[self as usize]
             }
         }
 
-        $crate::__gx_choice!(@both $name, Closed, [$($variant = $text),*]);
+        impl rt::Listed for $name {
+            const TEXTS: &[&str] = &[$($text),*];
+
+            fn at(position: usize) -> Self {
+                $name::ALL[position]
+            }
+
+            fn text(&self) -> &str {
+                $name::as_str(*self)
+            }
+        }
+
+        impl rt::Copy for $name {}
+
+        impl rt::Clone for $name {
+            #[inline]
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        rt::choice!(@both $name, Closed, $($variant)*);
     };
-    ($name:ident, Open, [$($variant:ident = $text:literal),*]) => {
+    ($name:ident, Open, $($variant:ident = $text:literal),*) => {
         impl $name {
+            /// Every listed value, in file order.
+            pub const ALL: &[Self] = &[$($name::$variant),*];
+
             /// The value as it is sent.
+            #[inline]
             pub fn as_str(&self) -> &str {
+                rt::Listed::text(self)
+            }
+        }
+
+        impl rt::Listed for $name {
+            const TEXTS: &[&str] = &[$($text),*];
+
+            fn at(position: usize) -> Self {
+                rt::Clone::clone(&$name::ALL[position])
+            }
+
+            fn text(&self) -> &str {
                 match self {
-                    $(Self::$variant => $text,)*
-                    Self::Unlisted(text) => text,
+                    $($name::$variant => $text,)*
+                    $name::Unlisted(text) => text,
                 }
             }
 
-            fn parse(text: &str) -> ::core::option::Option<Self> {
-                ::core::option::Option::Some(match $crate::__private::position(Self::LISTED, text) {
-                    ::core::option::Option::Some(position) => Self::ALL[position].clone(),
-                    ::core::option::Option::None => Self::Unlisted(text.into()),
-                })
+            fn unlisted(text: &str) -> Option<Self> {
+                Some($name::Unlisted(text.into()))
             }
         }
 
-        $crate::__gx_choice!(@both $name, Open, [$($variant = $text),*]);
+        rt::choice!(@both $name, Open, $($variant)*);
     };
-    (@both $name:ident, $reading:ident, [$first:ident = $first_text:literal $(, $variant:ident = $text:literal)*]) => {
-        impl $name {
-            /// Every listed value, in file order.
-            pub const ALL: &[Self] = &[Self::$first, $(Self::$variant),*];
+    (@both $name:ident, $reading:ident, $first:ident $($variant:ident)*) => {
+        impl rt::Declared for $name {
+            type Kind = rt::AsChoice;
 
-            const LISTED: &[&str] = &[$first_text, $($text),*];
-        }
-
-        impl ::core::cmp::Eq for $name {}
-
-        impl $crate::__private::Choice for $name {
-            fn listed(&self) -> &'static [&'static str] {
-                Self::LISTED
-            }
-
-            fn set(&mut self, text: &str) -> bool {
-                let ::core::option::Option::Some(value) = Self::parse(text) else { return false };
-                *self = value;
-                true
-            }
-        }
-
-        impl $crate::__private::Blank for $name {
             fn blank() -> Self {
-                Self::$first
+                $name::$first
             }
         }
 
-        impl $crate::__private::Typed for $name {
-            fn view(&self) -> $crate::__private::View<'_> {
-                $crate::__private::View::Text(self.as_str())
-            }
+        impl rt::Eq for $name {}
 
-            fn place(&mut self) -> $crate::__private::Place<'_> {
-                $crate::__private::Place::Choice(self)
-            }
-        }
-
-        impl ::core::fmt::Display for $name {
+        impl rt::Display for $name {
             #[inline]
-            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                f.pad(self.as_str())
+            fn fmt(&self, f: &mut rt::Formatter<'_>) -> rt::FmtResult {
+                rt::Formatter::pad(f, rt::Listed::text(self))
             }
         }
 
-        $crate::__gx_serde!($name, $reading);
+        rt::serde!($name, $reading);
     };
 }
 
@@ -241,28 +210,28 @@ macro_rules! __gx_choice {
 #[macro_export]
 macro_rules! __gx_derives {
     ($name:ident, $reading:ident) => {
-        impl ::core::clone::Clone for $name {
+        impl rt::Clone for $name {
             #[inline]
             fn clone(&self) -> Self {
-                $crate::__private::clone(self)
+                rt::clone(self)
             }
         }
 
-        impl ::core::cmp::PartialEq for $name {
+        impl rt::PartialEq for $name {
             #[inline]
             fn eq(&self, other: &Self) -> bool {
-                $crate::__private::equal(self, other)
+                rt::equal(self, other)
             }
         }
 
-        impl ::core::fmt::Debug for $name {
+        impl rt::Debug for $name {
             #[inline]
-            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                $crate::__private::debug(self, f)
+            fn fmt(&self, f: &mut rt::Formatter<'_>) -> rt::FmtResult {
+                rt::debug(self, f)
             }
         }
 
-        $crate::__gx_serde!($name, $reading);
+        rt::serde!($name, $reading);
     };
 }
 
@@ -271,20 +240,15 @@ macro_rules! __gx_derives {
 #[macro_export]
 macro_rules! __gx_serde {
     ($name:ident, $reading:ident) => {
-        impl $crate::__private::serde::Serialize for $name {
-            fn serialize<S: $crate::__private::serde::Serializer>(
-                &self,
-                serializer: S,
-            ) -> ::core::result::Result<S::Ok, S::Error> {
-                $crate::__private::serialize(self, serializer)
+        impl rt::Serialize for $name {
+            fn serialize<_S: rt::Serializer>(&self, serializer: _S) -> rt::Result<_S::Ok, _S::Error> {
+                rt::serialize(self, serializer)
             }
         }
 
-        impl<'de> $crate::__private::serde::Deserialize<'de> for $name {
-            fn deserialize<D: $crate::__private::serde::Deserializer<'de>>(
-                deserializer: D,
-            ) -> ::core::result::Result<Self, D::Error> {
-                $crate::__private::deserialize(deserializer, $crate::__private::Reading::$reading)
+        impl<'de> rt::Deserialize<'de> for $name {
+            fn deserialize<_D: rt::Deserializer<'de>>(deserializer: _D) -> rt::Result<Self, _D::Error> {
+                rt::deserialize(deserializer, rt::Reading::$reading)
             }
         }
     };
@@ -294,53 +258,50 @@ macro_rules! __gx_serde {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __gx_input {
-    ($name:ident, $tool:ident, $data:ty, $row:ty, request) => {
-        $crate::__gx_input!(@both $name, $tool, $data, $row, |_| ::core::option::Option::None, {
+    ($data:ty, $row:ty, request) => {
+        rt::input!(@both $data, $row, {
             /// Validates, and builds the request. It does no I/O and holds no key.
             #[inline]
-            pub fn request(&self) -> ::core::result::Result<$crate::Request, $crate::InvalidInput> {
-                $crate::__private::request(&$tool, self)
+            pub fn request(&self) -> rt::Result<rt::Request, rt::InvalidInput> {
+                rt::request(self)
+            }
+        }, {});
+    };
+    ($data:ty, $row:ty, |$ctx:ident, $input:ident| $run:expr) => {
+        rt::input!(@both $data, $row, {}, {
+            fn function(&self) -> Option<rt::Code> {
+                let $input = rt::Clone::clone(self);
+                Some(rt::function(move |$ctx| async move { $run }))
             }
         });
     };
-    ($name:ident, $tool:ident, $data:ty, $row:ty, |$ctx:ident, $input:ident| $run:expr) => {
-        $crate::__gx_input!(@both $name, $tool, $data, $row, |own| {
-            let $input = ::core::clone::Clone::clone(own);
-            ::core::option::Option::Some($crate::__private::function(move |$ctx| async move { $run }))
-        }, {});
-    };
-    (@both $name:ident, $tool:ident, $data:ty, $row:ty, |$own:pat_param| $function:expr, { $($method:item)* }) => {
-        impl $name {
+    (@both $data:ty, $row:ty, { $($request:tt)* }, { $($function:tt)* }) => {
+        impl Input {
             /// Reads and checks a model's arguments.
             #[inline]
-            pub fn from_json(arguments: &$crate::__private::Value) -> ::core::result::Result<Self, $crate::InvalidInput> {
-                $crate::__private::from_json(arguments)
+            pub fn from_json(arguments: &rt::Value) -> rt::Result<Self, rt::InvalidInput> {
+                rt::from_json(arguments)
             }
 
             /// Checks every rule, and names each one that is broken.
             #[inline]
-            pub fn validate(&self) -> ::core::result::Result<(), $crate::InvalidInput> {
-                $crate::__private::validate(self)
+            pub fn validate(&self) -> rt::Result<(), rt::InvalidInput> {
+                rt::validate(self)
             }
 
-            $($method)*
+            $($request)*
         }
 
-        impl $crate::__private::Call for $name {
-            fn function(&self) -> ::core::option::Option<$crate::__private::Code> {
-                let $own = self;
-                $function
-            }
-        }
-
-        impl $crate::ToolInput for $name {
+        impl rt::ToolInput for Input {
             type Data = $data;
             type Row = $row;
 
             #[inline]
-            fn tool() -> &'static $crate::Tool {
-                &$tool
+            fn tool() -> &'static rt::Tool {
+                &TOOL
             }
+
+            $($function)*
         }
     };
 }

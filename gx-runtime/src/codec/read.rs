@@ -4,13 +4,13 @@ use std::collections::HashMap;
 
 use gx_core::json::{Budget, Number, OverBudget, Value};
 use gx_core::rule::{self, Rule, Subject, Type};
+use gx_core::table::{Field, Fields, Member, Members, Presence, Rules, each};
 use gx_core::text::{listed, nearest};
 use serde_json::Value as Json;
 
 use crate::codec::fit::{Fit, nearness};
 use crate::codec::scalar;
 use crate::codec::source::Source;
-use crate::codec::table::{Field, Fields, Member, Members, Presence, Rules, each};
 use crate::codec::typed::{Choice, List, Map, Place, Record, Typed, Union, address, boxed_size};
 use crate::codec::violation::{Path, Violations};
 
@@ -27,7 +27,7 @@ pub(crate) enum Mode {
 }
 
 /// The address of a value, the union that reads it, and whether it may be repaired.
-type ChoiceKey = (usize, *const Members, bool);
+type ChoiceKey = (usize, *const Members<'static>, bool);
 
 pub(crate) struct Reader<'r> {
     mode: Mode,
@@ -114,7 +114,7 @@ impl<'r> Reader<'r> {
 
     /// Outside a trial, a broken rule is only noted. The check of the typed value has the words for it.
     #[inline(always)]
-    fn judge(&mut self, subject: Subject<'_>, rules: Rules) {
+    fn judge(&mut self, subject: Subject<'_>, rules: Rules<'static>) {
         if self.trial.is_some() {
             return self.judge_in_trial(subject, rules);
         }
@@ -123,7 +123,7 @@ impl<'r> Reader<'r> {
         }
     }
 
-    fn judge_in_trial(&mut self, subject: Subject<'_>, rules: Rules) {
+    fn judge_in_trial(&mut self, subject: Subject<'_>, rules: Rules<'static>) {
         let is_open = self.is_open();
         let Some(fit) = &mut self.trial else { return };
         fit.kept += usize::from(!matches!(subject, Subject::List(_)));
@@ -135,7 +135,7 @@ impl<'r> Reader<'r> {
     }
 
     /// Reads `source` into `target`, which is a blank.
-    pub fn read(&mut self, target: &mut dyn Typed, source: Source<'_>, rules: Rules, path: &Path<'_>) {
+    pub fn read(&mut self, target: &mut dyn Typed, source: Source<'_>, rules: Rules<'static>, path: &Path<'_>) {
         let address = address(target);
         let expected = match target.place() {
             Place::Nothing => return,
@@ -203,7 +203,14 @@ impl<'r> Reader<'r> {
 
     /// Reads a value of the `expected` type that a model has put in quotes, or reports the mismatch.
     #[cold]
-    fn repair(&mut self, target: &mut dyn Typed, expected: Type, source: Source<'_>, rules: Rules, path: &Path<'_>) {
+    fn repair(
+        &mut self,
+        target: &mut dyn Typed,
+        expected: Type,
+        source: Source<'_>,
+        rules: Rules<'static>,
+        path: &Path<'_>,
+    ) {
         let text = source.as_str().filter(|_| self.mode == Mode::Repair);
         match (expected, text.and_then(|text| serde_json::from_str(text).ok())) {
             (Type::Boolean, Some(json @ Json::Bool(_)))
@@ -220,7 +227,7 @@ impl<'r> Reader<'r> {
     }
 
     #[inline]
-    fn number(&mut self, place: Place<'_>, number: Number, rules: Rules, path: &Path<'_>) {
+    fn number(&mut self, place: Place<'_>, number: Number, rules: Rules<'static>, path: &Path<'_>) {
         let outcome = match place {
             Place::Integer(place) => rule::integer(number).map(|integer| *place = integer),
             Place::Unsigned(place) => scalar::unsigned(number).map(|integer| *place = integer),
@@ -240,9 +247,12 @@ impl<'r> Reader<'r> {
 
     fn choice(&mut self, choice: &mut dyn Choice, source: Source<'_>, path: &Path<'_>) {
         let (listed, text) = (choice.listed(), source.as_str());
-        let is_listed = text.is_some_and(|text| listed.contains(&text));
+        let position = text.and_then(|text| choice.position(text));
+        let is_listed = position.is_some();
         let may_be_unlisted = self.is_open() && (self.trial.is_none() || listed.len() > 1);
-        if text.is_some_and(|text| (is_listed || may_be_unlisted && self.charge(text.len())) && choice.set(text)) {
+        if text
+            .is_some_and(|text| (is_listed || may_be_unlisted && self.charge(text.len())) && choice.set(text, position))
+        {
             return self.note(1, usize::from(!is_listed));
         }
         self.fault(path, &|| {
@@ -264,7 +274,7 @@ impl<'r> Reader<'r> {
     }
 
     #[inline(never)]
-    fn list(&mut self, list: &mut dyn List, count: usize, source: Source<'_>, rules: Rules, path: &Path<'_>) {
+    fn list(&mut self, list: &mut dyn List, count: usize, source: Source<'_>, rules: Rules<'static>, path: &Path<'_>) {
         self.judge(Subject::List(count), rules);
         if !self.charge(count.saturating_mul(list.measure().1)) || self.has_stopped() {
             return;
@@ -278,7 +288,7 @@ impl<'r> Reader<'r> {
         }
     }
 
-    fn entry(&mut self, map: &mut dyn Map, key: &str, value: Source<'_>, rules: Rules, path: &Path<'_>) {
+    fn entry(&mut self, map: &mut dyn Map, key: &str, value: Source<'_>, rules: Rules<'static>, path: &Path<'_>) {
         if !self.has_stopped() {
             let target = map.entry(key);
             // A map allocates room for several entries at a time.
@@ -323,15 +333,19 @@ impl<'r> Reader<'r> {
     }
 
     #[inline(always)]
-    pub fn field(&mut self, target: &mut dyn Typed, field: &Field, value: Option<Source<'_>>, path: &Path<'_>) {
+    pub fn field(
+        &mut self,
+        target: &mut dyn Typed,
+        field: &Field<'static>,
+        value: Option<Source<'_>>,
+        path: &Path<'_>,
+    ) {
         let &Field(_, presence, rules) = field;
         if let Some(value) = value.filter(|value| !value.is_null() || target.place().takes_null()) {
             return self.read(target, value, rules, path);
         }
         match (presence, self.mode) {
-            (Presence::Or(default), _) => {
-                self.is_over_budget |= read_default(target, &default.to_value(), self.budget).is_err()
-            }
+            (Presence::Or(default), _) => self.is_over_budget |= read_default(target, default, self.budget).is_err(),
             (Presence::Optional, _) | (Presence::WriteOnly, Mode::Open) => {}
             (Presence::ReadOnly, mode) if mode != Mode::Open => {}
             // Servers leave out what is null, and `None` says the same.
@@ -392,7 +406,7 @@ impl<'r> Reader<'r> {
         let (mode, is_open, unlisted) = (self.mode, self.is_open(), members.len());
         let tag = tag.and_then(|tag| source.field(tag)).filter(|tag| !tag.is_null());
         let tag = tag.map(|tag| tag.as_str().map_or_else(|| tag.describe().into(), std::borrow::Cow::from));
-        let is_named = |member: &Member| tag.as_deref().is_some_and(|tag| member.0.contains(&tag));
+        let is_named = |member: &Member<'_>| tag.as_deref().is_some_and(|tag| member.0.contains(&tag));
         let named = members.iter().filter(|member| is_named(member)).count();
         // A tag that names no member is one that the server has added, unless a member has no tag of its own.
         let is_candidate = |position: &usize| match named {

@@ -1,10 +1,10 @@
 //! The traits that let one shared function serve every generated type.
 
 use gx_core::json::Number;
+use gx_core::table::{Field, Fields, Members, Presence};
 use serde_json::Value as Json;
 
 use crate::codec::blob::Blob;
-use crate::codec::table::{Field, Fields, Members, Presence};
 
 /// An `object` without `properties` or `values`.
 pub type Object = serde_json::Map<String, Json>;
@@ -23,6 +23,9 @@ pub trait Blank: Typed + Sized {
     fn blank() -> Self;
     /// The value that stands for `null`, if the type has one of its own.
     const NULL: Option<Self> = None;
+
+    /// Whether it is the type of a result that has no schema.
+    const IS_NOTHING: bool = false;
 }
 
 /// A typed value seen without its type.
@@ -40,7 +43,7 @@ pub enum View<'a> {
     Map(&'a dyn Map),
     Record(&'a dyn Record),
     /// The union, the position of its variant, and what that holds.
-    Union(&'static Members, usize, &'a dyn Typed),
+    Union(&'static Members<'static>, usize, &'a dyn Typed),
     Object(&'a Object),
     Json(&'a Json),
 }
@@ -68,7 +71,7 @@ pub enum Place<'a> {
 /// A generated struct. The position past its fields is the map of its other keys.
 pub trait Record {
     /// Its table.
-    fn fields(&self) -> &'static Fields;
+    fn fields(&self) -> &'static Fields<'static>;
     /// The field at `position`.
     fn field(&self, position: usize) -> &dyn Typed;
     /// The field at `position`, to be filled in.
@@ -79,14 +82,16 @@ pub trait Record {
 pub trait Choice {
     /// The values that the file lists.
     fn listed(&self) -> &'static [&'static str];
-    /// Becomes `text`, unless that is not listed and the enum has no variant for other values.
-    fn set(&mut self, text: &str) -> bool;
+    /// Becomes `text`, which is listed at `position`, unless it is not listed and the enum has no variant for other values.
+    fn set(&mut self, text: &str, position: Option<usize>) -> bool;
 }
 
 /// A generated union.
 pub trait Union {
     /// Its table.
-    fn members(&self) -> &'static Members;
+    fn members(&self) -> &'static Members<'static>;
+    /// The position of its variant, and what that holds.
+    fn member(&self) -> (usize, &dyn Typed);
     /// Becomes a blank of the variant at `position`, if it has one, and gives what that holds.
     fn select(&mut self, position: usize) -> Option<&mut dyn Typed>;
 }
@@ -148,6 +153,13 @@ impl Place<'_> {
     }
 }
 
+impl<'a> dyn Choice + 'a {
+    #[inline]
+    pub(crate) fn position(&self, text: &str) -> Option<usize> {
+        self.listed().iter().position(|own| *own == text)
+    }
+}
+
 impl<'a> dyn List + 'a {
     pub(crate) fn items(&self) -> impl Iterator<Item = &dyn Typed> {
         (0..).map_while(|index| self.item(index))
@@ -157,13 +169,13 @@ impl<'a> dyn List + 'a {
 impl<'a> dyn Record + 'a {
     /// Each field, and its value.
     #[inline]
-    pub(crate) fn views(&self) -> impl Iterator<Item = (&'static Field, View<'_>)> {
+    pub(crate) fn views(&self) -> impl Iterator<Item = (&'static Field<'static>, View<'_>)> {
         self.fields().1.iter().enumerate().map(|(position, field)| (field, self.view_of(position, field)))
     }
 
     /// The value of `field`, which stands at `position`. Where the field is always there, `None` is `null`.
     #[inline]
-    pub(crate) fn view_of(&self, position: usize, field: &Field) -> View<'_> {
+    pub(crate) fn view_of(&self, position: usize, field: &Field<'static>) -> View<'_> {
         match (self.field(position).view(), field.1) {
             (View::Absent, Presence::Required | Presence::Or(_)) => View::Null,
             (view, _) => view,

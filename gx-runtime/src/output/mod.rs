@@ -158,7 +158,7 @@ impl Outcome {
 
     /// Whether the text is for a program, which takes nothing but JSON. `None` is the tool's own format.
     pub fn is_only_json(&self, format: Option<Format>) -> bool {
-        format.or((!self.tool.adapts_format).then_some(self.tool.format)) == Some(Format::Json)
+        format.or((!self.tool.plan().adapts_format).then_some(self.tool.format)) == Some(Format::Json)
     }
 
     fn text(&self, format: Option<Format>) -> String {
@@ -175,7 +175,8 @@ impl Outcome {
             return (words, Shown::All);
         }
         let (tool, value) = (self.tool, self.value());
-        let format = format.unwrap_or_else(|| if tool.adapts_format { fitting_format(value) } else { tool.format });
+        let format =
+            format.unwrap_or_else(|| if tool.plan().adapts_format { fitting_format(value) } else { tool.format });
         let whole = render(value, format, tool.table);
         if cut::fits(&whole, limit) {
             return (whole, Shown::All);

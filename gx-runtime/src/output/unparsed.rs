@@ -29,8 +29,8 @@ impl Unparsed {
     pub fn parsed(&self, tool: &Tool, redactor: &Redactor) -> &(Value, Vec<&'static str>) {
         self.parsed.get_or_init(|| {
             let (text, budget) = (String::from_utf8_lossy(&self.text), &Budget::new(usize::MAX));
-            let reply = json::parse_needed(&text, tool.need, budget, redactor.as_scrub()).unwrap_or_default();
-            let value = evaluate(tool.pick.unwrap_or(&Expr::Current), &reply, budget).unwrap_or_default();
+            let reply = json::parse_needed(&text, tool.plan().need, budget, redactor.as_scrub()).unwrap_or_default();
+            let value = evaluate(tool.plan().pick.unwrap_or(&Expr::Current), &reply, budget).unwrap_or_default();
             (value, redactor.hidden())
         })
     }

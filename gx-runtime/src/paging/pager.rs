@@ -36,7 +36,7 @@ impl Pager {
     pub fn new(dispatcher: Dispatcher, tool: &'static Tool, input: &dyn Call, purpose: Purpose) -> Self {
         let first = Prepared::new(tool, input);
         let (mut request, mut arguments) = (None, Json::Null);
-        match (tool.paging.map(|paging| paging.scheme), &first) {
+        match (tool.plan().paging.map(|paging| paging.scheme), &first) {
             (Some(Scheme::Link | Scheme::Url(_)), Ok(Prepared::Request(first))) => request = Some(first.clone()),
             (Some(_), Ok(_)) => arguments = serde_json::to_value(input.view()).unwrap_or_default(),
             _ => {}
@@ -69,7 +69,7 @@ impl Pager {
                 self.fault("is the same as the one before it, so the server ignores the input that counts pages")
             );
         }
-        self.next = match self.tool.paging {
+        self.next = match self.tool.plan().paging {
             Some(_) => self.follow(page).transpose(),
             None => finished.outcome.has_more.then(|| {
                 Err(self.fault(

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use gx_core::policy::KeyUse;
+use gx_core::table::Field;
 use gx_core::template::{Part, Style, Template};
 use percent_encoding::percent_decode_str;
 use serde_json::Value as Json;
 use url::Url;
 
 use crate::codec::read::Mode;
-use crate::codec::table::Field;
 use crate::paging::arguments::{place, with_input};
 use crate::prepared::Prepared;
 use crate::tool::Tool;
@@ -18,7 +18,8 @@ type Query = BTreeMap<String, Vec<String>>;
 
 /// The arguments that ask for what `next` does, given those that asked for `sent`, if there are any.
 pub(crate) fn arguments_for(tool: &Tool, mut arguments: Json, sent: &Url, next: &Url) -> Option<Json> {
-    let (template, fields) = (tool.request.filter(|_| sent.origin() == next.origin())?, (tool.input)().fields().1);
+    let (template, fields) =
+        (tool.plan().request.filter(|_| sent.origin() == next.origin())?, (tool.input)().fields().1);
     let (before, after) = (query(tool, sent.query()), query(tool, next.query()));
     let mut changes = path_changes(template, fields, sent, next)?;
     for (name, values) in after.iter().filter(|(name, values)| before.get(*name) != Some(values)) {
@@ -60,7 +61,7 @@ fn query(tool: &Tool, text: Option<&str>) -> Query {
 }
 
 /// The input that fills the parameter `name`: as a whole, by a field in brackets, or by a field that it spreads.
-fn input_of<'a>(template: &Template<'_>, fields: &[Field], name: &'a str) -> Option<Vec<&'a str>> {
+fn input_of<'a>(template: &Template<'_>, fields: &[Field<'static>], name: &'a str) -> Option<Vec<&'a str>> {
     let inputs = || template.query.iter().filter_map(|parameter| Some((parameter.name(), parameter.whole_input()?)));
     let named = |name: &str| {
         let is_own = |own: &str, style| style != Style::Spread && percent_decode_str(own).decode_utf8_lossy() == name;
@@ -79,7 +80,7 @@ fn input_of<'a>(template: &Template<'_>, fields: &[Field], name: &'a str) -> Opt
 /// The inputs whose segment of the path differs, or `None` if `next` is for another list.
 fn path_changes(
     template: &Template<'_>,
-    fields: &[Field],
+    fields: &[Field<'static>],
     sent: &Url,
     next: &Url,
 ) -> Option<Vec<(Vec<&'static str>, Vec<String>)>> {
@@ -95,7 +96,7 @@ fn path_changes(
         matches!(template.path.last(), Some(Part::Verbatim(text) | Part::Text(text)) if text.ends_with('/'));
     let inputs = inputs.into_iter().rev().skip(usize::from(ends_in_slash)).chain(std::iter::repeat(None));
     let differing = before.iter().zip(&after).zip(inputs).filter(|((before, after), _)| before != after);
-    let change = |((_, segment), input): ((_, &&str), Option<&Field>)| {
+    let change = |((_, segment), input): ((_, &&str), Option<&Field<'static>>)| {
         Some((vec![input?.0], vec![percent_decode_str(segment).decode_utf8().ok()?.into_owned()]))
     };
     let is_whole_segment = |pair: &[Part<'_>]| match pair {

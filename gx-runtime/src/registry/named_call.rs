@@ -92,7 +92,7 @@ impl NamedCall<'_> {
 
     async fn content(&self, purpose: Purpose, limit: usize) -> Result<ToolResult, Error> {
         let (input, prepared) = match self.read().await {
-            Ok((input, prepared)) => (self.tool.paging.map(|_| input), Ok(prepared)),
+            Ok((input, prepared)) => (self.tool.plan().paging.map(|_| input), Ok(prepared)),
             Err(invalid) => (None, Err(invalid)),
         };
         let Finished { outcome, data, page } = self.dispatcher.run(self.tool, prepared, purpose).await?;
@@ -107,7 +107,8 @@ impl NamedCall<'_> {
     /// The arguments as they were given, but repaired, and with what differs for the page after `page`.
     fn next_arguments(&self, current: &dyn Call, Page { url, next, is_get, .. }: Page) -> Option<Json> {
         // The pages are those of a write's result, after a 303. Another call would write again.
-        let has_written = is_get && !self.tool.read_only && self.tool.request.is_some_and(|own| own.method != "GET");
+        let has_written =
+            is_get && !self.tool.read_only && self.tool.plan().request.is_some_and(|own| own.method != "GET");
         let next = next.filter(|_| !self.arguments.has_files() && !has_written)?;
         let current = serde_json::to_value(current.view()).ok()?;
         let mut given = current.clone();

@@ -86,7 +86,9 @@ fn path(filler: &mut Filler<'_>, url: &mut String, parts: &[Part<'static>]) {
             Part::Verbatim(text) => {
                 let end = open.and_then(|_| text.bytes().position(|byte| byte == b'/'));
                 let (own, rest) = text.split_at(end.unwrap_or(text.len()));
-                url.push_str(own);
+                if !own.is_empty() {
+                    url.push_str(own);
+                }
                 if end.is_some() {
                     close_segment(filler, url, open.take());
                     url.push_str(rest);

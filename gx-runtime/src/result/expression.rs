@@ -38,14 +38,14 @@ impl Subject<'_> {
 
     /// The result of `response.pick`, or `None` for a body with no value. Its text has been charged for.
     pub fn pick(self, tool: &Tool) -> Result<Option<Value>, Failure> {
-        let picked = self.apply_to_each("response.pick", tool.pick.unwrap_or(&Expr::Current))?;
+        let picked = self.apply_to_each("response.pick", tool.plan().pick.unwrap_or(&Expr::Current))?;
         picked.iter().try_for_each(|value| charge_rendering(value, self.budget))?;
         Ok(picked)
     }
 
     /// Fails if `response.error` is truthy.
     pub fn check(self, tool: &Tool) -> Result<(), Failure> {
-        let Some(expr) = tool.error else { return Ok(()) };
+        let Some(expr) = tool.plan().error else { return Ok(()) };
         let Some(found) = self.apply_to_each("response.error", expr)? else { return Ok(()) };
         let reports =
             found.as_array().filter(|_| self.values_for(expr).is_some()).unwrap_or(std::slice::from_ref(&found));

@@ -45,7 +45,7 @@ impl Arriving {
     fn pick(&self, item: &Item, budget: &Budget) -> Result<Value, Failure> {
         let (tool, head) = (self.tool, &self.head);
         budget.spend(item.text.capacity())?;
-        let value = item.parse(Parser { need: tool.need, budget, scrub: head.redactor.as_scrub() })?;
+        let value = item.parse(Parser { need: tool.plan().need, budget, scrub: head.redactor.as_scrub() })?;
         // Plain JSON that is a list is no stream of lists, but the list of the rows.
         let is_whole_list = value.as_array().is_some() && !matches!(self.media, Media::Lines | Media::Events);
         let (list, alone) = (Decoded::Values(Value::from_iter([value.clone()])), Decoded::Json(value.clone()));
@@ -55,9 +55,9 @@ impl Arriving {
         };
         let subject =
             |expr| Subject { head, body: if takes_list(expr) { &list } else { &alone }, budget, hides_keys: true };
-        subject(tool.error).check(tool)?;
-        Ok(match subject(tool.pick).pick(tool)?.unwrap_or_default() {
-            rows @ Value::Array(_) if is_whole_list || takes_list(tool.pick) => rows,
+        subject(tool.plan().error).check(tool)?;
+        Ok(match subject(tool.plan().pick).pick(tool)?.unwrap_or_default() {
+            rows @ Value::Array(_) if is_whole_list || takes_list(tool.plan().pick) => rows,
             row => Value::from_iter([row]),
         })
     }

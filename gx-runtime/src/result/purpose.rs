@@ -87,7 +87,7 @@ impl Purpose {
 
     pub(super) fn expectation(self, tool: &Tool) -> Expect {
         match tool.result {
-            _ if tool.reads_json || has_expressions(tool) => Expect::Json,
+            _ if tool.plan().reads_json || has_expressions(tool) => Expect::Json,
             Some(blank) if self.holds_to_type(tool) => expectation(&mut *blank()),
             _ => Expect::Any,
         }
@@ -95,12 +95,12 @@ impl Purpose {
 
     /// Whether a body that should be JSON and is not may be given as it is.
     pub(super) fn can_do_without_json(self, tool: &Tool) -> bool {
-        (tool.reads_json || tool.result.is_some()) && !has_expressions(tool) && !self.holds_to_type(tool)
+        (tool.plan().reads_json || tool.result.is_some()) && !has_expressions(tool) && !self.holds_to_type(tool)
     }
 
     /// A blank for the JSON to be read straight into, unless `response.error` must see it first.
     pub fn direct(self, tool: &Tool) -> Option<Box<dyn TypedData>> {
-        (tool.reads_json && tool.result.is_some() && tool.error.is_none()).then(|| Some(self.blank?()))?
+        (tool.plan().reads_json && tool.result.is_some() && tool.plan().error.is_none()).then(|| Some(self.blank?()))?
     }
 
     fn holds_to_type(self, tool: &Tool) -> bool {
@@ -109,7 +109,7 @@ impl Purpose {
 }
 
 fn has_expressions(tool: &Tool) -> bool {
-    tool.pick.is_some() || tool.error.is_some() || tool.paging.is_some()
+    tool.plan().pick.is_some() || tool.plan().error.is_some() || tool.plan().paging.is_some()
 }
 
 /// Gives `T`.

@@ -50,7 +50,7 @@ impl WholeReply {
             return Ok(Interpreted {
                 outcome,
                 data,
-                next: self.tool.paging.and(link).map(Next::Url),
+                next: self.tool.plan().paging.and(link).map(Next::Url),
                 items_hash: None,
             });
         }
@@ -70,7 +70,7 @@ impl WholeReply {
     /// Fails if the body is JSON that `response.error` finds a failure in.
     pub fn check(&self, budget: &Budget) -> Result<(), Error> {
         let label = Label::of(&self.head.raw);
-        let parser = Parser { need: self.tool.need, budget, scrub: self.head.redactor.as_scrub() };
+        let parser = Parser { need: self.tool.plan().need, budget, scrub: self.head.redactor.as_scrub() };
         let Ok(body) = &decode(&self.body, label, Expect::Json, parser) else { return Ok(()) };
         match (Subject { head: &self.head, body, budget, hides_keys: true }).check(self.tool) {
             Err(reported @ Failure::Reported(_)) => Err(self.error(reported, label)),
@@ -82,15 +82,15 @@ impl WholeReply {
     fn read_directly(&self, label: Label, purpose: Purpose) -> Option<(Data, Unparsed)> {
         let is_by_link =
             |paging: &Paging<'_>| matches!(paging.scheme, Scheme::Link) && paging.items.or(paging.more).is_none();
-        if label.media != Media::Json || label.encoding != UTF_8 || !self.tool.paging.is_none_or(is_by_link) {
+        if label.media != Media::Json || label.encoding != UTF_8 || !self.tool.plan().paging.is_none_or(is_by_link) {
             return None;
         }
-        self.tool.pick.is_none_or(only_names_fields).then_some(())?;
+        self.tool.plan().pick.is_none_or(only_names_fields).then_some(())?;
         let (mut data, budget) = (purpose.direct(self.tool)?, &Budget::new(self.tool.policy.reply_limit()));
         budget.spend(self.body.len()).ok()?;
         let text = UTF_8.decode_without_bom_handling_and_without_replacement(&self.body)?;
         let reader = Direct::new(&text, budget, self.head.redactor.as_scrub());
-        let values = match self.tool.pick {
+        let values = match self.tool.plan().pick {
             Some(pick) => reader.picked(&mut *data, pick)?,
             None => reader.whole(&mut *data)?,
         };
@@ -105,13 +105,13 @@ impl WholeReply {
     ) -> Result<(Outcome, Option<Next>, Option<u64>), Failure> {
         let (tool, head) = (self.tool, &self.head);
         budget.spend(self.body.len())?;
-        let parser = Parser { need: tool.need, budget, scrub: head.redactor.as_scrub() };
+        let parser = Parser { need: tool.plan().need, budget, scrub: head.redactor.as_scrub() };
         let body = &self.decode(label, purpose, parser)?;
         let reply = Subject { head, body, budget, hides_keys: true };
         reply.check(tool)?;
 
         let (mut next, mut items_hash) = (None, None);
-        if let Some(paging) = tool.paging {
+        if let Some(paging) = tool.plan().paging {
             let is_altered = !head.redactor.hidden().is_empty();
             let raw = is_altered.then(|| self.decode(label, purpose, Parser { scrub: None, ..parser })).transpose()?;
             let raw = Subject { body: raw.as_ref().unwrap_or(body), hides_keys: false, ..reply };
@@ -121,11 +121,11 @@ impl WholeReply {
         }
 
         let (value, content) = match (reply.pick(tool)?, body) {
-            (Some(list @ Value::Array(_)), _) if purpose.extent == Extent::Rows && tool.pick.is_some() => {
+            (Some(list @ Value::Array(_)), _) if purpose.extent == Extent::Rows && tool.plan().pick.is_some() => {
                 (list, Content::Value)
             }
             _ if purpose.extent == Extent::Rows => {
-                let items = page::items(tool.paging, reply)?;
+                let items = page::items(tool.plan().paging, reply)?;
                 charge_rendering(&items, budget)?;
                 (items, Content::Value)
             }
@@ -138,7 +138,7 @@ impl WholeReply {
             }
             (None, _) => (Value::Null, Content::Empty),
         };
-        let has_more = if tool.paging.is_some() { next.is_some() } else { next_link(&head.raw).is_some() };
+        let has_more = if tool.plan().paging.is_some() { next.is_some() } else { next_link(&head.raw).is_some() };
         Ok((Outcome::new(tool, value).with_content(content, has_more), next, items_hash))
     }
 

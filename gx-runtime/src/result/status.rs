@@ -16,7 +16,7 @@ use crate::tool::Tool;
 
 /// `error` with what `errors.message` picks from its body. Where that is nothing, the body speaks for itself.
 pub(crate) fn with_message(tool: &Tool, mut error: Error) -> Error {
-    if let (Error::Status(reply), Some(expr)) = (&mut error, tool.error_message) {
+    if let (Error::Status(reply), Some(expr)) = (&mut error, tool.plan().error_message) {
         let budget = &Budget::new(tool.policy.reply_limit());
         let parsed = json::parse_needed(&reply.body, &gx_core::pick::Need::All, budget, None);
         // Work is charged too, so this keeps it short enough to be done in place.

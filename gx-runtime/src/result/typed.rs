@@ -15,7 +15,9 @@ pub(super) fn fit(target: &mut dyn Typed, outcome: &mut Outcome, budget: &Budget
         (_, Place::Nothing) => return Ok(()),
         // An empty file is a file, and an empty page has no rows.
         (Content::Empty, Place::Text(_) | Place::Bytes(_)) => outcome.set_value(Value::string("")),
-        (Content::Empty, Place::List(_)) if outcome.tool.paging.is_some() => outcome.set_value(Value::from_iter([])),
+        (Content::Empty, Place::List(_)) if outcome.tool.plan().paging.is_some() => {
+            outcome.set_value(Value::from_iter([]))
+        }
         _ => {}
     }
     match &outcome.content {

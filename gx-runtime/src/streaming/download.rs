@@ -34,7 +34,7 @@ pub(crate) async fn download(
 async fn copy(reply: &mut OpenReply, head: &Head, url: Url, writer: Writer<'_>) -> Result<u64, Error> {
     let (tool, mut size) = (reply.session.tool(), 0);
     let mut piece = reply.next().await?;
-    if tool.error.is_some() && Label::of(&head.raw).media == Media::Json {
+    if tool.plan().error.is_some() && Label::of(&head.raw).media == Media::Json {
         let mut start = Vec::new();
         while let Some(more) = piece.take_if(|piece| start.len() + piece.len() <= LONGEST_REPORT) {
             start.extend_from_slice(&more);

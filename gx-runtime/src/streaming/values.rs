@@ -53,7 +53,7 @@ impl Values {
             splitter: Splitter::new(label),
             purpose,
             waiting: None,
-            is_direct: tool.pick.is_none() && purpose.direct(tool).is_some(),
+            is_direct: tool.plan().pick.is_none() && purpose.direct(tool).is_some(),
             scratch: Scratch::default(),
         })
     }

@@ -6,10 +6,10 @@
 pub(crate) mod pick;
 
 use gx_core::json::{Budget, MAX_DEPTH, Parser, Scrub, Token};
+use gx_core::table::{Fields, Presence};
 
 use crate::codec::read::{Mode, Reader};
 use crate::codec::source::Source;
-use crate::codec::table::{Fields, Presence};
 use crate::codec::typed::{List, Place, Record, Typed, address, boxed_size};
 use crate::codec::violation::{Path, Violations};
 
@@ -71,7 +71,7 @@ impl<'a> Direct<'a> {
             }
             (Place::Choice(choice), b'"') => {
                 let (budget, text) = (self.budget, self.text(key)?);
-                (budget.spend(text.len()).is_ok() && choice.set(text)).then_some(())
+                (budget.spend(text.len()).is_ok() && choice.set(text, choice.position(text))).then_some(())
             }
             (Place::Optional(optional), b'n') => self.parser.scanner.token().ok().map(|_| optional.set_null()),
             (Place::Optional(optional), _) => self.read(optional.fill(), key, levels),

@@ -1,20 +1,22 @@
-//! What generated code says of its types, as constant data.
+//! What generated code says of its types.
 
-use gx_core::pick::Literal;
-use gx_core::rule::Rule;
+use crate::json::Value;
+use crate::rule::Rule;
 
 /// The rules on one value. Those on the items of a list or a map are under [`Rule::Each`].
-pub type Rules = &'static [Rule<'static>];
+pub type Rules<'a> = &'a [Rule<'a>];
 
 /// A struct: its name, its fields in file order, and the rules on all other keys if it keeps those.
-pub struct Fields(pub &'static str, pub &'static [Field], pub Option<Rules>);
+#[derive(Debug, Clone, Copy)]
+pub struct Fields<'a>(pub &'a str, pub &'a [Field<'a>], pub Option<Rules<'a>>);
 
 /// A field: its name on the wire, when it must be there, and its rules.
-pub struct Field(pub &'static str, pub Presence, pub Rules);
+#[derive(Debug, Clone, Copy)]
+pub struct Field<'a>(pub &'a str, pub Presence<'a>, pub Rules<'a>);
 
 /// When a field must be there.
-#[derive(Clone, Copy)]
-pub enum Presence {
+#[derive(Debug, Clone, Copy)]
+pub enum Presence<'a> {
     /// Always.
     Required,
     /// Never.
@@ -24,17 +26,19 @@ pub enum Presence {
     /// In a request, since the server never shows it.
     WriteOnly,
     /// Never, and this stands in for it.
-    Or(&'static Literal<'static>),
+    Or(&'a Value),
 }
 
 /// A union: the field that tells its members apart, if one does, and the members. A variant past them holds any JSON.
-pub struct Members(pub Option<&'static str>, pub &'static [Member]);
+#[derive(Debug, Clone, Copy)]
+pub struct Members<'a>(pub Option<&'a str>, pub &'a [Member<'a>]);
 
 /// A member of a union: the values of the tag that name it, and its rules.
-pub struct Member(pub &'static [&'static str], pub Rules);
+#[derive(Debug, Clone, Copy)]
+pub struct Member<'a>(pub &'a [&'a str], pub Rules<'a>);
 
 /// The rules on each item of a list or a map.
 #[inline]
-pub(crate) fn each(rules: Rules) -> Rules {
+pub fn each(rules: Rules<'_>) -> Rules<'_> {
     rules.iter().find_map(|rule| if let Rule::Each(rules) = rule { Some(*rules) } else { None }).unwrap_or_default()
 }
