@@ -2,18 +2,27 @@
 
 use percent_encoding::percent_encode_byte;
 
+static IS_UNRESERVED: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_' | b'~');
+        byte += 1;
+    }
+    table
+};
+
 /// Appends `text` with everything but `A-Za-z0-9-._~` percent-encoded.
 pub fn push_encoded(out: &mut String, text: &str) {
     // The library's iterator is not inlined, and was a fifth of the time from arguments to a request.
-    let mut plain = 0;
-    for (at, byte) in text.bytes().enumerate() {
-        if !matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'.' | b'_' | b'~') {
-            out.push_str(text.get(plain..at).unwrap_or_default());
-            out.push_str(percent_encode_byte(byte));
-            plain = at + 1;
-        }
+    let mut rest = text;
+    while let Some(at) = rest.bytes().position(|byte| !IS_UNRESERVED[usize::from(byte)]) {
+        let (plain, other) = rest.split_at(at);
+        let (character, after) = other.split_at(other.ceil_char_boundary(1));
+        out.push_str(plain);
+        character.bytes().for_each(|byte| out.push_str(percent_encode_byte(byte)));
+        rest = after;
     }
-    out.push_str(text.get(plain..).unwrap_or_default());
+    out.push_str(rest);
 }
 
 /// `text` with everything but `A-Za-z0-9-._~` percent-encoded.

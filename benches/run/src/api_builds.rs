@@ -88,7 +88,7 @@ pub fn by_size(is_check: bool) {
 }
 
 pub fn ten_chosen(is_check: bool) {
-    let cases = [("GitHub's JSON", GITHUB, "actions-get-"), ("Stripe's YAML", STRIPE, "get-accounts-")];
+    let cases = [("GitHub's JSON", GITHUB, "actions-get-"), ("Stripe's YAML", STRIPE, "delete-")];
     for (title, name, prefix) in cases.into_iter().take(if is_check { 0 } else { 2 }) {
         let [chosen, files] =
             ["ten-chosen", "ten-files"].map(|own| Crate::new(own, GX, &format!("{MODULE}{REGISTRY}")));

@@ -64,7 +64,7 @@ impl Session {
         hop.prepare_upload(is_http_tool.then(|| self.deadline())).await?;
         let mut chances = Chances { retries: Retries::new(), refused_token: None };
         for _ in 0..=MOST_REDIRECTS {
-            let response = self.attempt(&hop, &reach, &mut chances).await?;
+            let response = self.attempt(&mut hop, &reach, &mut chances).await?;
             let is_accepted = response.status().is_success() || response.status() == StatusCode::SEE_OTHER;
             if is_http_tool && is_accepted && !self.can_repeat(&hop) {
                 self.accepted.store(response.status().as_u16(), Ordering::Relaxed);
@@ -88,7 +88,7 @@ impl Session {
     }
 
     /// Sends one hop, again if it is safe to and the failure may pass.
-    async fn attempt(&self, hop: &Hop, reach: &Reach, chances: &mut Chances) -> Result<reqwest::Response, Error> {
+    async fn attempt(&self, hop: &mut Hop, reach: &Reach, chances: &mut Chances) -> Result<reqwest::Response, Error> {
         let transport = &self.egress.transport;
         let repeatable = transport.may_recover() && self.can_repeat(hop);
         loop {

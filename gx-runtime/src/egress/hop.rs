@@ -79,9 +79,11 @@ impl Hop {
     }
 
     /// One attempt at the request, before its credentials are added.
-    pub fn request(&self) -> reqwest::Request {
+    pub fn request(&mut self) -> reqwest::Request {
         let mut request = reqwest::Request::new(self.method.clone(), self.url.clone());
-        *request.headers_mut() = self.headers.clone();
+        // The attempt gets the map that has room for its credentials, which a clone has not.
+        let kept = self.headers.clone();
+        *request.headers_mut() = std::mem::replace(&mut self.headers, kept);
         *request.body_mut() = self.body.as_ref().map(|body| body.inline.clone().into());
         if let Some(upload) = &self.upload {
             *request.body_mut() = Some(upload.body());

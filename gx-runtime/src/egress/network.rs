@@ -49,7 +49,7 @@ pub(crate) struct NetworkSettings {
 pub(crate) struct Network {
     extra_roots: Vec<CertificateDer<'static>>,
     proxy: Option<reqwest::Proxy>,
-    stand_ins: Vec<(Host, SocketAddr)>,
+    stand_ins: Vec<(Arc<Host>, SocketAddr)>,
     identities: Vec<(Host, Arc<CertifiedKey>)>,
     offline: bool,
     /// Loaded on first use, so that a client of pinned hosts needs no system roots.
@@ -97,7 +97,7 @@ impl Drop for Unanswered<'_> {
 enum Way {
     Direct(Reach),
     Proxy,
-    StandIn { host: Host, address: SocketAddr, disguised: bool },
+    StandIn { host: Arc<Host>, address: SocketAddr, disguised: bool },
 }
 
 impl Transport for Network {
@@ -127,7 +127,7 @@ impl Network {
         }
         let parse = |host: &str| Host::parse(host).ok_or_else(|| format!("`{host}` is not a host name or address"));
         for (host, address) in settings.stand_ins {
-            network.stand_ins.push((parse(&host)?, address));
+            network.stand_ins.push((parse(&host)?.into(), address));
         }
         for (host, pem) in settings.identities {
             let identity = tls::identity(&pem).map_err(|problem| format!("the identity for {host} {problem}"))?;
@@ -140,19 +140,19 @@ impl Network {
     }
 
     /// The address that stands in for `host`. An offline client also reaches a stand-in by its own address.
-    fn stand_in(&self, host: &Host, port: u16) -> Result<Option<SocketAddr>, Error> {
-        let is_there = |(_, own): &(Host, SocketAddr)| *host == Host::Address(own.ip()) && port == own.port();
-        match self.stand_ins.iter().rfind(|(own, _)| own == host) {
+    fn stand_in(&self, host: &Host, port: u16) -> Result<Option<&(Arc<Host>, SocketAddr)>, Error> {
+        let is_there = |(_, own): &(_, SocketAddr)| *host == Host::Address(own.ip()) && port == own.port();
+        match self.stand_ins.iter().rfind(|(own, _)| **own == *host) {
             None if self.offline && !self.stand_ins.iter().any(is_there) => {
                 Err(Error::Refused(format!("the client is offline, and {host} has no stand-in")))
             }
-            found => Ok(found.map(|(_, address)| *address)),
+            found => Ok(found),
         }
     }
 
     async fn look_up(&self, host: &Host, port: u16, reach: &Reach) -> Result<Vec<SocketAddr>, Error> {
         match (self.stand_in(host, port)?, host) {
-            (Some(address), _) => Ok(vec![address]),
+            (Some((_, address)), _) => Ok(vec![*address]),
             (None, Host::Address(address)) => Ok(vec![(*address, port).into()]),
             (None, Host::Name(name)) => {
                 reach.resolve(name, port, SYSTEM).await.map_err(|cause| failure(host, &*cause).error)
@@ -164,7 +164,9 @@ impl Network {
         let Outgoing { mut request, host, reach, pin, deadline } = outgoing;
         let (is_plain, port) = (reach.is_plain, request.url().port_or_known_default().unwrap_or_default());
         let way = match self.stand_in(host, port)? {
-            Some(address) => Way::StandIn { host: host.clone(), address, disguised: disguise(&mut request, host) },
+            Some((own, address)) => {
+                Way::StandIn { host: Arc::clone(own), address: *address, disguised: disguise(&mut request, host) }
+            }
             // A proxy could carry plain HTTP to any address.
             None if self.proxy.is_none() || is_plain => Way::Direct(reach.clone()),
             // The proxy makes the connection, so the most that can be done is to refuse what is visibly wrong.

@@ -121,6 +121,7 @@ fn path(filler: &mut Filler<'_>, url: &mut String, parts: &[Part<'static>]) {
 fn close_segment(filler: &mut Filler<'_>, url: &str, input: Option<usize>) {
     // Only a short segment can be at fault, so a long one is not searched to its start.
     if let Some(position) = input
+        && matches!(url.as_bytes().last(), Some(b'/' | b'.' | b'e' | b'E'))
         && let Some(length) = url.bytes().rev().take("/%2e%2e".len()).position(|byte| byte == b'/')
         && let Some(problem) = segment_problem(&url[url.len() - length..])
     {
