@@ -7,6 +7,7 @@ use gx_core::json::Value;
 use gx_core::text::{head, nearest};
 
 use super::synonyms::{full_terms, synonyms};
+use super::vocabulary::Vocabulary;
 use super::words::split;
 use crate::registry::prose::{DEPRECATED, plain};
 use crate::registry::schema::read::{alternatives, list, parse, properties};
@@ -36,40 +37,45 @@ const ASKING: &[&str] = &[
 const AFTER_VERB: &[&str] = &["a", "an", "the", "my", "this", "someone", "me", "on", "out", "with"];
 
 pub struct Index {
+    /// The number of each term.
+    terms: BTreeMap<String, usize>,
     /// For each term, the tools that have it, and how strongly.
-    postings: BTreeMap<String, Vec<(usize, f32)>>,
+    postings: Vec<Vec<(usize, f32)>>,
     tools: Vec<Indexed>,
 }
 
 struct Indexed {
     /// The terms of its name.
-    name: BTreeSet<String>,
+    name: Vec<usize>,
     read_only: bool,
     is_deprecated: bool,
 }
 
 impl Index {
     pub fn new<'a>(specs: impl Iterator<Item = &'a Spec>) -> Self {
-        let (specs, parts): (Vec<_>, Vec<_>) = specs.map(|spec| (spec, parts(spec))).unzip();
+        let mut vocabulary = Vocabulary::default();
+        let (specs, parts): (Vec<_>, Vec<_>) = specs.map(|spec| (spec, parts(spec, &mut vocabulary))).unzip();
         let average = |part: usize| parts.iter().map(|own| own[part].len() as f32).sum::<f32>() / parts.len() as f32;
         let averages = [0, 1, 2, 3].map(average);
-        let mut postings: BTreeMap<String, Vec<(usize, f32)>> = BTreeMap::new();
+        let mut postings: Vec<Vec<(usize, f32)>> = vec![Vec::new(); vocabulary.terms.len()];
         for (tool, parts) in parts.iter().enumerate() {
-            let mut counts: BTreeMap<&str, f32> = BTreeMap::new();
             for ((terms, weight), average) in parts.iter().zip(WEIGHTS).zip(averages) {
-                let length = 1.0 - LENGTH_EFFECT + LENGTH_EFFECT * terms.len() as f32 / average;
-                terms.iter().for_each(|term| *counts.entry(term).or_default() += weight / length);
-            }
-            for (term, count) in counts {
-                postings.entry(term.to_owned()).or_default().push((tool, count / (count + SATURATION)));
+                let count = weight / (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * terms.len() as f32 / average);
+                for term in terms {
+                    match postings[*term].last_mut() {
+                        Some((last, sum)) if *last == tool => *sum += count,
+                        _ => postings[*term].push((tool, count)),
+                    }
+                }
             }
         }
-        let indexed = |(spec, [name, ..]): (&Spec, [BTreeSet<String>; 4])| Indexed {
+        postings.iter_mut().flatten().for_each(|(_, count)| *count /= *count + SATURATION);
+        let indexed = |(spec, [name, ..]): (&Spec, [Vec<usize>; 4])| Indexed {
             name,
             read_only: spec.read_only,
             is_deprecated: spec.description.starts_with(DEPRECATED),
         };
-        Self { postings, tools: specs.into_iter().zip(parts).map(indexed).collect() }
+        Self { terms: vocabulary.terms, postings, tools: specs.into_iter().zip(parts).map(indexed).collect() }
     }
 
     /// The positions of the tools that match `query`, best first.
@@ -81,9 +87,9 @@ impl Index {
             // A term counts once for a tool, by its best reading.
             let mut best = vec![0.0_f32; self.tools.len()];
             for (reading, weight) in self.readings(term) {
-                meant.insert(reading);
+                meant.extend(self.terms.get(reading));
                 let rarity = self.rarity(reading);
-                for &(tool, strength) in self.postings.get(reading).into_iter().flatten() {
+                for &(tool, strength) in self.tools_with(reading) {
                     best[tool] = best[tool].max(weight * rarity * strength);
                 }
             }
@@ -99,17 +105,27 @@ impl Index {
     }
 
     /// Favours a tool whose name says nothing more than was asked, so `update issue` leads `update issue comment`.
-    fn fit(&self, tool: &Indexed, meant: &BTreeSet<&str>, wants_read_only: Option<bool>) -> f32 {
-        let weigh = |terms: &mut dyn Iterator<Item = &String>| terms.map(|term| self.rarity(term)).sum::<f32>();
-        let asked = weigh(&mut tool.name.iter().filter(|term| meant.contains(term.as_str())));
+    fn fit(&self, tool: &Indexed, meant: &BTreeSet<usize>, wants_read_only: Option<bool>) -> f32 {
+        let weigh = |terms: &mut dyn Iterator<Item = &usize>| {
+            terms.map(|term| self.rarity_among(&self.postings[*term])).sum::<f32>()
+        };
+        let asked = weigh(&mut tool.name.iter().filter(|term| meant.contains(term)));
         let coverage = asked / weigh(&mut tool.name.iter()).max(f32::EPSILON);
         let doubts = [tool.is_deprecated, wants_read_only == Some(!tool.read_only)].into_iter().filter(|doubt| *doubt);
         doubts.fold(1.0 + coverage, |fit, _| fit * 0.75)
     }
 
-    /// BM25's inverse document frequency.
+    fn tools_with(&self, term: &str) -> &[(usize, f32)] {
+        self.terms.get(term).map_or(&[], |number| &self.postings[*number])
+    }
+
     fn rarity(&self, term: &str) -> f32 {
-        let count = self.postings.get(term).map_or(0, Vec::len) as f32;
+        self.rarity_among(self.tools_with(term))
+    }
+
+    /// BM25's inverse document frequency, of a term that these tools have.
+    fn rarity_among(&self, tools: &[(usize, f32)]) -> f32 {
+        let count = tools.len() as f32;
         (1.0 + (self.tools.len() as f32 - count + 0.5) / (count + 0.5)).ln()
     }
 
@@ -119,12 +135,12 @@ impl Index {
         let mut readings = vec![(term, 1.0)];
         readings.extend(synonyms(term).iter().map(|other| (other.as_str(), SYNONYM)));
         if term.len() >= SHORTEST_STEM {
-            let after = self.postings.range::<str, _>((Bound::Excluded(term), Bound::Unbounded));
+            let after = self.terms.range::<str, _>((Bound::Excluded(term), Bound::Unbounded));
             let longer = after.map(|(other, _)| other.as_str()).take_while(|other| other.starts_with(term));
             readings.extend(longer.map(|other| (other, SIMILAR)));
         }
-        if term.len() > SHORTEST_STEM && readings.len() == 1 && !self.postings.contains_key(term) {
-            let candidates = self.postings.keys().map(String::as_str).filter(|other| other.len() >= SHORTEST_STEM);
+        if term.len() > SHORTEST_STEM && readings.len() == 1 && !self.terms.contains_key(term) {
+            let candidates = self.terms.keys().map(String::as_str).filter(|other| other.len() >= SHORTEST_STEM);
             readings.extend(nearest(term, candidates).map(|other| (other, SIMILAR)));
         }
         // A rare word that was not asked for must not outweigh the common one that was.
@@ -143,15 +159,15 @@ fn wants_read_only(query: &str) -> Option<bool> {
 }
 
 /// The terms of each part that [`WEIGHTS`] names.
-fn parts(spec: &Spec) -> [BTreeSet<String>; 4] {
-    let summary = format!("{} {}", spec.title.as_deref().unwrap_or_default(), spec.summary());
-    let description = plain(&spec.description);
-    [&spec.name, &*summary, head(&description, LONGEST_TEXT), &input_words(&parse(&spec.schema))]
-        .map(|text| full_terms(text).into_iter().collect())
+fn parts(spec: &Spec, vocabulary: &mut Vocabulary) -> [Vec<usize>; 4] {
+    let (summary, description, schema) = (spec.summary(), plain(&spec.description), parse(&spec.schema));
+    let titles = [spec.title.as_deref().unwrap_or_default(), &summary];
+    [&[&*spec.name][..], &titles, &[head(&description, LONGEST_TEXT)], &input_words(&schema)]
+        .map(|texts| vocabulary.numbers(texts))
 }
 
 /// The names and choices of the inputs, and of their fields, since an imported tool has most of them in `body`.
-fn input_words(root: &Value) -> String {
+fn input_words(root: &Value) -> Vec<&str> {
     const MOST_CHOICES: usize = 12;
     let (mut words, mut level) = (Vec::new(), vec![root]);
     for _ in 0..2 {
@@ -161,5 +177,5 @@ fn input_words(root: &Value) -> String {
         let choices = alternatives(root, level.clone()).into_iter().map(|schema| list(schema, "enum"));
         words.extend(choices.filter(|choices| choices.len() <= MOST_CHOICES).flatten().filter_map(Value::as_str));
     }
-    words.join(" ")
+    words
 }

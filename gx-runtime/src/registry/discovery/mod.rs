@@ -7,4 +7,5 @@ mod outline;
 pub(super) mod search;
 mod synonyms;
 pub(super) mod tools;
+mod vocabulary;
 mod words;

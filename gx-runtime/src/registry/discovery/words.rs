@@ -10,20 +10,24 @@ const STOP_WORDS: &[&str] = &[
 
 /// The words of `text` in lower case, also those of `camelCase` and `snake_case`.
 pub fn split(text: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    each_word(text, |word| words.push(word.chars().flat_map(char::to_lowercase).collect()));
+    words
+}
+
+/// As [`split`], with each word as it stands.
+pub fn each_word<'t>(text: &'t str, mut visit: impl FnMut(&'t str)) {
     // From here on come the scripts that put no space between words.
     let stands_alone = |c: char| c >= '\u{2e80}';
-    let (mut words, mut last) = (Vec::<String>::new(), ' ');
-    for c in text.chars() {
-        let is_hump = last.is_lowercase() && c.is_uppercase();
-        let starts_word = !last.is_alphanumeric() || is_hump || stands_alone(last) || stands_alone(c);
-        match words.last_mut() {
-            _ if !c.is_alphanumeric() => {}
-            Some(word) if !starts_word => word.extend(c.to_lowercase()),
-            _ => words.push(c.to_lowercase().collect()),
+    let (mut start, mut last) = (None, ' ');
+    for (at, c) in text.char_indices() {
+        let (is_letter, is_hump) = (c.is_alphanumeric(), c.is_uppercase() && last.is_lowercase());
+        if !is_letter || is_hump || stands_alone(last) || stands_alone(c) {
+            start.take().into_iter().for_each(|start| visit(&text[start..at]));
         }
-        last = c;
+        (start, last) = (start.or(is_letter.then_some(at)), c);
     }
-    words
+    start.into_iter().for_each(|start| visit(&text[start..]));
 }
 
 /// The stems of the words of `text` that carry meaning.
