@@ -88,14 +88,14 @@ pub mod __private {
     pub use serde::{Deserialize, Deserializer, Serialize, Serializer};
     pub use serde_json::Value;
 
-    pub use crate::action::Function as Code;
+    pub use crate::action::Bind;
     pub use crate::codec::convert::{from_json, read_checked, validate};
     pub use crate::codec::declared::{AsChoice, AsRecord, AsUnion, Declared, Listed};
     pub use crate::codec::deep::Deep;
     pub use crate::codec::derive::{
-        Given, Reading, blank, clone, collect, collect_map, debug, deserialize, equal, serialize, with_defaults,
+        Given, Reading, clone, collect, collect_map, debug, deserialize, equal, serialize, with_defaults,
     };
-    pub use crate::codec::typed::{Object, Record, Typed, Union};
+    pub use crate::codec::typed::{Blank, Object, Record, Typed, Union};
     pub use crate::function::{function, returning};
     pub use crate::output::toon::toon;
     pub use crate::pick::evaluate::evaluate;

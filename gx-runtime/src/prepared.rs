@@ -37,7 +37,7 @@ impl Prepared {
 
     /// `violations` has what could not be read into `input`.
     pub fn checked(tool: &Tool, input: &dyn Call, mut violations: Violations) -> Result<Self, InvalidInput> {
-        let Some(function) = input.function() else {
+        let Some(function) = tool.bind.and_then(|bind| bind(input)) else {
             return checked_request(tool, input, violations).map(Self::Request);
         };
         check_record(input, &Path::Root, &mut violations);

@@ -6,7 +6,7 @@ use gx_core::Format;
 use gx_core::packed::Unpacked;
 use gx_core::plan::Plan;
 
-use crate::action::{Call, Function};
+use crate::action::{Bind, Call};
 use crate::codec::typed::{Blank, Record, Typed};
 use crate::policy::Policy;
 use crate::test_case::ToolTest;
@@ -22,15 +22,7 @@ pub trait ToolInput: Record + Blank + Send + 'static {
     fn tool() -> &'static Tool;
 
     #[doc(hidden)]
-    fn function(&self) -> Option<Function> {
-        None
-    }
-}
-
-impl<I: ToolInput> Call for I {
-    fn function(&self) -> Option<Function> {
-        ToolInput::function(self)
-    }
+    const BIND: Option<Bind> = None;
 }
 
 /// What a `tool.yml` says. Each generated module has one, named `TOOL`.
@@ -67,6 +59,8 @@ pub struct Tool {
     pub calls: &'static [&'static Tool],
     packed_plan: &'static str,
     unpacked_plan: Unpacked<Plan<'static>>,
+    /// An http tool has none.
+    pub(crate) bind: Option<Bind>,
     /// Makes a blank input.
     #[doc(hidden)]
     pub input: fn() -> Box<dyn Call>,
@@ -102,6 +96,10 @@ fn boxed_blank<T: Blank + 'static>() -> Box<dyn Typed> {
     Box::new(T::blank())
 }
 
+fn boxed_input<I: ToolInput>() -> Box<dyn Call> {
+    Box::new(I::blank())
+}
+
 impl Tool {
     /// A tool with nothing optional set.
     #[doc(hidden)]
@@ -129,7 +127,8 @@ impl Tool {
             calls: &[],
             packed_plan: plan,
             unpacked_plan: Unpacked::empty(),
-            input: || Box::new(I::blank()),
+            bind: I::BIND,
+            input: boxed_input::<I>,
             result: if I::Data::IS_NOTHING { None } else { Some(boxed_blank::<I::Data>) },
             module: "",
         }

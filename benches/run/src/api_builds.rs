@@ -5,7 +5,7 @@ use std::path::Path;
 use gx_codegen::Folder;
 
 use crate::api_programs::{label_api, label_crate, label_of};
-use crate::cargo::{Crate, GX, MODULE, SERDE, TOKIO};
+use crate::cargo::{Crate, GX, MODULE, SERDE, TOKIO, cold_builds};
 use crate::corpus::{self, GITHUB, GITHUB_IN_PART, STRIPE, write_api};
 use crate::work::{Ratio, race, report, report_sizes, write};
 
@@ -36,9 +36,9 @@ pub fn beside_progenitor(is_check: bool) {
         ("positional arguments", progenitor_crate("Positional", r#"issues_get_label("o", "r", "bug")"#)),
     ];
     for command in ["check", "build"] {
-        let ours = gx.cold(command, 3);
-        for (style, peer) in &peers {
-            let (theirs, peer) = (peer.cold(command, 1), format!("progenitor with {style}"));
+        let [first, ours, second] = cold_builds([&peers[0].1, &gx, &peers[1].1], command, 3);
+        for ((style, _), theirs) in peers.iter().zip([first, second]) {
+            let peer = format!("progenitor with {style}");
             let work = format!("`cargo {command}` of 579 GitHub operations");
             report(&work, &peer, [ours.time, theirs.time], Ratio::Faster);
             report_sizes("Its peak memory", &peer, [ours.memory, theirs.memory]);
@@ -80,7 +80,7 @@ pub fn by_size(is_check: bool) {
         let fewer =
             types_with(Vec::from_iter(1..names.len()).partition_point(|count| types_with(*count) < most / 10) + 1);
         for command in ["check", "build"] {
-            let times = [&whole, &part].map(|own| own.cold(command, 1).time);
+            let times = cold_builds([&whole, &part], command, 3).map(|cost| cost.time);
             let peer = format!("{fewer} of its types, {:.1}× fewer", most as f64 / fewer as f64);
             report(&format!("`cargo {command}` of all of {title}, {most} types"), &peer, times, Ratio::Time);
         }

@@ -68,6 +68,19 @@ pub struct Cost {
     pub memory: usize,
 }
 
+/// The median cost of a cold build of each crate. They take turns, so that a busy minute falls on all alike.
+pub fn cold_builds<const N: usize>(crates: [&Crate; N], command: &str, rounds: usize) -> [Cost; N] {
+    crates.iter().for_each(|own| own.build_dependencies(command));
+    let mut costs = crates.map(|_| Vec::new());
+    for _ in 0..rounds {
+        crates.iter().zip(&mut costs).for_each(|(own, costs)| costs.push(own.cold(command)));
+    }
+    costs.map(|mut costs| {
+        costs.sort_unstable();
+        costs.swap_remove(rounds / 2)
+    })
+}
+
 pub struct Crate {
     pub folder: PathBuf,
     pub target: PathBuf,
@@ -123,27 +136,16 @@ impl Crate {
         self.cargo(&[command], false);
     }
 
-    /// The median cost of this crate alone, with nothing incremental and nothing that gx's macro has cached.
-    pub fn cold(&self, command: &str, rounds: usize) -> Cost {
-        self.build_dependencies(command);
-        let measure = |_| {
-            self.touch();
-            let scripts =
-                std::fs::read_dir(self.target.join("debug/build")).expect("there are build scripts").flatten();
-            let cached = scripts.filter_map(|script| std::fs::read_dir(script.path().join("out/cache")).ok()).flatten();
-            cached.flatten().for_each(|entry| _ = std::fs::remove_file(entry.path()));
-            let mut weigher = in_crate(
-                Command::new(std::env::current_exe().expect("this program has a path")),
-                &self.folder,
-                &self.target,
-            );
-            let start = Instant::now();
-            let memory = run(weigher.args(["weigh", command]).env("CARGO_INCREMENTAL", "0"));
-            Cost { time: start.elapsed(), memory: memory.parse().expect("it prints a number") }
-        };
-        let mut costs = Vec::from_iter((0..rounds).map(measure));
-        costs.sort_unstable();
-        costs.swap_remove(rounds / 2)
+    /// The cost of this crate alone, with nothing incremental and nothing that gx's macro has cached.
+    fn cold(&self, command: &str) -> Cost {
+        self.touch();
+        let scripts = std::fs::read_dir(self.target.join("debug/build")).expect("there are build scripts").flatten();
+        let cached = scripts.filter_map(|script| std::fs::read_dir(script.path().join("out/cache")).ok()).flatten();
+        cached.flatten().for_each(|entry| _ = std::fs::remove_file(entry.path()));
+        let program = std::env::current_exe().expect("this program has a path");
+        let (mut weigher, start) = (in_crate(Command::new(program), &self.folder, &self.target), Instant::now());
+        let memory = run(weigher.args(["weigh", command]).env("CARGO_INCREMENTAL", "0"));
+        Cost { time: start.elapsed(), memory: memory.parse().expect("it prints a number") }
     }
 
     pub fn cargo(&self, arguments: &[&str], incremental: bool) -> String {

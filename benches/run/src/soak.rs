@@ -130,10 +130,7 @@ pub fn soak(is_check: bool) {
     let most =
         |stages: &[(usize, usize)]| stages.iter().fold((0, 0), |most, own| (own.0.max(most.0), own.1.max(most.1)));
     let (early, late) = (most(&stages[..STAGES / 2]), most(&stages[STAGES / 2..]));
-    assert!(
-        is_check || late.0 < early.0 + early.0 / 10 && late.1 < early.1 + CALLERS,
-        "something leaks: {stages:?}"
-    );
+    assert!(is_check || late.0 < early.0 + early.0 / 10 && late.1 < early.1 + CALLERS, "something leaks: {stages:?}");
     let [early, late] =
         [early, late].map(|(bytes, descriptors)| format!("{} MB, {descriptors} descriptors", bytes / 1_000_000));
     println!("| The second half of a soak of {total} calls: {outcomes:?} | {late} | its first half | {early} | |");

@@ -122,7 +122,10 @@ impl<T: Blank> Optional for Option<T> {
     fn fill(&mut self) -> &mut dyn Typed {
         match self {
             Some(value) => value,
-            None => self.insert(T::blank()),
+            None => {
+                *self = Some(T::blank());
+                self.fill()
+            }
         }
     }
 }

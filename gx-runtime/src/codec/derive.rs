@@ -48,12 +48,6 @@ pub trait Given {}
 
 impl Given for () {}
 
-/// What a field starts as.
-#[inline]
-pub fn blank<T: Blank>() -> T {
-    T::blank()
-}
-
 /// `Clone`
 pub fn clone<T: Blank>(value: &T) -> T {
     let mut clone = T::blank();

@@ -32,7 +32,7 @@ macro_rules! __gx_record {
             type Kind = rt::AsRecord;
 
             fn blank() -> Self {
-                $name { $($field: rt::blank(),)* }
+                $name { $($field: rt::Blank::blank(),)* }
             }
         }
 
@@ -58,7 +58,7 @@ macro_rules! __gx_union {
 
             fn select(&mut self, position: usize) -> Option<&mut dyn rt::Typed> {
                 *self = match position {
-                    $($position => $name::$variant(rt::blank()),)*
+                    $($position => $name::$variant(rt::Blank::blank()),)*
                     _ => return None,
                 };
                 Some(match self {
@@ -71,7 +71,7 @@ macro_rules! __gx_union {
             type Kind = rt::AsUnion;
 
             fn blank() -> Self {
-                $name::$blank(rt::blank())
+                $name::$blank(rt::Blank::blank())
             }
         }
 
@@ -94,7 +94,7 @@ macro_rules! __gx_newtype {
             }
 
             fn select(&mut self, position: usize) -> Option<&mut dyn rt::Typed> {
-                self.0 = rt::blank();
+                self.0 = rt::Blank::blank();
                 if position == 0 { Some(&mut self.0) } else { None }
             }
         }
@@ -103,7 +103,7 @@ macro_rules! __gx_newtype {
             type Kind = rt::AsUnion;
 
             fn blank() -> Self {
-                $name(rt::blank())
+                $name(rt::Blank::blank())
             }
         }
 
@@ -269,10 +269,10 @@ macro_rules! __gx_input {
     };
     ($data:ty, $row:ty, |$ctx:ident, $input:ident| $run:expr) => {
         rt::input!(@both $data, $row, {}, {
-            fn function(&self) -> Option<rt::Code> {
-                let $input = rt::Clone::clone(self);
+            const BIND: Option<rt::Bind> = Some(|input| {
+                let $input = rt::Clone::clone(input.downcast_ref::<Input>()?);
                 Some(rt::function(move |$ctx| async move { $run }))
-            }
+            });
         });
     };
     (@both $data:ty, $row:ty, { $($request:tt)* }, { $($function:tt)* }) => {
