@@ -73,12 +73,23 @@ pub fn by_size(is_check: bool) {
         let (all, some) = (whole.folder.join("tools"), part.folder.join("tools"));
         write_api(&all, name, "");
         let (names, most) = (operations(&all), types_in(&all));
-        let types_with = |count: usize| {
-            write_api(&some, name, &(include(&names[..count]) + UNTYPED_ERRORS));
+        let types_with = |chosen: &[String]| {
+            write_api(&some, name, &(include(chosen) + UNTYPED_ERRORS));
             types_in(&some)
         };
-        let fewer =
-            types_with(Vec::from_iter(1..names.len()).partition_point(|count| types_with(*count) < most / 10) + 1);
+        // One operation can reach a quarter of the types, so those that overshoot are passed over.
+        let (mut chosen, mut fewer) = (Vec::new(), 0);
+        for operation in names {
+            chosen.push(operation);
+            match types_with(&chosen) {
+                count if count > most / 9 => _ = chosen.pop(),
+                count => fewer = count,
+            }
+            if fewer >= most / 10 {
+                break;
+            }
+        }
+        assert_eq!(types_with(&chosen), fewer);
         for command in ["check", "build"] {
             let times = cold_builds([&whole, &part], command, 3).map(|cost| cost.time);
             let peer = format!("{fewer} of its types, {:.1}× fewer", most as f64 / fewer as f64);

@@ -91,14 +91,17 @@ pub fn clean(is_check: bool) {
     let dependencies = format!("reqwest = {{ version = \"0.13\", features = [\"json\"] }}\n{TOKIO}{SERDE}");
     let mut crates =
         [one_call("one-tool", 1), Crate::new("by-hand", &dependencies, include_str!("../../peers/reqwest_call.rs.in"))];
-    let times = crates.each_mut().map(|own| {
+    let mut times = [std::time::Duration::ZERO; 2];
+    // In this order, a machine that slows down or speeds up does so for both alike.
+    for index in [0, 1, 1, 0] {
+        let own = &mut crates[index];
         own.cargo(&["fetch"], true);
         if !is_check {
             own.target = own.folder.join("target");
             _ = std::fs::remove_dir_all(&own.target);
         }
-        race(1, [&mut || _ = own.cargo(&["build"], true)])[0]
-    });
+        times[index] += race(1, [&mut || _ = own.cargo(&["build"], true)])[0] / 2;
+    }
     let runtime = calls::runtime();
     let api = calls::api(&runtime, 3);
     assert_eq!(call(&crates[0], "debug", &api), call(&crates[1], "debug", &api));

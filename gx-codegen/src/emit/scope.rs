@@ -131,10 +131,16 @@ pub(super) struct Above {
 impl Above {
     pub fn declare(self) -> TokenStream {
         let markers = self.markers.into_inner().into_iter().map(|name| ident(&name));
-        let (records, unions) = (self.records.get().tokens(), self.unions.get().tokens());
+        let tables = [
+            (quote!(FIELDS), quote!(Fields), self.records.get()),
+            (quote!(MEMBERS), quote!(Members), self.unions.get()),
+        ];
+        let tables = tables.into_iter().filter(|(.., count)| *count > 0).map(|(name, table, count)| {
+            let count = count.tokens();
+            quote!(pub static #name: [rt::Unpacked<rt::#table>; #count] = [const { rt::Unpacked::empty() }; #count];)
+        });
         quote! {
-            pub static FIELDS: [rt::Unpacked<rt::Fields>; #records] = [const { rt::Unpacked::empty() }; #records];
-            pub static MEMBERS: [rt::Unpacked<rt::Members>; #unions] = [const { rt::Unpacked::empty() }; #unions];
+            #(#tables)*
             pub mod unset { #(pub enum #markers {})* }
         }
     }

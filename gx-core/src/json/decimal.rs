@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use serde::{Serialize, Serializer, ser};
+use serde_core::{Serialize, Serializer, ser};
 use serde_json::value::RawValue;
 
 use crate::json::number::Number;

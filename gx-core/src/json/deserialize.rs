@@ -1,8 +1,8 @@
 //! Reads a [`Value`] into any type that serde can, as serde_json would read its text.
 
-use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
-use serde::de::{Deserializer, IntoDeserializer, Visitor};
-use serde::forward_to_deserialize_any;
+use serde_core::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
+use serde_core::de::{Deserializer, IntoDeserializer, Visitor};
+use serde_core::forward_to_deserialize_any;
 use serde_json::Error;
 
 use crate::json::number::Number;

@@ -110,8 +110,8 @@ impl fmt::Display for Number {
     }
 }
 
-impl serde::Serialize for Number {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+impl serde_core::Serialize for Number {
+    fn serialize<S: serde_core::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match *self {
             Self::Int(integer) => serializer.serialize_i64(integer),
             Self::Big(integer) => serializer.serialize_u64(integer),

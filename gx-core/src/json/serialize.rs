@@ -1,6 +1,6 @@
 //! Makes a [`Value`] of any type that serde can write, as serde_json would write its text.
 
-use serde::ser::{self, Error as _, Serialize, Serializer};
+use serde_core::ser::{self, Error as _, Serialize, Serializer};
 use serde_json::Error;
 
 use crate::json::number::Number;

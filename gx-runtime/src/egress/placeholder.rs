@@ -48,7 +48,7 @@ impl Placeholders {
             self.search(policy, value.as_bytes(), Location::Header(index), &mut slots);
         }
         self.search(policy, request.inline_body(), Location::Body(escape), &mut slots);
-        slots.sort_by_key(|slot| slot.range.start);
+        slots.sort_unstable_by_key(|slot| slot.range.start);
         request.slots = slots;
     }
 

@@ -52,7 +52,7 @@ pub(super) struct Searcher {
 
 impl Searcher {
     pub fn new(mut forms: Vec<(Vec<u8>, Form)>) -> Self {
-        forms.sort();
+        forms.sort_unstable();
         forms.dedup();
         let (texts, forms) = forms.into_iter().unzip();
         Self { literals: Literals::new(texts), forms }

@@ -144,7 +144,7 @@ pub(super) enum WireError {
     InvalidInput(InvalidInput),
     MissingKey { name: String, problem: String },
     Refused(String),
-    Status { head: WireHead, body: String, message: Option<String>, note: String },
+    Status { head: Box<WireHead>, body: String, message: Option<String>, note: String },
     Timeout(Duration),
     TooLarge(usize),
     BadReply(String, Option<(WireHead, String)>),
@@ -161,7 +161,7 @@ impl From<Error> for WireError {
             Error::MissingKey { name, problem } => Self::MissingKey { name, problem },
             Error::Refused(why) => Self::Refused(why),
             Error::Status(reply) => Self::Status {
-                head: WireHead::new(reply.status, &reply.headers),
+                head: Box::new(WireHead::new(reply.status, &reply.headers)),
                 body: reply.body,
                 message: reply.message,
                 note: reply.note,
