@@ -239,6 +239,19 @@ fn a_description_may_be_split_over_thousands_of_files() {
 }
 
 #[test]
+fn an_object_that_requires_itself_can_end() {
+    let description = "openapi: 3.0.3
+paths:
+  /a: {get: {responses: {200: {content: {application/json: {schema: {$ref: '#/components/schemas/Node'}}}}}}}
+components:
+  schemas:
+    Node: {type: object, required: [parent], properties: {parent: {$ref: '#/components/schemas/Node'}}}
+";
+    let source = Described::new(description, "").folder().source(None).0.unwrap();
+    assert_has(source, &["pub parent: Option<Box<Node>>"]);
+}
+
+#[test]
 fn the_additions_of_openapi_3_2_are_read() {
     let description = "openapi: 3.2.0
 paths:

@@ -27,6 +27,7 @@ pub(super) struct Layout<'t, 'a> {
     nullable: Vec<bool>,
     newtypes: HashSet<usize>,
     circular_members: HashSet<Edge>,
+    circular_fields: HashSet<Edge>,
     boxed: HashSet<Edge>,
     deep: HashSet<Edge>,
 }
@@ -59,6 +60,7 @@ impl<'t, 'a> Layout<'t, 'a> {
             nullable: graph::reachable(&graph::reversed(&alternatives), takes_null.map(TypeId::index)),
             newtypes: HashSet::new(),
             circular_members: HashSet::new(),
+            circular_fields: HashSet::new(),
             boxed: HashSet::new(),
             deep: HashSet::new(),
             named,
@@ -66,6 +68,7 @@ impl<'t, 'a> Layout<'t, 'a> {
         layout.break_alias_cycles();
         layout.drop_circular_members();
         layout.box_cycles();
+        layout.end_required_cycles();
         layout.deep = chains::cuts(types, layout.roots());
         layout
     }
@@ -140,6 +143,22 @@ impl<'t, 'a> Layout<'t, 'a> {
         }
     }
 
+    /// A description may have a struct require itself. No value of it could end, so the field that leads back is optional.
+    fn end_required_cycles(&mut self) {
+        let mut edges = self.resolved_edges(|kind| matches!(kind, Kind::Record { .. }));
+        let nowhere = edges.len();
+        edges.push(Vec::new());
+        for id in self.types.ids() {
+            let Kind::Record { fields, .. } = &self.types[id].kind else { continue };
+            for (position, target) in edges[id.index()].iter_mut().enumerate() {
+                if fields.get(position).is_none_or(|field| self.wrapper(Some((id, position)), field) != Wrapper::None) {
+                    *target = nowhere;
+                }
+            }
+        }
+        self.circular_fields = graph::walk(&edges, self.roots()).back_edges.into_iter().collect();
+    }
+
     /// Whether the type takes what the file does not list. Only those of one tool's input do not.
     pub fn is_open(&self, id: TypeId) -> bool {
         self.in_result[id.index()] || self.in_named[id.index()]
@@ -178,6 +197,9 @@ impl<'t, 'a> Layout<'t, 'a> {
         let sides = owner.map_or((true, false), |(id, _)| (self.in_input[id.index()], self.in_result[id.index()]));
         let is_boxed = owner.is_some_and(|(id, position)| self.boxed.contains(&(id.index(), position)));
         match (&field.presence, sides) {
+            _ if owner.is_some_and(|(id, position)| self.circular_fields.contains(&(id.index(), position))) => {
+                &Presence::Optional
+            }
             (Presence::RequiredInResults, (false, _)) | (Presence::RequiredInRequests, (_, false)) if !is_boxed => {
                 &Presence::Required
             }
