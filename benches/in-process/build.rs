@@ -6,6 +6,8 @@ mod corpus;
 use std::path::PathBuf;
 use std::{env, fs};
 
+use gx_core::packed::Pack;
+use gx_core::table::Fields;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 use syn::Item;
@@ -35,14 +37,13 @@ fn derived(pair: &[Item]) -> Option<TokenStream> {
     match pair {
         [Item::Type(alias), _] => Some(quote!(#alias)),
         [Item::Struct(own), Item::Macro(table)] => {
-            let names = rows(table)
-                .filter_map(|row| if let TokenTree::Group(row) = row { row.stream().into_iter().nth(4) } else { None });
+            let text = texts(table).next()?;
+            let names = Fields::read(&mut &*text)?.1.iter().map(|field| field.0);
             let (name, fields) = (&own.ident, own.fields.iter());
-            let names = Vec::from_iter(names);
             Some(quote!(#derive pub struct #name { #(#[serde(rename = #names)] #fields),* }))
         }
         [Item::Enum(own), Item::Macro(table)] if table.mac.path.segments.last()?.ident == "choice" => {
-            let names = Vec::from_iter(rows(table).filter(|token| matches!(token, TokenTree::Literal(_))));
+            let names = texts(table);
             let (name, variants) = (&own.ident, own.variants.iter());
             Some(quote!(#derive pub enum #name { #(#[serde(rename = #names)] #variants),* }))
         }
@@ -51,8 +52,8 @@ fn derived(pair: &[Item]) -> Option<TokenStream> {
     }
 }
 
-/// The tokens between the table's brackets.
-fn rows(table: &syn::ItemMacro) -> impl Iterator<Item = TokenTree> {
-    let inside = |token| if let TokenTree::Group(rows) = token { Some(rows.stream()) } else { None };
-    table.mac.tokens.clone().into_iter().find_map(inside).into_iter().flatten()
+/// The strings among the macro's arguments.
+fn texts(table: &syn::ItemMacro) -> impl Iterator<Item = String> {
+    let text = |token: TokenTree| Some(syn::parse2::<syn::LitStr>(token.into()).ok()?.value());
+    table.mac.tokens.clone().into_iter().filter_map(text)
 }
