@@ -38,7 +38,8 @@ impl Host {
             url::Host::Domain(name) => {
                 let name = name.as_ref();
                 let name = name.strip_suffix('.').unwrap_or(name);
-                (name.len() <= 253 && name.split('.').all(is_label)).then(|| Self::Name(name.to_owned()))
+                (name.len() <= 253 && name.as_bytes().split(|byte| *byte == b'.').all(is_label))
+                    .then(|| Self::Name(name.to_owned()))
             }
         }
     }
@@ -63,8 +64,8 @@ impl fmt::Display for Host {
     }
 }
 
-fn is_label(label: &str) -> bool {
-    (1..=63).contains(&label.len()) && label.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-' || b == b'_')
+fn is_label(label: &[u8]) -> bool {
+    (1..=63).contains(&label.len()) && label.iter().all(|b| b.is_ascii_alphanumeric() || matches!(b, b'-' | b'_'))
 }
 
 /// Whether `name` can name a key or a vault host: capitals, digits and `_`.

@@ -7,9 +7,10 @@ use tracing::field::Empty;
 use tracing::{Instrument, Span};
 use url::Url;
 
-use crate::action::Call;
+use crate::action::{Call, Function};
 use crate::blocking::MOST_INLINE;
 use crate::codec::read::Mode;
+use crate::egress::incoming::Incoming;
 use crate::egress::{Deadline, Egress, Session};
 use crate::error::Error;
 use crate::function::{Callee, Runner};
@@ -36,15 +37,20 @@ pub(crate) struct Dispatcher {
 }
 
 impl Dispatcher {
-    /// Runs a typed call. Behind the box, the road is compiled here once, and not again in each user's crate.
-    #[inline(never)]
+    /// Runs a typed call.
     pub fn call(
         &self,
         tool: &'static Tool,
         input: Box<dyn Call>,
         purpose: Purpose,
     ) -> BoxFuture<'_, Result<Finished, Error>> {
-        Box::pin(async move { self.run(tool, Prepared::without_blocking(tool, input).await, purpose).await })
+        match Prepared::if_quick(tool, &*input) {
+            Some(prepared) => self.run(tool, prepared.map_err(Error::from), purpose),
+            None => Box::pin(async move {
+                let prepared = Prepared::without_blocking(tool, input).await;
+                self.run(tool, prepared.map(|(_, prepared)| prepared), purpose).await
+            }),
+        }
     }
 
     /// Runs a call within its deadline and its span.
@@ -53,30 +59,40 @@ impl Dispatcher {
         tool: &'static Tool,
         prepared: Result<Prepared, Error>,
         purpose: Purpose,
-    ) -> impl Future<Output = Result<Finished, Error>> {
+    ) -> BoxFuture<'_, Result<Finished, Error>> {
         self.run_at(tool, prepared, None, purpose)
     }
 
     /// As [`Self::run`]. With `page`, the request goes to that URL, which a server gave for its next page.
-    pub async fn run_at(
+    ///
+    /// Behind the box, the road is compiled here once, and not again in each user's crate. An `async fn` holds its
+    /// arguments twice and is copied into its caller's future, so this road has few of them, and boxes its rare ways.
+    pub fn run_at(
         &self,
         tool: &'static Tool,
         prepared: Result<Prepared, Error>,
-        page: Option<Url>,
+        page: Option<Box<Url>>,
         purpose: Purpose,
-    ) -> Result<Finished, Error> {
-        let (span, started) = (span(tool), Instant::now());
-        let deadline =
-            Deadline::counted_from(started, tool.policy.timeout).within(self.nesting.map(|(_, until)| until));
-        let call = async {
-            let prepared = prepared?;
-            let session = self.open(tool, deadline.clone(), span.clone()).await?;
-            self.perform(&session, prepared, page, purpose).await.map_err(|error| explain(&session, error))
-        };
-        // Pinned here, the call's kilobytes are not copied into each future around it.
-        let outcome = deadline.bound(std::pin::pin!(call).instrument(span.clone())).await;
-        record_end(&span, tool, started, outcome.as_ref().err());
-        outcome
+    ) -> BoxFuture<'_, Result<Finished, Error>> {
+        Box::pin(async move {
+            let (span, started) = (span(tool), Instant::now());
+            let deadline =
+                Deadline::counted_from(started, tool.policy.timeout).within(self.nesting.map(|(_, until)| until));
+            let call = std::pin::pin!(async {
+                let prepared = prepared?;
+                let session = self.open(tool, &deadline, &span).await?;
+                let finished = match prepared {
+                    Prepared::Request(request) => fetch(&session, session.send(request, page), purpose).await,
+                    Prepared::Function(function, input) => {
+                        Box::pin(self.run_function(&session, function, input, purpose)).await
+                    }
+                };
+                finished.map_err(|error| explain(&session, error))
+            });
+            let outcome = deadline.bound(call.instrument(span.clone())).await;
+            record_end(&span, tool, started, outcome.as_ref().err());
+            outcome
+        })
     }
 
     /// Runs a call that came as JSON.
@@ -91,8 +107,13 @@ impl Dispatcher {
     }
 
     /// Fetches the tool's keys. Run it, and all that the session does, under [`Deadline::bound`].
-    pub async fn open(&self, tool: &'static Tool, deadline: Deadline, span: Span) -> Result<Arc<Session>, Error> {
-        Session::open(Arc::clone(&self.egress), tool, self.caller.clone(), deadline, span).await.map(Arc::new)
+    pub fn open(
+        &self,
+        tool: &'static Tool,
+        deadline: &Deadline,
+        span: &Span,
+    ) -> impl Future<Output = Result<Arc<Session>, Error>> {
+        Session::open(&self.egress, tool, self.caller.as_ref(), deadline, span)
     }
 
     /// The way that the function of `session` calls other tools.
@@ -108,42 +129,44 @@ impl Dispatcher {
                 // The function reads the result into its type, perhaps in another process.
                 match nested.run(tool, Ok(prepared), Purpose::FOR_FUNCTION).await {
                     Err(Error::Timeout { .. }) if Instant::now() >= until => Err(outer.policy.timed_out()),
-                    finished => finished.map(|finished| finished.outcome),
+                    finished => finished.map(|finished| *finished.outcome),
                 }
             })
         })
     }
 
-    async fn perform(
+    async fn run_function(
         &self,
         session: &Arc<Session>,
-        prepared: Prepared,
-        page: Option<Url>,
+        function: Function,
+        input: Option<String>,
         purpose: Purpose,
     ) -> Result<Finished, Error> {
+        let (tool, depth) = (session.tool(), self.nesting.map_or(0, |(depth, _)| depth));
+        let returned = self.functions.run(session, function, input, self.callee(session), depth).await?;
+        let size = returned.size(MOST_INLINE);
+        session.compute(size, move |redactor| returned.finish(tool, redactor, purpose)).await
+    }
+}
+
+/// Reads the whole reply that `sending` gets.
+#[expect(clippy::manual_async_fn, reason = "a block holds `sending` once")]
+fn fetch(
+    session: &Session,
+    sending: impl Future<Output = Result<Incoming, Error>>,
+    purpose: Purpose,
+) -> impl Future<Output = Result<Finished, Error>> {
+    async move {
         let tool = session.tool();
-        match prepared {
-            Prepared::Request(request) => {
-                let incoming = match page {
-                    Some(url) => Box::pin(session.send_to_page(request, url)).await?,
-                    None => session.send(request).await?,
-                };
-                let body = incoming.body.whole(tool.policy.reply_limit()).await?;
-                let head = Head::new(incoming.status, incoming.headers, session.redactor());
-                let reply =
-                    WholeReply { tool, url: incoming.url, is_get: incoming.method == http::Method::GET, head, body };
-                let size = reply.body.len();
-                let reading =
-                    session.compute_on_budget(size, reply, move |reply, budget| reply.interpret(purpose, budget));
-                reading.await.map(|(reply, interpreted)| reply.finish(interpreted))
-            }
-            Prepared::Function(function, input) => {
-                let (callee, depth) = (self.callee(session), self.nesting.map_or(0, |(depth, _)| depth));
-                let returned = Box::pin(self.functions.run(session, function, input, callee, depth)).await?;
-                let size = returned.size(MOST_INLINE);
-                session.compute(size, move |redactor| returned.finish(tool, redactor, purpose)).await
-            }
-        }
+        let reply = {
+            let mut incoming = sending.await?;
+            let body = incoming.body.whole(tool.policy.reply_limit()).await?;
+            let head = Head::new(incoming.status, incoming.headers, session.redactor());
+            WholeReply { tool, url: incoming.url, is_get: incoming.method == http::Method::GET, head, body }
+        };
+        let reading =
+            session.compute_on_budget(reply.body.len(), reply, move |reply, budget| reply.interpret(purpose, budget));
+        reading.await.map(|(reply, interpreted)| reply.finish(interpreted))
     }
 }
 

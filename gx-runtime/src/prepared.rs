@@ -23,11 +23,17 @@ impl Prepared {
         Self::checked(tool, &*input, violations)
     }
 
-    /// As [`Self::new`], on another thread if the input's patterns turn out to be costly.
-    pub async fn without_blocking(tool: &'static Tool, input: Box<dyn Call>) -> Result<Self, Error> {
-        match Self::checked(tool, &*input, Violations::brief()) {
-            Err(invalid) if invalid.was_cut_short => Ok(off_thread(move || Self::new(tool, &*input)).await??),
-            prepared => Ok(prepared?),
+    /// As [`Self::new`], or `None` if the input's patterns turn out to be costly.
+    pub fn if_quick(tool: &Tool, input: &dyn Call) -> Option<Result<Self, InvalidInput>> {
+        Some(Self::checked(tool, input, Violations::brief()))
+            .filter(|prepared| !prepared.as_ref().is_err_and(|invalid| invalid.was_cut_short))
+    }
+
+    /// As [`Self::new`], with costly patterns matched on another thread. Gives the input back.
+    pub async fn without_blocking(tool: &'static Tool, input: Box<dyn Call>) -> Result<(Box<dyn Call>, Self), Error> {
+        match Self::if_quick(tool, &*input) {
+            Some(prepared) => Ok((input, prepared?)),
+            None => Ok(off_thread(move || Self::new(tool, &*input).map(|prepared| (input, prepared))).await??),
         }
     }
 

@@ -4,20 +4,20 @@ use std::fmt;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
+use futures_util::TryFutureExt;
 use futures_util::stream::{self, BoxStream, Stream, StreamExt, TryStreamExt};
 use tokio::io::AsyncWrite;
 
-use crate::call::Dispatcher;
+use crate::action::Call;
 use crate::client::Client;
 use crate::codec::typed::Blank;
-use crate::codec::violation::InvalidInput;
 use crate::error::Error;
 use crate::output::Output;
 use crate::output::download::Download;
 use crate::paging::pager::Pager;
 use crate::prepared::Prepared;
 use crate::result::purpose::{Extent, Finished, Purpose, take};
-use crate::streaming::download::download;
+use crate::streaming::download::{Writer, download};
 use crate::streaming::values::{Advance, Values};
 use crate::sync::BoxFuture;
 use crate::tool::{Tool, ToolInput};
@@ -44,26 +44,25 @@ impl<T> fmt::Debug for Results<T> {
 impl Client {
     /// Every page of a tool with `paging`, from the one that `input` asks for.
     pub fn pages<I: ToolInput>(&self, input: I) -> Results<Output<I::Data>> {
-        let pager = Pager::new(self.dispatcher.clone(), I::tool(), &input, Purpose::typed::<I::Data>(Extent::Page));
-        Results(Box::pin(each_page(pager).map(|page| page?.into_output())))
+        let pages = each_page(self, I::tool(), Box::new(input), Purpose::typed::<I::Data>(Extent::Page));
+        Results(Box::pin(pages.map(|page| page?.into_output())))
     }
 
     /// The rows of every page: the result where `pick` gives a list, and else the list that `paging.items` names.
     /// It holds one page at a time.
     pub fn rows<I: ToolInput>(&self, input: I) -> Results<I::Row> {
-        let pager = Pager::new(self.dispatcher.clone(), I::tool(), &input, Purpose::typed::<Vec<I::Row>>(Extent::Rows));
+        let pages = each_page(self, I::tool(), Box::new(input), Purpose::typed::<Vec<I::Row>>(Extent::Rows));
         let each = |page: Result<Finished, Error>| {
             take::<Vec<I::Row>>(page?.data).map(|rows| stream::iter(rows.into_iter().map(Ok)))
         };
-        Results(Box::pin(each_page(pager).map(each).try_flatten()))
+        Results(Box::pin(pages.map(each).try_flatten()))
     }
 
     /// The values of an NDJSON or event stream as they arrive, each through `pick`.
     ///
     /// The tool's `memory` bounds one value, and its `timeout` each wait for more bytes.
     pub fn stream<I: ToolInput>(&self, input: I) -> Results<I::Row> {
-        let prepared = Prepared::new(I::tool(), &input);
-        let opening = open(self.dispatcher.clone(), I::tool(), prepared, Purpose::typed::<Vec<I::Row>>(Extent::Rows));
+        let opening = open(self, I::tool(), Box::new(input), Purpose::typed::<Vec<I::Row>>(Extent::Rows));
         let rows =
             stream::once(opening).map_ok(|values| stream::try_unfold((values, Vec::new().into_iter()), next_row));
         Results(Box::pin(rows.try_flatten().fuse()))
@@ -81,27 +80,48 @@ impl Client {
         input: I,
         mut writer: impl AsyncWrite + Send + Unpin,
     ) -> Result<Download, Error> {
-        let prepared = Prepared::new(I::tool(), &input);
-        drop(input);
-        download(&self.dispatcher, I::tool(), prepared, &mut writer).await
+        write_body(self, I::tool(), Box::new(input), &mut writer).await
     }
 }
 
-// These two are not generic, so that no tool compiles its own copy of the call.
+// These three are not generic, so that no tool compiles its own copy of the call.
 
-#[inline(never)]
-fn each_page(pager: Pager) -> BoxStream<'static, Result<Finished, Error>> {
-    Box::pin(stream::try_unfold(pager, |mut pager| async { Ok(pager.next().await?.map(|page| (page, pager))) }).fuse())
+fn each_page(
+    client: &Client,
+    tool: &'static Tool,
+    input: Box<dyn Call>,
+    purpose: Purpose,
+) -> BoxStream<'static, Result<Finished, Error>> {
+    let dispatcher = client.dispatcher.clone();
+    let pages = async move {
+        let (input, first) = Prepared::without_blocking(tool, input).await?;
+        let pager = Pager::new(dispatcher, tool, &*input, first, purpose);
+        Ok(stream::try_unfold(pager, |mut pager| async { Ok(pager.next().await?.map(|page| (page, pager))) }))
+    };
+    Box::pin(pages.try_flatten_stream().fuse())
 }
 
-#[inline(never)]
 fn open(
-    dispatcher: Dispatcher,
+    client: &Client,
     tool: &'static Tool,
-    prepared: Result<Prepared, InvalidInput>,
+    input: Box<dyn Call>,
     purpose: Purpose,
 ) -> BoxFuture<'static, Result<Box<Values>, Error>> {
-    Box::pin(async move { Values::open(&dispatcher, tool, prepared, purpose).await.map(Box::new) })
+    let dispatcher = client.dispatcher.clone();
+    Box::pin(async move { Values::open(&dispatcher, tool, prepare(tool, input).await, purpose).await.map(Box::new) })
+}
+
+fn write_body<'a>(
+    client: &'a Client,
+    tool: &'static Tool,
+    input: Box<dyn Call>,
+    writer: Writer<'a>,
+) -> BoxFuture<'a, Result<Download, Error>> {
+    Box::pin(async move { download(&client.dispatcher, tool, prepare(tool, input).await, writer).await })
+}
+
+async fn prepare(tool: &'static Tool, input: Box<dyn Call>) -> Result<Prepared, Error> {
+    Prepared::without_blocking(tool, input).await.map(|(_, prepared)| prepared)
 }
 
 /// A stream, and the rows that are left of its last value.
@@ -110,7 +130,8 @@ type Unread<T> = (Box<Values>, std::vec::IntoIter<T>);
 /// Rows are read one by one, so that each can reuse the memory that the last one freed.
 async fn next_row<T: Blank + 'static>((mut values, mut rows): Unread<T>) -> Result<Option<(T, Unread<T>)>, Error> {
     loop {
-        let regular = || Some(T::blank()).and_then(|mut row| values.read_regular(&mut row).then_some(row));
+        let regular =
+            || values.is_direct().then(T::blank).and_then(|mut row| values.read_regular(&mut row).then_some(row));
         if let Some(row) = rows.next().or_else(regular) {
             return Ok(Some((row, (values, rows))));
         }

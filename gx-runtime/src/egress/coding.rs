@@ -6,7 +6,7 @@ use bytes::{Buf, Bytes};
 use flate2::write::MultiGzDecoder;
 use flate2::{Decompress, FlushDecompress, Status};
 use gx_core::text::abridged;
-use http::header::{ACCEPT_ENCODING, CONTENT_ENCODING, RANGE};
+use http::header::CONTENT_ENCODING;
 use http::{HeaderMap, HeaderValue};
 
 use crate::error::Error;
@@ -14,11 +14,11 @@ use crate::error::Error;
 /// The most that one step inflates, so that a small reply cannot fill the memory before a limit is checked.
 const PIECE: usize = 32 << 10;
 
-/// Asks for what gx decodes, unless the tool has chosen. A range of compressed bytes could not be decoded.
-pub(super) fn ask(headers: &mut HeaderMap) {
-    let wanted = if headers.contains_key(RANGE) { "identity" } else { "gzip, deflate" };
-    headers.entry(ACCEPT_ENCODING).or_insert(HeaderValue::from_static(wanted));
-}
+/// What gx decodes, which a request asks for unless its tool has chosen.
+pub(super) const DECODED: HeaderValue = HeaderValue::from_static("gzip, deflate");
+
+/// What a request with a `Range` asks for, since a range of compressed bytes could not be decoded.
+pub(super) const UNCOMPRESSED: HeaderValue = HeaderValue::from_static("identity");
 
 pub(super) struct Decoder {
     state: Coding,

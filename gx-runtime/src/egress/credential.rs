@@ -9,7 +9,7 @@ use gx_core::wire::{encoded, fits_header};
 use http::header::{AUTHORIZATION, COOKIE, HeaderMap, HeaderName, HeaderValue};
 use url::Url;
 
-use super::oauth::OAuthClient;
+use super::oauth::{OAuthClient, Token};
 use super::site::{self, Site};
 use super::source::{Lookup, Unusable};
 use crate::redact::{Redactor, Secret};
@@ -66,13 +66,16 @@ impl Credential {
         if let Attachment::Bearer(client) = &self.form { Some(client) } else { None }
     }
 
-    /// Adds the credential to one attempt. A token is added by whoever has fetched it.
-    pub fn apply(&self, request: &mut reqwest::Request) {
+    /// Adds the credential to one attempt. `token` is what has been fetched for an OAuth 2 client.
+    pub fn apply(&self, request: &mut reqwest::Request, token: Option<&Token>) {
         match &self.form {
             Attachment::Header(name, value) if name == COOKIE => add_cookie(request.headers_mut(), value),
             Attachment::Header(name, value) => _ = request.headers_mut().insert(name, value.clone()),
             Attachment::Basic(value, ..) => _ = request.headers_mut().insert(AUTHORIZATION, value.clone()),
             Attachment::Query(name) => set_parameter(request.url_mut(), name, &self.value),
+            Attachment::Bearer(_) if let Some(token) = token => {
+                request.headers_mut().insert(AUTHORIZATION, token.header.clone());
+            }
             Attachment::Bearer(_) | Attachment::Placeholder => {}
         }
     }
@@ -168,6 +171,7 @@ async fn oauth_client(
 }
 
 /// Puts `cookie` after the request's others, and drops any of its name.
+#[cold]
 fn add_cookie(headers: &mut HeaderMap, cookie: &HeaderValue) {
     let name = |pair: &str| pair.split('=').next().unwrap_or_default().to_owned();
     let [others, own] = [headers.get(COOKIE), Some(cookie)]
@@ -178,6 +182,7 @@ fn add_cookie(headers: &mut HeaderMap, cookie: &HeaderValue) {
 }
 
 /// Puts the parameter last, and drops any of that name that a server or a function has put there.
+#[inline(never)]
 fn set_parameter(url: &mut Url, name: &str, value: &str) {
     let is_same = |pair: &str| url::form_urlencoded::parse(pair.as_bytes()).next().is_some_and(|(own, _)| own == name);
     let others = url.query().unwrap_or_default().split('&').filter(|pair| !pair.is_empty() && !is_same(pair));

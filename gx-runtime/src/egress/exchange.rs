@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use http::header::{AUTHORIZATION, LOCATION, RANGE};
+use http::header::LOCATION;
 use http::{Method, StatusCode};
 use tokio::time::Instant;
 use url::Url;
 
+use super::credential::Credential;
 use super::hop::{Hop, as_redirect};
 use super::incoming::Incoming;
 use super::oauth::{Endpoint, Token};
@@ -16,7 +17,7 @@ use super::placeholder::Placeholders;
 use super::reach::Reach;
 use super::retry::{self, Retries};
 use super::session::Session;
-use super::transport::Outgoing;
+use super::transport::{Outgoing, Sending};
 use crate::error::{Error, StatusError};
 use crate::reply::Reply;
 use crate::request::Request;
@@ -35,16 +36,15 @@ struct Chances {
 
 impl Session {
     /// Sends an http tool's request, and gives its 2xx reply. That may echo keys, so it is read in [`Self::compute`].
-    pub async fn send(&self, request: Request) -> Result<Incoming, Error> {
-        self.exchange(Hop::first(request, self.guard(), &self.redactor)?, true).await
-    }
-
-    /// Sends the first page's `request` to the URL of another page, which must be on its origin. Keys are added, and
-    /// those that `page` echoes stay as they are.
-    pub async fn send_to_page(&self, request: Request, page: Url) -> Result<Incoming, Error> {
-        let mut hop = Hop::first(request, self.guard(), &self.redactor)?;
-        hop.turn_to(page)?;
-        self.exchange(hop, true).await
+    ///
+    /// With `page`, the request goes to that URL, which must be on its origin. Keys are added, and those that `page`
+    /// echoes stay as they are.
+    pub fn send(&self, request: Request, page: Option<Box<Url>>) -> impl Future<Output = Result<Incoming, Error>> {
+        let hop = Hop::first(request, self.guard(), &self.redactor).and_then(|mut hop| {
+            page.into_iter().try_for_each(|page| hop.turn_to(*page))?;
+            Ok(hop)
+        });
+        self.exchange(hop, true)
     }
 
     /// As [`Self::send`], for a request whose URL a function chose.
@@ -54,28 +54,36 @@ impl Session {
         placeholders: &Placeholders,
     ) -> Result<Incoming, Error> {
         placeholders.mark(&self.tool().policy, &mut request);
-        self.exchange(Hop::first(request, self.guard(), &self.redactor)?, false).await
+        self.exchange(Hop::first(request, self.guard(), &self.redactor), false).await
     }
 
     /// `is_http_tool` says that the request is the one in the tool's file, which spells its host out.
-    async fn exchange(&self, mut hop: Hop, is_http_tool: bool) -> Result<Incoming, Error> {
+    async fn exchange(&self, hop: Result<Box<Hop>, Error>, is_http_tool: bool) -> Result<Incoming, Error> {
+        let mut hop = hop?;
         let (mut reach, mut home) = (self.guard().allow(&hop.origin, is_http_tool.then_some(&hop.origin.host))?, None);
         // A function has one deadline, which a worker is killed at.
         hop.prepare_upload(is_http_tool.then(|| self.deadline())).await?;
         let mut chances = Chances { retries: Retries::new(), refused_token: None };
         for _ in 0..=MOST_REDIRECTS {
-            let response = self.attempt(&mut hop, &reach, &mut chances).await?;
+            let response = self.attempt(&hop, &reach, &mut chances).await?;
             let is_accepted = response.status().is_success() || response.status() == StatusCode::SEE_OTHER;
             if is_http_tool && is_accepted && !self.can_repeat(&hop) {
                 self.accepted.store(response.status().as_u16(), Ordering::Relaxed);
             }
-            match response.headers().get(LOCATION).filter(|_| hop.follows(response.status())) {
+            match hop.follows(response.status()).then(|| response.headers().get(LOCATION)).flatten() {
                 Some(location) => {
                     home = home.or_else(|| is_http_tool.then(|| hop.origin.host.clone()));
                     hop.follow(response.status(), location.as_bytes(), self.guard(), &self.redactor)?;
                     reach = self.guard().allow(&hop.origin, home.as_ref()).map_err(as_redirect)?;
                 }
-                None => return self.receive(response, hop).await,
+                None => {
+                    let (ranged, Hop { method, url, origin, .. }) = (hop.is_ranged(), *hop);
+                    let incoming = Incoming::new(response, method, url, origin.host, ranged, self.span.clone());
+                    if incoming.status.is_success() {
+                        return Ok(incoming);
+                    }
+                    return Err(Box::pin(self.refusal(incoming)).await);
+                }
             }
         }
         Err(Error::Refused(format!("the server redirected more than {MOST_REDIRECTS} times")))
@@ -88,15 +96,13 @@ impl Session {
     }
 
     /// Sends one hop, again if it is safe to and the failure may pass.
-    async fn attempt(&self, hop: &mut Hop, reach: &Reach, chances: &mut Chances) -> Result<reqwest::Response, Error> {
-        let transport = &self.egress.transport;
-        let repeatable = transport.may_recover() && self.can_repeat(hop);
+    async fn attempt(&self, hop: &Hop, reach: &Reach, chances: &mut Chances) -> Result<reqwest::Response, Error> {
         loop {
-            let mut request = hop.request();
-            let token = self.authenticate(&mut request, hop, chances.refused_token.as_ref()).await?;
-            self.record_attempt(&hop.origin.host, hop.body_size());
-            let (host, deadline) = (&hop.origin.host, self.deadline());
-            let sent = transport.send(Outgoing { request, host, reach, pin: self.guard().pin(host), deadline }).await;
+            let token = match self.credentials(hop).any(|credential| credential.oauth().is_some()) {
+                true => Box::pin(self.token(hop, chances.refused_token.as_ref())).await?,
+                false => None,
+            };
+            let sent = self.send_once(hop, reach, token.as_deref())?.await;
             if let Some(fault) = hop.upload.as_ref().and_then(|upload| upload.fault()) {
                 return Err(fault);
             }
@@ -114,47 +120,51 @@ impl Session {
                 }
                 Err(failure) => failure.transient.then_some(None),
             };
-            match asked.filter(|_| repeatable).and_then(|asked| chances.retries.next(asked, deadline.left())) {
+            match asked
+                .filter(|_| self.egress.transport.may_recover() && self.can_repeat(hop))
+                .and_then(|asked| chances.retries.next(asked, self.deadline().left()))
+            {
                 Some(wait) => {
                     drop(sent);
-                    tokio::time::sleep(wait).await;
+                    Box::pin(tokio::time::sleep(wait)).await;
                 }
                 None => return sent.map_err(|failure| failure.error),
             }
         }
     }
 
-    /// Adds the credentials that are bound to the hop's origin, and gives the token among them. That is never `refused`.
-    async fn authenticate(
-        &self,
-        request: &mut reqwest::Request,
-        hop: &Hop,
-        refused: Option<&Arc<Token>>,
-    ) -> Result<Option<Arc<Token>>, Error> {
-        let (guard, mut sent) = (self.guard(), None);
-        for credential in guard.keys.sent.iter().filter(|own| guard.binds(own.key, &hop.origin)) {
-            credential.apply(request);
-            if let Some(client) = credential.oauth() {
-                let endpoint = Endpoint {
-                    transport: Arc::clone(&self.egress.transport),
-                    reach: guard.spelled_out(&client.origin)?,
-                    pin: guard.pin(&client.origin.host),
-                    timeout: guard.policy.timeout,
-                };
-                let token = Box::pin(self.egress.tokens.get(client, refused, &endpoint, self.deadline())).await?;
-                token.secrets(client).for_each(|secret| self.hide(secret, token.header.len()));
-                self.redactor.sent_between(client.key, "Bearer ", "");
-                request.headers_mut().insert(AUTHORIZATION, token.header.clone());
-                sent = Some(token);
-            }
+    fn send_once<'a>(&'a self, hop: &'a Hop, reach: &'a Reach, token: Option<&Token>) -> Result<Sending<'a>, Error> {
+        let (mut request, host) = (hop.request()?, &hop.origin.host);
+        for credential in self.credentials(hop) {
+            credential.apply(&mut request, token);
         }
-        Ok(sent)
+        self.record_attempt(host, hop.body_size());
+        let (pin, deadline) = (self.guard().pin(host), self.deadline());
+        Ok(self.egress.transport.send(Outgoing { request, host, reach, pin, deadline }))
     }
 
-    async fn receive(&self, response: reqwest::Response, hop: Hop) -> Result<Incoming, Error> {
-        let ranged = hop.headers.contains_key(RANGE);
-        let incoming = Incoming::new(response, hop.method, hop.url, hop.origin.host, ranged, self.span.clone());
-        if incoming.status.is_success() { Ok(incoming) } else { Err(Box::pin(self.refusal(incoming)).await) }
+    /// The credentials that are bound to the hop's origin.
+    fn credentials(&self, hop: &Hop) -> impl Iterator<Item = &Credential> {
+        let guard = self.guard();
+        guard.keys.sent.iter().filter(move |own| guard.binds(own.key, &hop.origin))
+    }
+
+    /// The OAuth 2 token for the hop's origin, which is never `refused`.
+    async fn token(&self, hop: &Hop, refused: Option<&Arc<Token>>) -> Result<Option<Arc<Token>>, Error> {
+        let (guard, mut last) = (self.guard(), None);
+        for client in Vec::from_iter(self.credentials(hop).filter_map(Credential::oauth)) {
+            let endpoint = Endpoint {
+                transport: Arc::clone(&self.egress.transport),
+                reach: guard.spelled_out(&client.origin)?,
+                pin: guard.pin(&client.origin.host),
+                timeout: guard.policy.timeout,
+            };
+            let token = self.egress.tokens.get(client, refused, &endpoint, self.deadline()).await?;
+            token.secrets(client).for_each(|secret| self.hide(secret, token.header.len()));
+            self.redactor.sent_between(client.key, "Bearer ", "");
+            last = Some(token);
+        }
+        Ok(last)
     }
 
     /// The error for a reply outside 2xx.

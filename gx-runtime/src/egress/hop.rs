@@ -17,52 +17,59 @@ use super::upload::Upload;
 use super::{coding, echoes, fill, marks};
 use crate::error::Error;
 use crate::redact::Redactor;
-use crate::request::BodyContent;
-use crate::request::{Location, Request};
+use crate::request::{BodyContent, Headers, Location, Request, Slot, remove_header};
 
 /// A request with its slots filled. It has no `Debug`, on purpose.
 pub(super) struct Hop {
     pub method: Method,
     pub origin: Origin,
     pub url: Url,
-    pub headers: HeaderMap,
+    headers: Headers,
     body: Option<BodyContent>,
     /// The body, once its files have been measured.
     pub upload: Option<Arc<Upload>>,
     /// The keys that placeholders put in a header, or in the body where there is no header.
-    carried: Vec<(&'static str, Option<HeaderName>)>,
+    carried: Vec<(&'static str, Option<Cow<'static, str>>)>,
 }
 
 impl Hop {
     /// Fills the slots of `request`, if its origin may have those keys.
-    pub fn first(mut request: Request, guard: Guard<'_>, redactor: &Redactor) -> Result<Self, Error> {
+    pub fn first(request: Request, guard: Guard<'_>, redactor: &Redactor) -> Result<Box<Self>, Error> {
         marks::refuse(guard.policy, &request)?;
         echoes::note_placeholders(redactor, &request);
-        let slots = std::mem::take(&mut request.slots);
         let in_url = |place| matches!(place, Location::Base | Location::Host | Location::Url);
-        let (url, origin) = Origin::of(Url::parse(&fill::text(&request.url, &slots, in_url, guard)?))?;
-        for slot in slots.iter().filter(|slot| !matches!(slot.place, Location::Base | Location::Host)) {
-            if !is_bound(guard, slot.name, &origin) {
-                return Err(Error::Refused(format!("the key {} may not be sent to {}", slot.name, origin.host)));
-            }
+        let (url, origin) = Origin::of(Url::parse(&fill::text(&request.url, &request.slots, in_url, guard)?))?;
+        let Request { method, headers, body, slots, .. } = request;
+        let mut hop = Box::new(Self { method, origin, url, headers, body, upload: None, carried: Vec::new() });
+        if slots.iter().any(|slot| !slot.place.is_origin()) {
+            hop.fill_keys(&slots, guard)?;
         }
-        let (mut headers, mut carried) = (HeaderMap::with_capacity(request.headers.len() + 4), Vec::new());
-        for (index, (name, value)) in request.all_headers().enumerate() {
+        Ok(hop)
+    }
+
+    /// Fills the placeholders of keys in the headers and the body.
+    #[cold]
+    fn fill_keys(&mut self, slots: &[Slot], guard: Guard<'_>) -> Result<(), Error> {
+        let origin = &self.origin;
+        if let Some(slot) = slots.iter().find(|slot| !slot.place.is_origin() && !is_bound(guard, slot.name, origin)) {
+            return Err(Error::Refused(format!("the key {} may not be sent to {}", slot.name, origin.host)));
+        }
+        for (index, (name, value)) in self.headers.iter_mut().enumerate() {
             let here = |place| place == Location::Header(index);
-            let (name, value) = match value {
-                Cow::Borrowed(fixed) if !slots.iter().any(|slot| here(slot.place)) => {
-                    header(name, Cow::Borrowed(fixed))
-                }
-                _ => header(name, fill::text(value, &slots, here, guard)?.into_owned().into()),
-            }?;
-            carried.extend(slots.iter().filter(|slot| here(slot.place)).map(|slot| (slot.name, Some(name.clone()))));
-            headers.insert(name, value);
+            if let Cow::Owned(filled) = fill::text(value, slots, here, guard)? {
+                *value = filled.into();
+            }
+            self.carried
+                .extend(slots.iter().filter(|slot| here(slot.place)).map(|slot| (slot.name, Some(name.clone()))));
         }
-        coding::ask(&mut headers);
-        let in_body = |place| matches!(place, Location::Body(_));
-        carried.extend(slots.iter().filter(|slot| in_body(slot.place)).map(|slot| (slot.name, None)));
-        let body = request.body.map(|body| fill::content(body, &slots, guard)).transpose()?;
-        Ok(Self { method: request.method, origin, url, headers, body, upload: None, carried })
+        let in_body = slots.iter().filter(|slot| matches!(slot.place, Location::Body(_)));
+        self.carried.extend(in_body.map(|slot| (slot.name, None)));
+        self.body = self.body.take().map(|body| fill::content(body, slots, guard)).transpose()?;
+        Ok(())
+    }
+
+    pub fn is_ranged(&self) -> bool {
+        self.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("range"))
     }
 
     /// Measures the body's files, if it has any. Sending them puts `deadline` off.
@@ -79,11 +86,18 @@ impl Hop {
     }
 
     /// One attempt at the request, before its credentials are added.
-    pub fn request(&mut self) -> reqwest::Request {
+    pub fn request(&self) -> Result<reqwest::Request, Error> {
         let mut request = reqwest::Request::new(self.method.clone(), self.url.clone());
-        // The attempt gets the map that has room for its credentials, which a clone has not.
-        let kept = self.headers.clone();
-        *request.headers_mut() = std::mem::replace(&mut self.headers, kept);
+        // With room for a credential and the pool's own headers.
+        let mut headers = HeaderMap::with_capacity(self.headers.len() + 4);
+        if self.is_ranged() {
+            headers.insert(header::ACCEPT_ENCODING, coding::UNCOMPRESSED);
+        }
+        for (name, value) in &self.headers {
+            let (name, value) = header(name, value)?;
+            headers.insert(name, value);
+        }
+        *request.headers_mut() = headers;
         *request.body_mut() = self.body.as_ref().map(|body| body.inline.clone().into());
         if let Some(upload) = &self.upload {
             *request.body_mut() = Some(upload.body());
@@ -93,7 +107,7 @@ impl Hop {
             // Without it, some servers answer 411.
             request.headers_mut().insert(header::CONTENT_LENGTH, HeaderValue::from_static("0"));
         }
-        request
+        Ok(request)
     }
 
     /// Whether a redirect with this status is followed. Following a 301 or 302 of a write as a GET would report a
@@ -145,17 +159,17 @@ impl Hop {
         }
         if status == StatusCode::SEE_OTHER && self.method != Method::HEAD {
             (self.method, self.body, self.upload) = (Method::GET, None, None);
-            self.headers.remove(header::CONTENT_TYPE);
+            remove_header(&mut self.headers, "content-type");
             self.carried.retain(|(_, header)| header.is_some());
         }
         for (name, header) in self.carried.iter().filter(|(name, _)| !is_bound(guard, name, &origin)) {
             let refusal = || Error::Refused(format!("a redirect would take the key {name} to {host} in the body"));
-            self.headers.remove(header.as_ref().ok_or_else(refusal)?);
+            remove_header(&mut self.headers, header.as_ref().ok_or_else(refusal)?);
         }
         if origin != self.origin {
             // A tool may have built these from an input or a pass-in key, which no `hosts` binds.
-            for credential in [header::AUTHORIZATION, header::PROXY_AUTHORIZATION, header::COOKIE] {
-                self.headers.remove(credential);
+            for credential in ["authorization", "proxy-authorization", "cookie"] {
+                remove_header(&mut self.headers, credential);
             }
         }
         (self.url, self.origin) = (url, origin);
@@ -175,13 +189,13 @@ fn is_bound(guard: Guard<'_>, name: &str, origin: &Origin) -> bool {
     guard.key(name).is_some_and(|key| !matches!(key.usage, KeyUse::OAuth2(_)) && guard.binds(key, origin))
 }
 
-fn header(name: &str, value: Cow<'static, str>) -> Result<(HeaderName, HeaderValue), Error> {
+#[expect(clippy::ptr_arg, reason = "a constant is not copied")]
+fn header(name: &str, value: &Cow<'static, str>) -> Result<(HeaderName, HeaderValue), Error> {
     let refuse = |why: &str| Error::Refused(format!("the header {:?} {why}", gx_core::text::abridged(name, 80)));
     if is_managed_header(name) {
         return Err(refuse("is set by the HTTP client alone"));
     }
-    let value = fits_header(&value).then(|| match value {
-        // Each attempt copies the headers, and a constant costs nothing to copy.
+    let value = fits_header(value).then(|| match value {
         Cow::Borrowed(fixed) => Bytes::from_static(fixed.trim_matches(' ').as_bytes()),
         Cow::Owned(filled) => Bytes::copy_from_slice(filled.trim_matches(' ').as_bytes()),
     });

@@ -44,7 +44,7 @@ impl Incoming {
             // The values are slices of the connection's buffer, which a long body makes large and a result would keep.
             headers.values_mut().for_each(|own| *own = HeaderValue::from_bytes(own.as_bytes()).unwrap_or(own.clone()));
         }
-        let decoder = Decoder::new(&headers, ranged).filter(|_| response.content_length() != Some(0));
+        let decoder = Decoder::new(&headers, ranged).filter(|_| response.content_length() != Some(0)).map(Box::new);
         if decoder.is_some() {
             // These describe bytes that nobody above sees.
             headers.remove(CONTENT_ENCODING);
@@ -57,7 +57,7 @@ impl Incoming {
 /// A body with its `Content-Encoding` undone. It has no deadline of its own.
 pub(crate) struct Body {
     response: reqwest::Response,
-    decoder: Option<Decoder>,
+    decoder: Option<Box<Decoder>>,
     host: Host,
     span: Span,
     size: usize,
@@ -69,7 +69,7 @@ impl Body {
         loop {
             // Decompression can go on for long without waiting for the network, and the deadline must get its turn.
             tokio::task::coop::consume_budget().await;
-            let piece = match self.decoder.as_mut().map(Decoder::step).transpose()?.flatten() {
+            let piece = match self.decoder.as_deref_mut().map(Decoder::step).transpose()?.flatten() {
                 Some(piece) => piece.into(),
                 None => {
                     let chunk = self.response.chunk().await;
@@ -80,7 +80,9 @@ impl Body {
                             decoder.feed(chunk);
                             continue;
                         }
-                        (None, decoder) => return decoder.as_mut().map_or(Ok(()), Decoder::finish).map(|()| None),
+                        (None, decoder) => {
+                            return decoder.as_deref_mut().map_or(Ok(()), Decoder::finish).map(|()| None);
+                        }
                     }
                 }
             };
@@ -92,7 +94,7 @@ impl Body {
     }
 
     /// The whole body. It fails as too large as soon as that is known to pass `limit`.
-    pub async fn whole(mut self, limit: usize) -> Result<Bytes, Error> {
+    pub async fn whole(&mut self, limit: usize) -> Result<Bytes, Error> {
         let claimed = self.response.content_length().filter(|_| self.decoder.is_none());
         let claimed = claimed.map_or(0, |length| usize::try_from(length).unwrap_or(usize::MAX));
         if claimed > limit {

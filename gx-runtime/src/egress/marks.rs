@@ -30,23 +30,26 @@ fn holds(request: &Request, name: &str) -> bool {
         let is_form = request.header("content-type").is_some_and(|kind| Media::of(kind) == Media::Form);
         is_in(body, name, is_form) || is_in_base64(body, name)
     };
-    let (path, query) = request.url.split_once('?').unwrap_or((&request.url, ""));
-    is_in(path.as_bytes(), name, false)
-        || is_in(query.as_bytes(), name, true)
-        || request.headers().any(|(_, value)| is_in(value.as_bytes(), name, false))
+    let in_url = || {
+        let (path, query) = request.url.split_once('?').unwrap_or((&request.url, ""));
+        is_in(path.as_bytes(), name, false) || is_in(query.as_bytes(), name, true)
+    };
+    has_mark(request.url.as_bytes(), name) && in_url()
+        || request.headers.iter().any(|(_, value)| has_mark(value.as_bytes(), name))
         || request.body.is_some() && in_body(request.inline_body())
 }
 
 /// `has_pairs` says that `text` is a query or a form, where `env[NAME]=1` names a field and holds no mark.
 fn is_in(text: &[u8], name: &str, has_pairs: bool) -> bool {
-    let has_mark = |text: &[u8]| {
-        memchr::memchr2_iter(b'[', b'%', text).any(|at| {
-            let inside = after(&text[at..], b'[', b"%5B").and_then(|inside| inside.strip_prefix(name.as_bytes()));
-            inside.and_then(|rest| after(rest, b']', b"%5D")).is_some()
-        })
-    };
-    let value_has_mark = |pair: &[u8]| has_mark(memchr::memchr(b'=', pair).map_or(pair, |at| &pair[at..]));
-    has_mark(text) && (!has_pairs || text.split(|byte| *byte == b'&').any(value_has_mark))
+    let value_has_mark = |pair: &[u8]| has_mark(memchr::memchr(b'=', pair).map_or(pair, |at| &pair[at..]), name);
+    has_mark(text, name) && (!has_pairs || text.split(|byte| *byte == b'&').any(value_has_mark))
+}
+
+fn has_mark(text: &[u8], name: &str) -> bool {
+    memchr::memchr2_iter(b'[', b'%', text).any(|at| {
+        let inside = after(&text[at..], b'[', b"%5B").and_then(|inside| inside.strip_prefix(name.as_bytes()));
+        inside.and_then(|rest| after(rest, b']', b"%5D")).is_some()
+    })
 }
 
 /// What follows `bracket`, if `text` starts with that, as it is or `encoded`.

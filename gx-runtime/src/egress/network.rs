@@ -5,8 +5,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use gx_core::host::{Fingerprint, Host};
-use http::header::{HOST, HeaderValue};
+use http::header::{ACCEPT_ENCODING, HOST, HeaderMap, HeaderValue};
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use rustls::client::danger::ServerCertVerifier;
 use rustls::pki_types::pem::PemObject;
@@ -14,12 +15,14 @@ use rustls::pki_types::{CertificateDer, ServerName};
 use rustls::sign::CertifiedKey;
 use url::Position;
 
+use super::coding;
 use super::deadline::Deadline;
-use super::failure::{SendFailure, failure};
+use super::failure::failure;
 use super::reach::{BoxError, Reach, SYSTEM};
 use super::tls::{self, Trust};
-use super::transport::{Outgoing, Transport};
+use super::transport::{Outgoing, Sending, Transport};
 use crate::error::Error;
+use crate::request::USER_AGENT;
 use crate::sync::{BoxFuture, lock};
 
 /// Short of the default timeout, so that an address that drops packets leaves time for the next and for a retry.
@@ -101,8 +104,27 @@ enum Way {
 }
 
 impl Transport for Network {
-    fn send<'a>(&'a self, outgoing: Outgoing<'a>) -> BoxFuture<'a, Result<reqwest::Response, SendFailure>> {
-        Box::pin(self.execute(outgoing))
+    fn send<'a>(&'a self, mut outgoing: Outgoing<'a>) -> Sending<'a> {
+        let port = outgoing.request.url().port_or_known_default().unwrap_or_default();
+        match self.stand_in(outgoing.host, port) {
+            Err(refusal) => Box::pin(std::future::ready(Err(refusal.into()))),
+            Ok(Some((host, address))) => {
+                let disguised = disguise(&mut outgoing.request, host);
+                self.execute(outgoing, Way::StandIn { host: Arc::clone(host), address: *address, disguised })
+            }
+            // A proxy could carry plain HTTP to any address.
+            Ok(None) if self.proxy.is_none() || outgoing.reach.is_plain => {
+                let way = Way::Direct(outgoing.reach.clone());
+                self.execute(outgoing, way)
+            }
+            // The proxy makes the connection, so the most that can be done is to refuse what is visibly wrong.
+            Ok(None) => Box::pin(async move {
+                match self.look_up(outgoing.host, port, outgoing.reach).await {
+                    Err(refusal @ Error::Refused(_)) => Err(refusal.into()),
+                    _ => self.execute(outgoing, Way::Proxy).await,
+                }
+            }),
+        }
     }
 
     fn addresses<'a>(
@@ -160,29 +182,22 @@ impl Network {
         }
     }
 
-    async fn execute(&self, outgoing: Outgoing<'_>) -> Result<reqwest::Response, SendFailure> {
-        let Outgoing { mut request, host, reach, pin, deadline } = outgoing;
-        let (is_plain, port) = (reach.is_plain, request.url().port_or_known_default().unwrap_or_default());
-        let way = match self.stand_in(host, port)? {
-            Some((own, address)) => {
-                Way::StandIn { host: Arc::clone(own), address: *address, disguised: disguise(&mut request, host) }
-            }
-            // A proxy could carry plain HTTP to any address.
-            None if self.proxy.is_none() || is_plain => Way::Direct(reach.clone()),
-            // The proxy makes the connection, so the most that can be done is to refuse what is visibly wrong.
-            None => match self.look_up(host, port, reach).await {
-                Err(refusal @ Error::Refused(_)) => return Err(refusal.into()),
-                _ => Way::Proxy,
-            },
-        };
+    fn execute<'a>(&'a self, outgoing: Outgoing<'a>, way: Way) -> Sending<'a> {
+        let Outgoing { request, host, reach, pin, deadline } = outgoing;
         let identity = self.identities.iter().rposition(|(own, _)| own == host);
-        let pool = self.pool(PoolKey { way, is_plain, pin, identity }).map_err(|cause| failure(host, &*cause).error)?;
-        let waiting =
-            Unanswered { network: self, replies_before: pool.replies.load(Ordering::Relaxed), pool, deadline };
-        let response =
-            waiting.pool.client.execute(request).await.map_err(|cause| failure(host, &cause.without_url()))?;
-        waiting.pool.replies.fetch_add(1, Ordering::Relaxed);
-        Ok(response)
+        let pool = match self.pool(PoolKey { way, is_plain: reach.is_plain, pin, identity }) {
+            Ok(pool) => pool,
+            Err(cause) => return Box::pin(std::future::ready(Err(failure(host, &*cause).error.into()))),
+        };
+        let (replies_before, response) = (pool.replies.load(Ordering::Relaxed), pool.client.execute(request));
+        let waiting = Unanswered { network: self, replies_before, pool, deadline };
+        Box::pin(response.map(move |response| {
+            // The closure takes all of it, and so drops it with the future.
+            let waiting = &waiting;
+            let response = response.map_err(|cause| failure(host, &cause.without_url()))?;
+            waiting.pool.replies.fetch_add(1, Ordering::Relaxed);
+            Ok(response)
+        }))
     }
 
     fn pool(&self, kind: PoolKey) -> Result<Arc<Pool>, BoxError> {
@@ -208,12 +223,15 @@ impl Network {
         Ok(tls::config(trust, kind.identity.map(|index| Arc::clone(&self.identities[index].1)), http2)?)
     }
 
+    #[cold]
     fn new_pool(&self, kind: &PoolKey) -> Result<reqwest::Client, BoxError> {
         let builder = reqwest::Client::builder()
             .tls_backend_preconfigured(if kind.is_plain { tls::unused()? } else { self.tls(kind)? })
             .https_only(!kind.is_plain)
             .redirect(reqwest::redirect::Policy::none())
             .referer(false)
+            .user_agent(HeaderValue::from_static(USER_AGENT))
+            .default_headers(HeaderMap::from_iter([(ACCEPT_ENCODING, coding::DECODED)]))
             .connect_timeout(CONNECT_TIMEOUT)
             .pool_max_idle_per_host(MOST_IDLE)
             // This finds a dead connection in a pool that other hosts keep busy.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU16, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
+use futures_util::future::Either;
 use gx_core::host::Host;
 use gx_core::json::Budget;
 use tracing::Span;
@@ -40,16 +41,25 @@ impl Session {
 
     /// Fetches every key that the tool declares, so that a missing one stops the call before anything is sent.
     pub async fn open(
-        egress: Arc<Egress>,
+        egress: &Arc<Egress>,
         tool: &'static Tool,
-        caller: Option<Arc<str>>,
-        deadline: Deadline,
-        span: Span,
-    ) -> Result<Self, Error> {
-        let ready = egress.ready_keys(tool, caller.as_ref()).await?;
-        let longest_key = ready.keys.sent.iter().map(|own| own.value.len()).max().unwrap_or(0).into();
-        let (redactor, attempts, accepted) = (Arc::new(ready.redactor.for_another_call()), 0.into(), 0.into());
-        Ok(Self { egress, tool, caller, ready, redactor, longest_key, deadline, span, attempts, accepted })
+        caller: Option<&Arc<str>>,
+        deadline: &Deadline,
+        span: &Span,
+    ) -> Result<Arc<Self>, Error> {
+        let ready = egress.ready_keys(tool, caller).await?;
+        Ok(Arc::new(Self {
+            egress: Arc::clone(egress),
+            tool,
+            caller: caller.cloned(),
+            redactor: Arc::new(ready.redactor.for_another_call()),
+            longest_key: ready.keys.sent.iter().map(|own| own.value.len()).max().unwrap_or(0).into(),
+            ready,
+            deadline: deadline.clone(),
+            span: span.clone(),
+            attempts: 0.into(),
+            accepted: 0.into(),
+        }))
     }
 
     pub fn tool(&self) -> &'static Tool {
@@ -100,12 +110,12 @@ impl Session {
 
     /// As [`Self::compute`], for `work` that the size of `subject` does not bound, as that of a `pick`. It gets the
     /// tool's memory as its budget, which also ends it with the call. Gives `subject` back.
-    pub async fn compute_on_budget<S: Send + 'static, T: Send + 'static>(
+    pub fn compute_on_budget<S: Send + 'static, T: Send + 'static>(
         &self,
         bytes: usize,
         subject: S,
         work: impl Fn(&S, &Budget) -> Result<T, Error> + Send + 'static,
-    ) -> Result<(S, T), Error> {
+    ) -> impl Future<Output = Result<(S, T), Error>> {
         let limit = self.tool.policy.reply_limit();
         if bytes <= MOST_INLINE {
             // Work that turns out to be long starts again on another thread.
@@ -114,13 +124,16 @@ impl Session {
             let budget = Budget::new(limit).stopping_when(is_long);
             let outcome = work(&subject, &budget);
             if !budget.was_stopped() {
-                return outcome.map(|value| (subject, value));
+                return Either::Left(std::future::ready(outcome.map(|value| (subject, value))));
             }
         }
         let waiting = Arc::new(());
         let caller = Arc::downgrade(&waiting);
         let budget = Budget::new(limit).stopping_when(move || caller.strong_count() == 0);
-        self.compute(usize::MAX, move |_| work(&subject, &budget).map(|value| (subject, value))).await
+        Either::Right(Box::pin(async move {
+            let _until_dropped = waiting;
+            self.compute(usize::MAX, move |_| work(&subject, &budget).map(|value| (subject, value))).await
+        }))
     }
 
     /// Work that never yields can end after the deadline, unseen by the call's timer.

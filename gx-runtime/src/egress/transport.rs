@@ -21,9 +21,11 @@ pub(super) struct Outgoing<'a> {
     pub deadline: &'a Deadline,
 }
 
+pub(super) type Sending<'a> = BoxFuture<'a, Result<reqwest::Response, SendFailure>>;
+
 pub(super) trait Transport: Send + Sync {
     /// Sends one request, and follows nothing.
-    fn send<'a>(&'a self, outgoing: Outgoing<'a>) -> BoxFuture<'a, Result<reqwest::Response, SendFailure>>;
+    fn send<'a>(&'a self, outgoing: Outgoing<'a>) -> Sending<'a>;
 
     /// The addresses of `host` that a TCP connection may be opened to.
     fn addresses<'a>(
@@ -40,7 +42,7 @@ pub(super) trait Transport: Send + Sync {
 }
 
 impl Transport for &'static CannedReply {
-    fn send<'a>(&'a self, _: Outgoing<'a>) -> BoxFuture<'a, Result<reqwest::Response, SendFailure>> {
+    fn send<'a>(&'a self, _: Outgoing<'a>) -> Sending<'a> {
         let mut response = http::Response::new(self.body);
         *response.status_mut() = http::StatusCode::from_u16(self.status).unwrap_or_default();
         let header = |(name, value): &(&str, &str)| Some((name.parse::<HeaderName>().ok()?, value.parse().ok()?));

@@ -87,7 +87,7 @@ impl Ctx {
         drop(input);
         let mut outcome = self.0.lifetime.bound(calling).await?;
         let data = take(read(&mut outcome, typed::<I::Data>)?)?;
-        Ok(Output { outcome, data })
+        Ok(Output { outcome: Box::new(outcome), data })
     }
 
     /// Opens a TCP connection to a host and port that `network.connect` lists.

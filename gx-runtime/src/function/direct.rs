@@ -66,7 +66,7 @@ impl LocalLink {
     }
 
     async fn fetch(&self, request: Request) -> Result<Reply, Error> {
-        let incoming = self.session.send_for_function(request, &self.placeholders).await?;
+        let mut incoming = self.session.send_for_function(request, &self.placeholders).await?;
         let (status, headers, tool) = (incoming.status, incoming.headers, self.session.tool());
         let body = incoming.body.whole(tool.policy.reply_limit()).await?;
         let size = body.len();

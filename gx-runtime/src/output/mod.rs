@@ -28,7 +28,7 @@ use crate::tool::Tool;
 /// The result of a call. `T` is the type that the tool's `output.schema` describes.
 #[derive(Clone)]
 pub struct Output<T = ()> {
-    pub(crate) outcome: Outcome,
+    pub(crate) outcome: Box<Outcome>,
     pub(crate) data: T,
 }
 
@@ -138,9 +138,6 @@ impl Outcome {
     }
 
     pub fn set_value(&mut self, value: Value) {
-        if matches!(self.content, Content::Unparsed(_)) {
-            self.content = Content::Value;
-        }
         self.value = value;
     }
 

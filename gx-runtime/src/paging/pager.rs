@@ -16,13 +16,16 @@ use crate::result::page::{Next, Page};
 use crate::result::purpose::{Finished, Purpose};
 use crate::tool::Tool;
 
+/// A call, with the URL that the server gave for it.
+type PageCall = (Prepared, Option<Box<Url>>);
+
 /// Each page is a call of its own, with its own deadline, keys and retries.
 pub(crate) struct Pager {
     dispatcher: Dispatcher,
     tool: &'static Tool,
     purpose: Purpose,
-    /// The next call, with the URL that the server gave for it, or why it cannot be made. `None` after the last.
-    next: Option<Result<(Prepared, Option<Url>), Error>>,
+    /// The next call, or why it cannot be made. `None` after the last.
+    next: Option<Result<PageCall, Error>>,
     /// The first request, where the server gives URLs.
     request: Option<Request>,
     /// The latest arguments, where an input changes.
@@ -33,15 +36,21 @@ pub(crate) struct Pager {
 }
 
 impl Pager {
-    pub fn new(dispatcher: Dispatcher, tool: &'static Tool, input: &dyn Call, purpose: Purpose) -> Self {
-        let first = Prepared::new(tool, input);
+    /// `first` is the call that `input` makes.
+    pub fn new(
+        dispatcher: Dispatcher,
+        tool: &'static Tool,
+        input: &dyn Call,
+        first: Prepared,
+        purpose: Purpose,
+    ) -> Self {
         let (mut request, mut arguments) = (None, Json::Null);
         match (tool.plan().paging.map(|paging| paging.scheme), &first) {
-            (Some(Scheme::Link | Scheme::Url(_)), Ok(Prepared::Request(first))) => request = Some(first.clone()),
-            (Some(_), Ok(_)) => arguments = serde_json::to_value(input.view()).unwrap_or_default(),
-            _ => {}
+            (Some(Scheme::Link | Scheme::Url(_)), Prepared::Request(first)) => request = Some(first.clone()),
+            (Some(_), _) => arguments = serde_json::to_value(input.view()).unwrap_or_default(),
+            (None, _) => {}
         }
-        let next = Some(first.map(|first| (first, None)).map_err(Error::from));
+        let next = Some(Ok((first, None)));
         Self {
             dispatcher,
             tool,
@@ -63,14 +72,14 @@ impl Pager {
     pub async fn next(&mut self) -> Result<Option<Finished>, Error> {
         let Some((prepared, url)) = self.next.take().transpose()? else { return Ok(None) };
         let mut finished = self.dispatcher.run_at(self.tool, Ok(prepared), url, self.purpose).await?;
-        let Some(page) = finished.page.take() else { return Ok(Some(finished)) };
-        if page.items_hash.is_some() && std::mem::replace(&mut self.items_hash, page.items_hash) == page.items_hash {
+        let items_hash = finished.page.as_ref().and_then(|page| page.items_hash);
+        if items_hash.is_some() && std::mem::replace(&mut self.items_hash, items_hash) == items_hash {
             return Err(
                 self.fault("is the same as the one before it, so the server ignores the input that counts pages")
             );
         }
-        self.next = match self.tool.plan().paging {
-            Some(_) => self.follow(page).transpose(),
+        self.next = match finished.page.take() {
+            Some(page) => self.follow(*page).transpose(),
             None => finished.outcome.has_more.then(|| {
                 Err(self.fault(
                     "links to a next one, but the tool has no `paging`; add `paging: {link: true}` to follow it",
@@ -81,7 +90,7 @@ impl Pager {
         Ok(Some(finished))
     }
 
-    fn follow(&mut self, page: Page) -> Result<Option<(Prepared, Option<Url>)>, Error> {
+    fn follow(&mut self, page: Page) -> Result<Option<PageCall>, Error> {
         const CIRCLE: &str = "leads to a page that was fetched already, so the server pages in a circle";
         let (path, value) = match page.next {
             None => return Ok(None),
@@ -99,7 +108,7 @@ impl Pager {
                 }
                 // A write that was answered with a 303 must not be sent to each page of its result.
                 self.request.iter_mut().filter(|_| page.is_get).for_each(Request::become_get);
-                return Ok(self.request.clone().map(|request| (Prepared::Request(request), Some(url))));
+                return Ok(self.request.clone().map(|request| (Prepared::Request(request), Some(url.into()))));
             }
             Some(Next::Cursor(path, cursor)) => {
                 if self.fetched == 0 {

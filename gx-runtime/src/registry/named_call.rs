@@ -97,10 +97,10 @@ impl NamedCall<'_> {
         };
         let Finished { outcome, data, page } = self.dispatcher.run(self.tool, prepared, purpose).await?;
         let holds_key = |next: &Json| outcome.head.iter().any(|head| head.redactor.is_in(next.to_string().as_bytes()));
-        let next = page.and_then(|page| self.next_arguments(&*input?, page)).filter(|next| !holds_key(next));
+        let next = page.and_then(|page| self.next_arguments(&*input?, *page)).filter(|next| !holds_key(next));
         let (size, typed) = (text_size(outcome.value(), MOST_INLINE), take(data)?);
         let (format, fields) = (self.presentation.format, self.presentation.fields.map(<[_]>::to_vec));
-        by_size(size, move || success(outcome, Presentation { format, limit, fields: fields.as_deref() }, next, typed))
+        by_size(size, move || success(*outcome, Presentation { format, limit, fields: fields.as_deref() }, next, typed))
             .await
     }
 
@@ -151,7 +151,8 @@ impl NamedCall<'_> {
 
     async fn each_row(&self, on_row: OnRow<'_>) -> Result<ToolResult, Error> {
         let purpose = Purpose { read: |_, _| Ok(Box::new(())), extent: Extent::Rows, ..Purpose::CHECKED };
-        let mut pager = Pager::new(self.dispatcher.clone(), self.tool, &*self.read().await?.0, purpose);
+        let (input, first) = self.read().await?;
+        let mut pager = Pager::new(self.dispatcher.clone(), self.tool, &*input, first, purpose);
         let (mut count, mut hidden_keys) = (0, std::collections::BTreeSet::new());
         loop {
             match pager.next().await {

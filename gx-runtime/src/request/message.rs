@@ -35,6 +35,10 @@ pub struct Request {
 
 pub(crate) type Headers = Vec<(Cow<'static, str>, Cow<'static, str>)>;
 
+pub(crate) fn remove_header(headers: &mut Headers, name: &str) {
+    headers.retain(|(own, _)| !own.eq_ignore_ascii_case(name));
+}
+
 impl Request {
     /// A request to `url`. Put values that a model chose in [`segment`](Self::segment) and
     /// [`query`](Self::query), which encode them.
@@ -174,7 +178,7 @@ impl Request {
     }
 
     pub(super) fn remove_header(&mut self, name: &str) {
-        self.headers.retain(|(own, _)| !own.eq_ignore_ascii_case(name));
+        remove_header(&mut self.headers, name);
     }
 
     pub(super) fn set_body(&mut self, content_type: Cow<'static, str>, body: BodyContent) {
@@ -196,13 +200,9 @@ impl Request {
 
     /// The headers, without those that carry keys.
     pub fn headers(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.all_headers().map(|(name, value)| (name, &**value))
-    }
-
-    pub(crate) fn all_headers(&self) -> impl Iterator<Item = (&str, &Cow<'static, str>)> {
-        let own = self.headers.iter().map(|(name, value)| (&**name, value));
+        let own = self.headers.iter().map(|(name, value)| (&**name, &**value));
         let has_agent = own.clone().any(|(name, _)| name.eq_ignore_ascii_case("user-agent"));
-        own.chain((!has_agent).then_some(("user-agent", &Cow::Borrowed(USER_AGENT))))
+        own.chain((!has_agent).then_some(("user-agent", USER_AGENT)))
     }
 
     /// The value of one header.

@@ -13,6 +13,6 @@ mod text;
 pub(crate) use content::{BodyContent, FilePart};
 pub(crate) use fill::fill;
 pub use message::Request;
-pub(crate) use message::{Headers, LONGEST_URL, USER_AGENT};
+pub(crate) use message::{Headers, LONGEST_URL, USER_AGENT, remove_header};
 pub use multipart::Multipart;
 pub(crate) use slot::{Escape, Location, Slot};

@@ -25,6 +25,13 @@ pub(crate) enum Location {
     Body(Escape),
 }
 
+impl Location {
+    /// Whether it says where the request goes, and so holds no key.
+    pub fn is_origin(self) -> bool {
+        matches!(self, Self::Base | Self::Host)
+    }
+}
+
 /// How text is kept as text.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Escape {

@@ -52,6 +52,6 @@ impl Returned {
         }
         let mut outcome = Outcome::new(tool, value);
         outcome.hidden_keys = redactor.hidden();
-        Ok(Finished { data: (purpose.read)(&mut outcome, budget)?, outcome, page: None })
+        Ok(Finished { data: (purpose.read)(&mut outcome, budget)?, outcome: Box::new(outcome), page: None })
     }
 }

@@ -47,10 +47,10 @@ pub(crate) enum Extent {
 }
 
 pub(crate) struct Finished {
-    pub outcome: Outcome,
+    pub outcome: Box<Outcome>,
     pub data: Data,
-    /// A function has none.
-    pub page: Option<Page>,
+    /// For a tool with `paging`.
+    pub page: Option<Box<Page>>,
 }
 
 impl Finished {

@@ -1,8 +1,5 @@
 //! The result of an http tool, from its whole reply.
 
-use crate::codec::direct::Direct;
-use crate::codec::direct::pick::only_names_fields;
-use crate::output::unparsed::Unparsed;
 use bytes::Bytes;
 use encoding_rs::UTF_8;
 use gx_core::json::{Budget, ParseError, Value};
@@ -10,6 +7,8 @@ use gx_core::media::Media;
 use gx_core::paging::{Paging, Scheme};
 use url::Url;
 
+use crate::codec::direct::Direct;
+use crate::codec::direct::pick::only_names_fields;
 use crate::decode::body::{DecodeError, Decoded, Expect, decode};
 use crate::decode::headers::next_link;
 use crate::decode::json::Parser;
@@ -17,6 +16,7 @@ use crate::decode::label::{Label, essence};
 use crate::error::Error;
 use crate::output::cost::charge_rendering;
 use crate::output::head::Head;
+use crate::output::unparsed::Unparsed;
 use crate::output::{Content, Outcome};
 use crate::result::expression::Subject;
 use crate::result::failure::Failure;
@@ -34,7 +34,7 @@ pub(crate) struct WholeReply {
 }
 
 pub(crate) struct Interpreted {
-    outcome: Outcome,
+    outcome: Box<Outcome>,
     data: Data,
     next: Option<Next>,
     items_hash: Option<u64>,
@@ -48,7 +48,7 @@ impl WholeReply {
             let link = next_link(&self.head.raw);
             let outcome = Outcome::new(self.tool, Value::Null).with_content(Content::Unparsed(json), link.is_some());
             return Ok(Interpreted {
-                outcome,
+                outcome: Box::new(outcome),
                 data,
                 next: self.tool.plan().paging.and(link).map(Next::Url),
                 items_hash: None,
@@ -56,7 +56,7 @@ impl WholeReply {
         }
         let read = self.read(label, purpose, budget).and_then(|(mut outcome, next, items_hash)| {
             let data = (purpose.read)(&mut outcome, budget)?;
-            Ok(Interpreted { outcome, data, next, items_hash })
+            Ok(Interpreted { outcome: Box::new(outcome), data, next, items_hash })
         });
         read.map_err(|failure| self.error(failure, label))
     }
@@ -64,7 +64,8 @@ impl WholeReply {
     pub fn finish(self, Interpreted { mut outcome, data, next, items_hash }: Interpreted) -> Finished {
         outcome.hidden_keys = self.head.redactor.hidden();
         outcome.head = Some(self.head);
-        Finished { outcome, data, page: Some(Page { url: self.url, is_get: self.is_get, next, items_hash }) }
+        let page = self.tool.plan().paging.map(|_| Page { url: self.url, is_get: self.is_get, next, items_hash });
+        Finished { outcome, data, page: page.map(Box::new) }
     }
 
     /// Fails if the body is JSON that `response.error` finds a failure in.

@@ -5,7 +5,6 @@ use tokio::io::{AsyncWrite, AsyncWriteExt};
 use url::Url;
 
 use crate::call::Dispatcher;
-use crate::codec::violation::InvalidInput;
 use crate::decode::label::Label;
 use crate::error::Error;
 use crate::output::download::{Download, unwritten};
@@ -23,7 +22,7 @@ pub(crate) type Writer<'a> = &'a mut (dyn AsyncWrite + Send + Unpin);
 pub(crate) async fn download(
     dispatcher: &Dispatcher,
     tool: &'static Tool,
-    prepared: Result<Prepared, InvalidInput>,
+    prepared: Result<Prepared, Error>,
     writer: Writer<'_>,
 ) -> Result<Download, Error> {
     let (mut reply, head, url) = OpenReply::open(dispatcher, tool, prepared).await?;

@@ -8,7 +8,6 @@ use tracing::{Instrument, Span};
 use url::Url;
 
 use crate::call::{Dispatcher, explain, record_end, span};
-use crate::codec::violation::InvalidInput;
 use crate::egress::incoming::Body;
 use crate::egress::{Deadline, Session};
 use crate::error::Error;
@@ -28,7 +27,7 @@ impl OpenReply {
     pub async fn open(
         dispatcher: &Dispatcher,
         tool: &'static Tool,
-        prepared: Result<Prepared, InvalidInput>,
+        prepared: Result<Prepared, Error>,
     ) -> Result<(Self, Head, Url), Error> {
         let (span, started, deadline) = (span(tool), Instant::now(), Deadline::new(tool.policy.timeout));
         let opening = async {
@@ -38,8 +37,8 @@ impl OpenReply {
                     tool.name
                 )));
             };
-            let session = dispatcher.open(tool, deadline.clone(), span.clone()).await?;
-            let incoming = session.send(request).await.map_err(|error| explain(&session, error))?;
+            let session = dispatcher.open(tool, &deadline, &span).await?;
+            let incoming = session.send(request, None).await.map_err(|error| explain(&session, error))?;
             let head = Head::new(incoming.status, incoming.headers, session.redactor());
             Ok((Self { session, body: incoming.body, span: span.clone(), started }, head, incoming.url))
         };

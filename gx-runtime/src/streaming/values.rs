@@ -6,7 +6,6 @@ use crate::blocking::MOST_INLINE;
 use crate::call::Dispatcher;
 use crate::codec::direct::Scratch;
 use crate::codec::typed::Typed;
-use crate::codec::violation::InvalidInput;
 use crate::decode::label::Label;
 use crate::decode::stream::{Item, Splitter};
 use crate::error::Error;
@@ -42,7 +41,7 @@ impl Values {
     pub async fn open(
         dispatcher: &Dispatcher,
         tool: &'static Tool,
-        prepared: Result<Prepared, InvalidInput>,
+        prepared: Result<Prepared, Error>,
         purpose: Purpose,
     ) -> Result<Self, Error> {
         let (reply, head, _) = OpenReply::open(dispatcher, tool, prepared).await?;
@@ -58,10 +57,15 @@ impl Values {
         })
     }
 
+    /// Whether [`Self::read_regular`] may be used.
+    pub fn is_direct(&self) -> bool {
+        self.is_direct
+    }
+
     /// Reads the next value into `row`, which is a blank, if it has arrived and is regular. If not, `row` is of no more use.
     pub fn read_regular(&mut self, row: &mut dyn Typed) -> bool {
         let text = self.waiting.as_ref().map(|item| &*item.text).or_else(|| self.splitter.between_values());
-        let text = text.filter(|text| self.is_direct && text.len() <= MOST_INLINE);
+        let text = text.filter(|text| text.len() <= MOST_INLINE);
         let Some(length) = text.and_then(|text| self.arriving.regular_row(text, row, &mut self.scratch)) else {
             return false;
         };

@@ -8,7 +8,7 @@ use base64::engine::general_purpose::STANDARD;
 use gx_core::host::Fingerprint;
 use gx_core::text::abridged;
 use gx_core::wire::encoded;
-use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderValue, USER_AGENT};
+use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderValue};
 use http::{Method, StatusCode};
 use serde_json::Value;
 use tokio::time::Instant;
@@ -57,7 +57,7 @@ impl Endpoint {
         let outgoing =
             Outgoing { request: request(client, refresh), host, reach: &self.reach, pin: self.pin, deadline };
         let response = self.transport.send(outgoing).await.map_err(|failure| in_token_request(failure.error))?;
-        let Incoming { status, body, .. } =
+        let Incoming { status, mut body, .. } =
             Incoming::new(response, http::Method::POST, client.url.clone(), host.clone(), false, Span::none());
         let body = match body.whole(LARGEST_REPLY).await {
             Err(error @ Error::Transport(_)) if status.is_success() => return Err(in_token_request(error)),
@@ -85,7 +85,6 @@ fn request(client: &OAuthClient, refresh: Option<&str>) -> reqwest::Request {
     let headers = request.headers_mut();
     headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/x-www-form-urlencoded"));
     headers.insert(ACCEPT, HeaderValue::from_static("application/json"));
-    headers.insert(USER_AGENT, HeaderValue::from_static(crate::request::USER_AGENT));
     if !client.in_body {
         headers.extend(authorization("Basic", &STANDARD.encode(basic(client))).map(|value| (AUTHORIZATION, value)));
     }
