@@ -12,8 +12,8 @@ use gx_core::text::stable_hash;
 const MOST_BYTES: u64 = 256 << 20;
 const MOST_LEVELS: usize = 8;
 
-/// What the macro gives.
-pub struct Expansion {
+/// What the macro gave.
+pub(crate) struct Cached {
     /// Rust source.
     pub code: String,
     /// The warnings, as they are shown.
@@ -53,16 +53,16 @@ impl CacheEntry {
         Some(())
     }
 
-    pub fn get(&self) -> Option<Expansion> {
+    pub fn get(&self) -> Option<Cached> {
         let stored = fs::read(&self.path).ok()?;
         let mut rest = &*stored;
         (take_sized(&mut rest)? == self.inputs).then_some(())?;
         let mut text = || Some(str::from_utf8(take_sized(&mut rest)?).ok()?.to_owned());
-        Some(Expansion { code: text()?, warnings: text()? })
+        Some(Cached { code: text()?, warnings: text()? })
     }
 
     /// Stores `expansion`, which was made from `files`. A failure, as in a sandboxed build, only costs time.
-    pub fn put(&self, expansion: &Expansion, files: &[PathBuf]) {
+    pub fn put(&self, expansion: &Cached, files: &[PathBuf]) {
         if !files.iter().all(|file| self.files.contains(file)) {
             return;
         }
@@ -100,7 +100,7 @@ mod tests {
         fs::create_dir_all(folder.join("a")).unwrap();
         fs::write(&file, "one").unwrap();
         let entry = |context| CacheEntry::new(root.path(), context, &folder, &beside).unwrap();
-        let expansion = Expansion { code: "code".into(), warnings: "warnings".into() };
+        let expansion = Cached { code: "code".into(), warnings: "warnings".into() };
         let changes: [&dyn Fn() -> std::io::Result<()>; 5] = [
             &|| fs::write(&file, "two"),
             &|| fs::create_dir(folder.join("b")),

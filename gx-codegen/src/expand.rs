@@ -1,12 +1,14 @@
 //! The work of `include_tools!`.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use bumpalo::Bump;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
+use serde_json::Value as Json;
 
-use crate::cache::{CacheEntry, Expansion};
+use crate::cache::{CacheEntry, Cached};
 use crate::discover::{LOCK_FILE, settings_beside};
 use crate::emit::item::Item;
 use crate::folder::Folder;
@@ -20,26 +22,40 @@ pub(crate) fn crate_root() -> PathBuf {
 /// What the crate that is being built calls gx-runtime.
 pub(crate) fn runtime_name() -> String {
     // The full lookup starts Cargo, which a dependency under its own name can do without.
-    let manifest = std::fs::read_to_string(crate_root().join("Cargo.toml")).unwrap_or_default();
-    if manifest.lines().any(|line| line.starts_with("gx-runtime =") || line.starts_with("gx-runtime.")) {
-        return emit::RUNTIME.into();
-    }
-    match proc_macro_crate::crate_name("gx-runtime") {
-        Ok(proc_macro_crate::FoundCrate::Name(name)) => name,
-        _ => emit::RUNTIME.into(),
-    }
+    let manifest = crate_root().join("Cargo.toml");
+    let text = std::fs::read_to_string(&manifest).unwrap_or_default();
+    let is_plain = text.lines().any(|line| line.starts_with("gx-runtime =") || line.starts_with("gx-runtime."));
+    (!is_plain).then(|| renamed_runtime(&manifest)).flatten().unwrap_or_else(|| emit::RUNTIME.into())
+}
+
+/// Cargo is asked, since a name can come from the workspace, and a parser of TOML would add seconds to a clean build.
+fn renamed_runtime(manifest: &Path) -> Option<String> {
+    let mut cargo = Command::new(std::env::var_os("CARGO")?);
+    cargo.args(["metadata", "--no-deps", "--offline", "--format-version=1", "--manifest-path"]).arg(manifest);
+    let workspace: Json = serde_json::from_slice(&cargo.output().ok()?.stdout).ok()?;
+    let is_own = |package: &&Json| package["manifest_path"].as_str().is_some_and(|path| Path::new(path) == manifest);
+    let dependencies = workspace["packages"].as_array()?.iter().find(is_own)?["dependencies"].as_array()?;
+    let runtime = dependencies.iter().find(|own| own["name"] == "gx-runtime" && own["kind"] != "build")?;
+    Some(runtime["rename"].as_str()?.replace('-', "_"))
+}
+
+/// What the macro gives.
+pub enum Expansion {
+    /// Made just now, with any errors among them.
+    Tokens(TokenStream),
+    /// From the cache. The compiler reads it many times faster than the unoptimised macro would.
+    Text(String),
 }
 
 /// Expands `include_tools!(input)`.
 ///
 /// `out_dir` is that of gx-macros, whose build script watches the markers in it. `build` changes when this crate does.
-///
-/// # Errors
-/// The tokens that report the folder's errors.
-pub fn include_tools(input: TokenStream, out_dir: &Path, build: &str) -> Result<Expansion, TokenStream> {
-    let path = syn::parse2::<syn::LitStr>(input).map_err(
-        |_| quote!(::core::compile_error!("expected the tools folder in quotes, as in `include_tools!(\"tools\")`");),
-    )?;
+/// Stable Rust gives a macro no way to warn, so warnings are printed, which Cargo shows.
+pub fn include_tools(input: TokenStream, out_dir: &Path, build: &str) -> Expansion {
+    let Ok(path) = syn::parse2::<syn::LitStr>(input) else {
+        let usage = "expected the tools folder in quotes, as in `include_tools!(\"tools\")`";
+        return Expansion::Tokens(quote!(::core::compile_error!(#usage);));
+    };
     let (folder, runtime, markers) =
         (Folder::within(&crate_root(), Path::new(&path.value())), runtime_name(), out_dir.join("markers"));
     let beside = [settings_beside(&folder.place).real, folder.place.parent().join(LOCK_FILE).real];
@@ -51,8 +67,9 @@ pub fn include_tools(input: TokenStream, out_dir: &Path, build: &str) -> Result<
         [whole] if *whole == folder.place.real => CacheEntry::new(&out_dir.join("cache"), &context, whole, &beside),
         _ => None,
     };
-    if let Some(expansion) = entry.as_ref().and_then(CacheEntry::get) {
-        return Ok(expansion);
+    if let Some(Cached { code, warnings }) = entry.as_ref().and_then(CacheEntry::get) {
+        eprint!("{warnings}");
+        return Expansion::Text(code);
     }
 
     let arena = Bump::new();
@@ -61,19 +78,18 @@ pub fn include_tools(input: TokenStream, out_dir: &Path, build: &str) -> Result<
         watch::link(&markers, &beside[0]);
     }
     let (errors, warnings): (Vec<_>, Vec<_>) = loaded.diagnostics.iter().partition(|diagnostic| diagnostic.is_error());
-    let warnings = warnings.iter().map(|warning| format!("{warning}\n\n")).collect();
+    let warnings: String = warnings.iter().map(|warning| format!("{warning}\n\n")).collect();
     let texts = errors.iter().map(|error| error.to_string().trim_start_matches("error: ").to_owned());
     let errors = Vec::from_iter(texts.map(|text| quote_spanned!(path.span()=> ::core::compile_error!(#text);)));
     // The sound tools are still emitted, so that one mistake gives one message.
     let faulty = emit::Faulty { folders: &loaded.faulty, error: errors.first().cloned().unwrap_or_default() };
     let code = emit::folder(&loaded.apis, &faulty, &runtime, &arena).into_iter().map(Item::into_tokens);
+    eprint!("{warnings}");
     if !errors.is_empty() {
-        eprint!("{warnings}");
-        return Err(quote!(#(#errors)* #(#code)*));
+        return Expansion::Tokens(quote!(#(#errors)* #(#code)*));
     }
     let files = loaded.files.iter().filter_map(|file| file.to_str());
-    let code = quote!(#(#code)* const _: &[&[u8]] = &[#(::core::include_bytes!(#files)),*];).to_string();
-    let expansion = Expansion { code, warnings };
-    entry.inspect(|entry| entry.put(&expansion, &loaded.files));
-    Ok(expansion)
+    let code = quote!(#(#code)* const _: () = { #(::core::include_bytes!(#files);)* };);
+    entry.inspect(|entry| entry.put(&Cached { code: code.to_string(), warnings }, &loaded.files));
+    Expansion::Tokens(code)
 }

@@ -41,7 +41,7 @@ mod yaml;
 pub use build::{build, build_to};
 pub use diagnostic::{Diagnostic, Severity};
 #[doc(hidden)]
-pub use expand::include_tools;
+pub use expand::{Expansion, include_tools};
 pub use folder::{Approval, Folder, Report};
 pub use list::{Listed, ListedParameter};
 pub use names::{check_tool_name, registry_name};

@@ -1,5 +1,6 @@
 //! The `include_tools!` macro of gx.
 
+use gx_codegen::Expansion;
 use proc_macro::TokenStream;
 
 /// Compiles a folder of tools and APIs into one module for each, `TOOLS` and `registry`.
@@ -11,11 +12,7 @@ use proc_macro::TokenStream;
 #[proc_macro]
 pub fn include_tools(input: TokenStream) -> TokenStream {
     match gx_codegen::include_tools(input.into(), env!("OUT_DIR").as_ref(), env!("GX_BUILD")) {
-        Ok(expansion) => {
-            // Stable Rust gives a macro no way to warn, but Cargo shows what it prints.
-            eprint!("{}", expansion.warnings);
-            expansion.code.parse().expect("the text of tokens is tokens")
-        }
-        Err(errors) => errors.into(),
+        Expansion::Tokens(tokens) => tokens.into(),
+        Expansion::Text(text) => text.parse().expect("the text of tokens is tokens"),
     }
 }

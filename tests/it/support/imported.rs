@@ -20,7 +20,11 @@ pub fn imported(api: &str) -> Registry {
 
     let path = TokenTree::from(Literal::string(tools.to_str().unwrap()));
     let mut tokens = Vec::new();
-    flatten(gx_codegen::include_tools(path.into(), folder.path(), "").unwrap().code.parse().unwrap(), &mut tokens);
+    let gx_codegen::Expansion::Tokens(code) = gx_codegen::include_tools(path.into(), folder.path(), "") else {
+        panic!("nothing is cached")
+    };
+    assert!(!code.to_string().contains("compile_error"), "{code}");
+    flatten(code, &mut tokens);
     let mut registry = Registry::new();
     for spec in specs(&tokens) {
         registry.register(spec, |_| async { ToolResult::error("this tool is only described") }).unwrap();
