@@ -89,21 +89,25 @@ fn call(own: &Crate, profile: &str, api: &gx_runtime::testing::StandIn) -> Strin
 
 pub fn clean(is_check: bool) {
     let dependencies = format!("reqwest = {{ version = \"0.13\", features = [\"json\"] }}\n{TOKIO}{SERDE}");
-    let mut crates =
-        [one_call("one-tool", 1), Crate::new("by-hand", &dependencies, include_str!("../../peers/reqwest_call.rs.in"))];
-    let mut times = [std::time::Duration::ZERO; 2];
-    // In this order, a machine that slows down or speeds up does so for both alike.
-    for index in [0, 1, 1, 0] {
-        let own = &mut crates[index];
+    let by_hand = Crate::new("by-hand", &dependencies, include_str!("../../peers/reqwest_call.rs.in"));
+    // Cargo builds a dependency incrementally only if it comes from a path, as gx does here and not for its users.
+    let mut builds = [(one_call("one-tool", 1), false), (one_call("one-tool", 1), true), (by_hand, true)];
+    let mut times = [std::time::Duration::ZERO; 3];
+    // In this order, a machine that slows down or speeds up does so for all alike.
+    for index in [0, 2, 1, 1, 2, 0] {
+        let (own, is_incremental) = &mut builds[index];
         own.cargo(&["fetch"], true);
         if !is_check {
             own.target = own.folder.join("target");
             _ = std::fs::remove_dir_all(&own.target);
         }
-        times[index] += race(1, [&mut || _ = own.cargo(&["build"], true)])[0] / 2;
+        times[index] += race(1, [&mut || _ = own.cargo(&["build"], *is_incremental)])[0] / 2;
     }
     let runtime = calls::runtime();
     let api = calls::api(&runtime, 3);
-    assert_eq!(call(&crates[0], "debug", &api), call(&crates[1], "debug", &api));
-    report("Clean build of a crate with one tool", "reqwest, tokio and serde by hand", times, Ratio::Time);
+    assert_eq!(call(&builds[0].0, "debug", &api), call(&builds[2].0, "debug", &api));
+    let [released, from_path, by_hand] = times;
+    let peer = "reqwest, tokio and serde by hand";
+    report("Clean build of a crate with one tool", peer, [released, by_hand], Ratio::Time);
+    report("The same, with gx as a path dependency", peer, [from_path, by_hand], Ratio::Time);
 }
