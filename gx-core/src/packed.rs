@@ -29,9 +29,15 @@ impl<T: Pack<'static>> Unpacked<T> {
 
     /// The value that [`pack`] wrote as `text`, which is the same each time.
     #[inline]
-    pub fn get(&self, mut text: &'static str) -> &'static T {
-        self.0.get_or_init(|| Pack::read(&mut text).expect("the generator is of this crate's version"))
+    pub fn get(&self, text: &'static str) -> &'static T {
+        self.0.get_or_init(|| unpack(text))
     }
+}
+
+/// The value that [`pack`] wrote as `text`. It is kept until the program ends.
+#[cold]
+pub fn unpack<T: Pack<'static>>(mut text: &'static str) -> &'static T {
+    Pack::read(&mut text).expect("the generator is of this crate's version")
 }
 
 /// `value` as text.
@@ -190,7 +196,7 @@ macro_rules! structs {
 }
 
 structs! {
-    Plan { request, reads_json, adapts_format, need, pick, error, error_message, paging }
+    Plan { request, reads_json, reads_directly, adapts_format, need, pick, error, error_message, paging }
     Template { method, origin, path, query, headers, payload }
     Encoding { 0, 1, 2 }
     Paging { scheme, items, more }

@@ -1,7 +1,6 @@
 //! A JMESPath expression as constant data: gx-codegen writes it, gx-runtime evaluates it.
 
 use crate::json::number::Number;
-use crate::json::value::Value;
 
 /// A JMESPath expression.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -43,6 +42,25 @@ pub enum Expr<'a> {
 }
 
 impl Expr<'_> {
+    /// The steps of a chain. Any other expression is one step.
+    #[inline]
+    pub fn steps(&self) -> &[Self] {
+        if let Self::Chain(steps) = self { steps } else { std::slice::from_ref(self) }
+    }
+
+    /// Whether it only names fields, as `items[].{id: id, by: user.login}` does.
+    pub fn only_names_fields(&self) -> bool {
+        let is_path = |expr: &Self| matches!(expr.steps(), [Self::Field(_), ..]) && expr.only_names_fields();
+        let steps = self.steps();
+        match &steps[steps.iter().take_while(|step| matches!(step, Self::Field(_))).count()..] {
+            [] => true,
+            [Self::Hash(entries)]
+            | [Self::Project(Self::Hash(entries))]
+            | [Self::Flatten, Self::Project(Self::Hash(entries))] => entries.iter().all(|(_, value)| is_path(value)),
+            _ => false,
+        }
+    }
+
     /// Whether it calls `header` or `status`.
     pub fn reads_head(&self) -> bool {
         match *self {
@@ -99,21 +117,6 @@ pub enum Literal<'a> {
     String(&'a str),
     Array(&'a [Literal<'a>]),
     Object(&'a [(&'a str, Literal<'a>)]),
-}
-
-impl Literal<'static> {
-    /// The value. Its text is not copied.
-    #[inline]
-    pub fn to_value(&self) -> Value {
-        match *self {
-            Self::Null => Value::Null,
-            Self::Bool(value) => Value::Bool(value),
-            Self::Number(number) => Value::Number(number),
-            Self::String(text) => Value::String(text.into()),
-            Self::Array(items) => items.iter().map(Self::to_value).collect(),
-            Self::Object(entries) => Value::object(entries.iter().map(|(key, value)| (*key, value.to_value()))),
-        }
-    }
 }
 
 /// A comparison operator.

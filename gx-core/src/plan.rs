@@ -11,6 +11,8 @@ pub struct Plan<'a> {
     pub request: Option<&'a Template<'a>>,
     /// The body is read as JSON, whatever its label.
     pub reads_json: bool,
+    /// A typed result can be read straight from the JSON, since no expression needs a tree of it.
+    pub reads_directly: bool,
     /// Whether the tool's format holds only for a result whose rows make a table, and any other is JSON.
     pub adapts_format: bool,
     /// The part of a reply that the expressions can read.

@@ -56,6 +56,11 @@ impl Prepared {
     }
 }
 
+/// [`Prepared::without_blocking`], where the input is of no more use.
+pub(crate) async fn prepare(tool: &'static Tool, input: Box<dyn Call>) -> Result<Prepared, Error> {
+    Prepared::without_blocking(tool, input).await.map(|(_, prepared)| prepared)
+}
+
 /// The generated `Input::request`.
 #[inline]
 pub fn request<I: ToolInput>(input: &I) -> Result<Request, InvalidInput> {

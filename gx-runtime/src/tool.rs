@@ -1,9 +1,11 @@
 //! A tool as constant data.
 
+use std::borrow::Borrow;
 use std::fmt;
+use std::sync::OnceLock;
 
 use gx_core::Format;
-use gx_core::packed::Unpacked;
+use gx_core::packed::unpack;
 use gx_core::plan::Plan;
 
 use crate::action::{Bind, Call};
@@ -58,7 +60,8 @@ pub struct Tool {
     /// The tools that its function may call.
     pub calls: &'static [&'static Tool],
     packed_plan: &'static str,
-    unpacked_plan: Unpacked<Plan<'static>>,
+    /// Behind `dyn`, the compiler does not walk the plan's types for each tool, to prove `Sync` and to describe them.
+    unpacked_plan: OnceLock<&'static (dyn Borrow<Plan<'static>> + Sync)>,
     /// An http tool has none.
     pub(crate) bind: Option<Bind>,
     /// Makes a blank input.
@@ -126,7 +129,7 @@ impl Tool {
             tests: &[],
             calls: &[],
             packed_plan: plan,
-            unpacked_plan: Unpacked::empty(),
+            unpacked_plan: OnceLock::new(),
             bind: I::BIND,
             input: boxed_input::<I>,
             result: if I::Data::IS_NOTHING { None } else { Some(boxed_blank::<I::Data>) },
@@ -137,12 +140,17 @@ impl Tool {
     #[doc(hidden)]
     #[inline]
     pub fn plan(&self) -> &'static Plan<'static> {
-        self.unpacked_plan.get(self.packed_plan)
+        (*self.unpacked_plan.get_or_init(|| unpack::<Plan<'_>>(self.packed_plan))).borrow()
+    }
+
+    /// Whether sending its request again with `method` could do no harm.
+    pub(crate) fn can_repeat(&self, method: &str) -> bool {
+        self.read_only || self.idempotent || matches!(method, "GET" | "HEAD" | "OPTIONS")
     }
 
     #[doc(hidden)]
     pub fn set_plan(&mut self, packed: &'static str) {
-        (self.packed_plan, self.unpacked_plan) = (packed, Unpacked::empty());
+        (self.packed_plan, self.unpacked_plan) = (packed, OnceLock::new());
     }
 }
 

@@ -12,12 +12,17 @@ use crate::support::{HOSTS, api, assert_has, key, keyed, services_program, stand
 const BOTH: [&str; 2] = ["store-local", "store-isolated"];
 
 async fn serve() -> (StandIn, Session) {
+    serve_with(&[]).await
+}
+
+async fn serve_with(variables: &[(&str, &str)]) -> (StandIn, Session) {
     let ((api, _), folder) = (api().await, tempfile::tempdir().unwrap());
     let mut command = services_program(&["serve"]);
     command
         .args(stand_in_options(&api, folder.path()))
         .env("STORE_URL", api.url() + "/v2/")
-        .env("FILES_HOST", HOSTS[1]);
+        .env("FILES_HOST", HOSTS[1])
+        .envs(variables.iter().copied());
     let session = Session::start(command).await;
     (api, session)
 }
@@ -64,6 +69,13 @@ async fn calls_nest_eight_deep_and_no_more() {
         descend(8).await.unwrap();
         assert_has(descend(9).await.unwrap_err(), &["more than 8 deep"]);
     }
+}
+
+#[tokio::test]
+async fn a_worker_that_calls_does_not_wait_for_its_own_seat() {
+    let (_api, mut session) = serve_with(&[("ONE_WORKER", "1")]).await;
+    let descent = session.call("store-isolated", json!({"act": "descend", "text": "isolated", "number": 3})).await;
+    assert_has(descent.unwrap(), &["[null,"]);
 }
 
 #[tokio::test]

@@ -97,6 +97,7 @@ fn cases() -> Vec<(&'static str, Value, &'static str)> {
             json!({"body": {"text": null}}),
             r#"PUT com/old/notes|content-type: application/json|{"text":null}"#,
         ),
+        ("legacy-get-changes", json!({}), "GET com/old/changes|accept: application/x-ndjson|"),
         (
             "legacy-post-files",
             json!({"body": {"file": {"text": "hi", "name": "a.txt", "content_type": "text/plain"}}}),

@@ -95,6 +95,22 @@ fn what_cannot_be_typed_is_any_and_can_be_listed() {
 }
 
 #[test]
+fn each_nest_that_is_too_deep_is_reported() {
+    let nest = |end: &str| format!("{}{{type: {end}}}{}", "{type: array, items: ".repeat(41), "}".repeat(41));
+    let api = returning(&format!("Root: {{properties: {{a: {},\n b: {}}}}}", nest("string"), nest("integer")), "");
+    assert_eq!(problems(&api.folder().check()).matches("too deep for the Rust compiler").count(), 2);
+}
+
+#[test]
+fn a_model_is_not_asked_for_an_object_without_end() {
+    let node = "{$ref: '#/components/schemas/Node'}";
+    let paths = format!("{{/a: {{post: {{requestBody: {{content: {{application/json: {{schema: {node}}}}}}}}}}}}}");
+    let schemas = format!("{{Node: {{required: [id, next], properties: {{id: {{type: string}}, next: {node}}}}}}}");
+    let api = Described::new(format!("openapi: 3.1.0\npaths: {paths}\ncomponents: {{schemas: {schemas}}}"), "");
+    assert_has(code(&api), &["pubnext:Option<Box<Node>>", r#"\"required\":[\"id\"]"#]);
+}
+
+#[test]
 fn schemas_that_feed_on_themselves_end() {
     let choice = |n: usize| format!("{{oneOf: [{{properties: {{a{n}: {{}}}}}}, {{properties: {{b{n}: {{}}}}}}]}}");
     let product = (0..40).map(choice).collect::<Vec<_>>().join(", ");

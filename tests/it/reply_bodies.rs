@@ -6,10 +6,12 @@ use gx_core::packed::pack;
 use gx_core::pick::Expr;
 use gx_core::plan::Plan;
 use gx_runtime::testing::Canned;
-use gx_runtime::{Binary, Format, Tool, ToolResult, json};
+use gx_runtime::{Binary, Format, Policy, Tool, ToolResult, json};
+use gx_tests::described::legacy;
+use gx_tests::shapes::shop::note;
 use gx_tests::tools::{fetch, rows};
 
-use crate::support::{api, assert_has, eventually, key};
+use crate::support::{api, assert_has, eventually, key, with_policy};
 
 pub const PNG: &[u8] = b"\x89PNG\r\n\x1a\n\0\xff";
 
@@ -159,6 +161,43 @@ async fn a_failed_reply_gives_its_own_words_and_its_whole_body() {
     let error = client.call(fetch::Input::builder().build()).await.unwrap_err();
     assert_eq!(error.body::<serde_json::Value>().unwrap()["message"], "bad key [HEADER_KEY]");
     assert_eq!(error.body::<Vec<u8>>(), None);
+}
+
+#[tokio::test]
+async fn a_message_that_grows_without_end_gives_way_to_the_body() {
+    let doubling = "| [@, @]".repeat(40);
+    let with_message = |tool: &mut Tool| replan(tool, |plan| plan.error_message = expression(&format!("a{doubling}")));
+    let result = executed(Canned::json(r#"{"a":"no"}"#).status(400), with_message).await;
+    assert_eq!(result.content, r#"HTTP 400 Bad Request: {"a":"no"}"#);
+}
+
+#[tokio::test]
+async fn a_model_is_warned_where_a_write_may_have_happened() {
+    const WARNING: &str = "may have carried out the call";
+    let (api, client) = api().await;
+    let hasty: fn(&mut Policy) = |policy| policy.timeout = Duration::from_millis(100);
+    let small: fn(&mut Policy) = |policy| policy.memory = Some(1 << 20);
+    for (limit, reply, kind) in [
+        (hasty, Canned::json(1).delay(Duration::MAX), "timeout"),
+        (small, Canned::text("x".repeat(2 << 20)), "too_large"),
+    ] {
+        api.respond_with(move |_| reply.clone());
+        let write = with_policy(&note::TOOL, &client, limit).execute("shop-note", json!({"text": ""})).await;
+        let read = with_policy(&fetch::TOOL, &client, limit).execute("fetch", json!({})).await;
+        assert_eq!([&write.metadata["error"], &read.metadata["error"]], [kind; 2]);
+        assert!(write.content.contains(WARNING) && !read.content.contains(WARNING), "{write:?} {read:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_stream_of_one_value_is_a_list_under_any_label() {
+    let (api, _) = api().await;
+    let client = api.client().key("LEGACY_TOKEN", "0ld-0123456789").build().unwrap();
+    for (body, count) in [(r#"{"text":"a"}"#, 1), ("{\"text\":\"a\"}\n{\"text\":\"a\"}", 2), (r#"[{"text":"a"}]"#, 1)] {
+        api.reply(Canned::json(body));
+        let notes = client.call(legacy::get_changes::Input::builder().build()).await.unwrap().into_data();
+        assert_eq!(Vec::from_iter(notes.iter().map(|note| note.text.as_deref())), vec![Some("a"); count]);
+    }
 }
 
 #[tokio::test]

@@ -251,10 +251,18 @@ async fn match_elsewhere() {
     let registry = gx_tests::shapes::registry(client.clone());
     let mut typed = std::pin::pin!(client.call(gx_tests::shapes::shop::costly::Input { text: text.clone() }));
     let mut named = std::pin::pin!(registry.execute("shop-costly", json!({"text": text})));
+    let input = || gx_tests::shapes::shop::costly::Input { text: text.clone() };
+    let (mut pages, mut values) = (client.pages(input()), client.stream(input()));
+    let mut download = std::pin::pin!(client.download(input(), tokio::io::sink()));
     let (release, held) = std::sync::mpsc::channel::<()>();
     tokio::task::spawn_blocking(move || held.recv());
     assert!(typed.as_mut().now_or_never().is_none() && named.as_mut().now_or_never().is_none());
+    assert!(pages.next().now_or_never().is_none() && values.next().now_or_never().is_none());
+    assert!(download.as_mut().now_or_never().is_none());
     drop(release);
+    assert_has(pages.next().await.unwrap().unwrap_err(), &["`text` takes too long to match"]);
+    assert_has(values.next().await.unwrap().unwrap_err(), &["`text` takes too long to match"]);
+    assert_has(download.await.unwrap_err(), &["`text` takes too long to match"]);
     assert_has(typed.await.unwrap_err(), &["`text` takes too long to match"]);
     assert_has(named.await.content, &["`text` takes too long to match"]);
     // A text that is costly, but within the allowance, still passes.

@@ -4,7 +4,8 @@ use gx_runtime::{Client, Registry, Spec, ToolResult, json};
 use gx_tests::tools;
 
 fn main() -> std::process::ExitCode {
-    gx_host::main_with(|client| client.state(String::from("hello")), registry)
+    let workers = if std::env::var_os("ONE_WORKER").is_some() { 1 } else { 32 };
+    gx_host::main_with(|client| client.state(String::from("hello")).max_workers(workers), registry)
 }
 
 fn registry(client: Client) -> Registry {

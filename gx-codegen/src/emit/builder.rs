@@ -39,6 +39,8 @@ pub(super) fn builder(scope: &Scope<'_, '_>, name: &Ident, builder: &Ident, fiel
         }
         ident(&name)
     };
+    // What is generic is compiled only where it is used, as what is inline is.
+    let inline = required.is_empty().then(|| quote!(#[inline]));
     let mut setters = TokenStream::new();
     for field in fields {
         let ending = match required.iter().position(|own| own.name == field.name) {
@@ -49,12 +51,12 @@ pub(super) fn builder(scope: &Scope<'_, '_>, name: &Ident, builder: &Ident, fiel
             }
             None => (quote!(Self), quote!(self)),
         };
-        setters.extend(field_setters(scope, field, ending, &mut free));
+        setters.extend(field_setters(scope, field, ending, inline.as_ref(), &mut free));
     }
     quote! {
         impl #name {
             /// Starts from the defaults. `build` compiles once every required field is set.
-            #[inline]
+            #inline
             pub fn builder() -> #builder {
                 #builder(rt::with_defaults(), rt::PhantomData)
             }
@@ -81,6 +83,7 @@ fn field_setters(
     scope: &Scope<'_, '_>,
     field: &RustField<'_>,
     (after, result): (TokenStream, TokenStream),
+    inline: Option<&TokenStream>,
     free: &mut dyn FnMut(String) -> Ident,
 ) -> TokenStream {
     let (own, docs, bare) = (ident(&field.name), &field.docs, scope.bare(field.ty));
@@ -100,7 +103,7 @@ fn field_setters(
     );
     let mut setters = quote! {
         #docs
-        #[inline]
+        #inline
         pub fn #method(mut self, value: #parameter) -> #after {
             self.0.#own = #wrapped;
             #result
@@ -122,7 +125,7 @@ fn field_setters(
     };
     if let Some((docs, statement)) = maybe {
         let method = free(format!("maybe_{stem}"));
-        setters.extend(quote!(#[doc = #docs] #[inline] pub fn #method(mut self, value: Option<#bare>) -> #after { #statement #result }));
+        setters.extend(quote!(#[doc = #docs] #inline pub fn #method(mut self, value: Option<#bare>) -> #after { #statement #result }));
     }
     let null = match field.wrapper {
         Wrapper::Nullable => Some(quote!(rt::Nullable::Null)),
@@ -133,7 +136,7 @@ fn field_setters(
         let method = free(format!("null_{stem}"));
         setters.extend(quote! {
             /// Sends `null`.
-            #[inline]
+            #inline
             pub fn #method(mut self) -> #after {
                 self.0.#own = #null;
                 #result

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use proc_macro2::TokenStream;
+use quote::quote;
+
 use crate::emit::{chains, graph};
 use crate::model::api::Api;
 use crate::model::types::{Field, Kind, Presence, TypeId, Types};
-use proc_macro2::TokenStream;
-use quote::quote;
 
 /// A larger member of a union is boxed, or every value of the union would be as large.
 const LARGEST_MEMBER: usize = 256;
@@ -192,14 +193,17 @@ impl<'t, 'a> Layout<'t, 'a> {
         self.circular_members.contains(&(union.index(), position))
     }
 
+    /// Whether the field at this position of a type is optional only because it leads back to that.
+    pub fn is_circular_field(&self, owner: Option<(TypeId, usize)>) -> bool {
+        owner.is_some_and(|(id, position)| self.circular_fields.contains(&(id.index(), position)))
+    }
+
     /// When `field` must be there, given the sides on which its owner is used. An `Input` has no id.
     pub fn presence<'f>(&self, owner: Option<(TypeId, usize)>, field: &'f Field<'a>) -> &'f Presence {
         let sides = owner.map_or((true, false), |(id, _)| (self.in_input[id.index()], self.in_result[id.index()]));
         let is_boxed = owner.is_some_and(|(id, position)| self.boxed.contains(&(id.index(), position)));
         match (&field.presence, sides) {
-            _ if owner.is_some_and(|(id, position)| self.circular_fields.contains(&(id.index(), position))) => {
-                &Presence::Optional
-            }
+            _ if self.is_circular_field(owner) => &Presence::Optional,
             (Presence::RequiredInResults, (false, _)) | (Presence::RequiredInRequests, (_, false)) if !is_boxed => {
                 &Presence::Required
             }

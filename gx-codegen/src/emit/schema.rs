@@ -40,7 +40,7 @@ impl<'s, 'a> JsonSchemas<'s, 'a> {
     pub fn arguments(&self, inputs: &[Field<'a>]) -> String {
         let mut writer = self.writer(Side::Arguments);
         let mut keywords = vec![("type", word("object"))];
-        writer.record(inputs, None, &mut keywords);
+        writer.record(None, inputs, None, &mut keywords);
         self.with_definitions(keywords, writer)
     }
 
@@ -150,29 +150,32 @@ impl<'a> SchemaWriter<'_, 'a> {
         match &ty.kind {
             Kind::List(Some(items)) => keywords.push(("items", self.value(*items))),
             Kind::Map(Some(values)) => keywords.push(("additionalProperties", self.value(*values))),
-            Kind::Record { fields, rest } => self.record(fields, *rest, &mut keywords),
+            Kind::Record { fields, rest } => self.record(Some(target), fields, *rest, &mut keywords),
             _ => {}
         }
         keywords
     }
 
-    fn record(&mut self, fields: &[Field<'a>], rest: Option<TypeId>, keywords: &mut Keywords) {
+    /// One with no id is a tool's `Input`.
+    fn record(&mut self, id: Option<TypeId>, fields: &[Field<'a>], rest: Option<TypeId>, keywords: &mut Keywords) {
         let (layout, side) = (self.layout, self.side);
-        let is_required = |field: &&Field<'a>| match (side, &field.presence) {
+        let is_required = |&(position, field): &(usize, &Field<'a>)| match (side, &field.presence) {
+            _ if layout.is_circular_field(id.map(|id| (id, position))) => false,
             (Side::Arguments, presence) => matches!(presence, Presence::Required | Presence::RequiredInRequests),
             (Side::Result, presence) => {
                 matches!(presence, Presence::Required | Presence::RequiredInResults) && !layout.is_nullable(field.ty)
             }
         };
-        let property = |field: &Field<'a>| {
+        let property = |entry @ (_, field): (usize, &Field<'a>)| {
             let mut keywords =
-                self.keywords(field.ty, layout.is_nullable(field.ty) || side == Side::Result && !is_required(&field));
+                self.keywords(field.ty, layout.is_nullable(field.ty) || side == Side::Result && !is_required(&entry));
             let default = if let Presence::Default(default) = &field.presence { Some(default) } else { None };
             keywords.extend(default.or(field.server_default.as_ref()).map(|default| ("default", default.clone())));
             (Text::copy(field.name), Value::object(keywords))
         };
-        keywords.push(("properties", Value::object(fields.iter().map(property))));
-        let required: Vec<Value> = fields.iter().filter(is_required).map(|field| Value::string(field.name)).collect();
+        keywords.push(("properties", Value::object(fields.iter().enumerate().map(property))));
+        let required = fields.iter().enumerate().filter(is_required);
+        let required: Vec<Value> = required.map(|(_, field)| Value::string(field.name)).collect();
         keywords.extend((!required.is_empty()).then(|| ("required", required.into_iter().collect())));
         let others = rest.map(|rest| self.value(rest)).or((side == Side::Arguments).then_some(Value::Bool(false)));
         keywords.extend(others.map(|others| ("additionalProperties", others)));

@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 use gx_core::Format;
 use gx_core::packed::pack;
-use gx_core::paging::Scheme;
+use gx_core::paging::{Paging, Scheme};
 use gx_core::pick::{Expr, Need};
 use gx_core::plan::Plan;
 use proc_macro2::{Ident, TokenStream};
@@ -105,8 +105,7 @@ fn row(tool: &Operation<'_>, types: &Types<'_>) -> Option<Option<TypeId>> {
     tool.output.row.map(Some).or_else(|| items(tool.output.schema?)).or_else(|| {
         // The schema describes what `pick` gives, and `items` is of the reply before that.
         let path = tool.paging.as_ref().filter(|_| tool.response.pick.is_none())?.items.as_ref()?;
-        let steps = if let Expr::Chain(steps) = path { steps } else { std::slice::from_ref(path) };
-        items(steps.iter().try_fold(tool.output.schema?, field)?)
+        items(path.steps().iter().try_fold(tool.output.schema?, field)?)
     })
 }
 
@@ -144,9 +143,15 @@ fn plan<'a>(tool: &Operation<'a>, types: &Types<'a>, arena: &'a Bump) -> String 
         Action::Request(request) => Some(template(request, &tool.inputs, types, reads_json, arena)),
         Action::Function { .. } => None,
     };
+    let is_by_link =
+        |paging: Paging<'_>| matches!(paging.scheme, Scheme::Link) && paging.items.or(paging.more).is_none();
+    let needs_tree = response.error.is_some()
+        || !response.pick.is_none_or(|pick| pick.only_names_fields())
+        || !tool.paging.is_none_or(is_by_link);
     pack(&Plan {
         request: request.as_ref(),
         reads_json,
+        reads_directly: reads_json && output.schema.is_some() && !needs_tree,
         adapts_format: output.format.is_none(),
         need: &need(tool, arena).unwrap_or(Need::All),
         pick: response.pick.as_ref(),

@@ -61,7 +61,7 @@ kinds! {
     /// A union, or a list or a map that holds itself and so is the one member of a struct.
     AsUnion<T: Union> for T: |value| view_of_union(value), Place::Union(value);
     /// An enum of strings.
-    AsChoice<T: Listed> for T: |value| View::Text(value.text()), Place::Choice(value);
+    AsChoice<T: Listed> for T: |value| View::Text(text(value)), Place::Choice(value);
     /// Any of these in a box.
     AsBoxed<T: Declared> for Box<T>: |value| T::Kind::view(value), T::Kind::place(value);
 }
@@ -81,33 +81,38 @@ impl<T: Declared> Declared for Box<T> {
 }
 
 /// A generated enum of strings.
-pub trait Listed: Sized {
-    /// The values that the file lists.
-    const TEXTS: &[&str];
+pub trait Listed: Clone + 'static {
+    /// Its listed values, their texts, and the way to the text of any value.
+    const CHOICES: (&[Self], &[&str], Texts<Self>);
+}
 
-    /// The value at `position` in [`Self::TEXTS`].
-    fn at(position: usize) -> Self;
+/// How an enum of strings gives its text.
+pub enum Texts<T> {
+    /// It has only the listed values.
+    Closed(fn(T) -> &'static str),
+    /// With the variant for a value that is not listed.
+    Open(fn(&T) -> &str, fn(String) -> T),
+}
 
-    /// The value as it is sent.
-    fn text(&self) -> &str;
-
-    /// The variant for a value that is not listed, if there is one.
-    fn unlisted(_: &str) -> Option<Self> {
-        None
+#[inline]
+fn text<T: Listed>(value: &T) -> &str {
+    match T::CHOICES.2 {
+        Texts::Closed(text) => text(value.clone()),
+        Texts::Open(text, _) => text(value),
     }
 }
 
 impl<T: Listed> Choice for T {
     fn listed(&self) -> &'static [&'static str] {
-        T::TEXTS
+        T::CHOICES.1
     }
 
     fn set(&mut self, text: &str, position: Option<usize>) -> bool {
-        match position {
-            Some(position) => *self = T::at(position),
-            None if let Some(value) = T::unlisted(text) => *self = value,
-            None => return false,
-        }
+        *self = match (position, T::CHOICES.2) {
+            (Some(position), _) => T::CHOICES.0[position].clone(),
+            (None, Texts::Open(_, unlisted)) => unlisted(text.into()),
+            (None, Texts::Closed(_)) => return false,
+        };
         true
     }
 }

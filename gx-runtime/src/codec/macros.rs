@@ -123,19 +123,9 @@ macro_rules! __gx_choice {
             /// The value as it is sent.
             #[inline]
             pub const fn as_str(self) -> &'static str {
-                <$name as rt::Listed>::TEXTS[self as usize]
-            }
-        }
-
-        impl rt::Listed for $name {
-            const TEXTS: &[&str] = &[$($text),*];
-
-            fn at(position: usize) -> Self {
-                $name::ALL[position]
-            }
-
-            fn text(&self) -> &str {
-                $name::as_str(*self)
+                match self {
+                    $($name::$variant => $text,)*
+                }
             }
         }
 
@@ -148,7 +138,7 @@ macro_rules! __gx_choice {
             }
         }
 
-        rt::choice!(@both $name, Closed, $($variant)*);
+        rt::choice!(@both $name, Closed, rt::Texts::Closed($name::as_str), [$($text),*], $($variant)*);
     };
     ($name:ident, Open, $($variant:ident = $text:literal),*) => {
         impl $name {
@@ -158,32 +148,20 @@ macro_rules! __gx_choice {
             /// The value as it is sent.
             #[inline]
             pub fn as_str(&self) -> &str {
-                rt::Listed::text(self)
-            }
-        }
-
-        impl rt::Listed for $name {
-            const TEXTS: &[&str] = &[$($text),*];
-
-            fn at(position: usize) -> Self {
-                rt::Clone::clone(&$name::ALL[position])
-            }
-
-            fn text(&self) -> &str {
                 match self {
                     $($name::$variant => $text,)*
                     $name::Unlisted(text) => text,
                 }
             }
-
-            fn unlisted(text: &str) -> Option<Self> {
-                Some($name::Unlisted(text.into()))
-            }
         }
 
-        rt::choice!(@both $name, Open, $($variant)*);
+        rt::choice!(@both $name, Open, rt::Texts::Open($name::as_str, $name::Unlisted), [$($text),*], $($variant)*);
     };
-    (@both $name:ident, $reading:ident, $first:ident $($variant:ident)*) => {
+    (@both $name:ident, $reading:ident, $way:expr, $texts:tt, $first:ident $($variant:ident)*) => {
+        impl rt::Listed for $name {
+            const CHOICES: (&[Self], &[&str], rt::Texts<Self>) = ($name::ALL, &$texts, $way);
+        }
+
         impl rt::Declared for $name {
             type Kind = rt::AsChoice;
 
@@ -197,7 +175,7 @@ macro_rules! __gx_choice {
         impl rt::Display for $name {
             #[inline]
             fn fmt(&self, f: &mut rt::Formatter<'_>) -> rt::FmtResult {
-                rt::Formatter::pad(f, rt::Listed::text(self))
+                f.pad(self.as_str())
             }
         }
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use http::StatusCode;
 use http::header::LOCATION;
-use http::{Method, StatusCode};
 use tokio::time::Instant;
 use url::Url;
 
@@ -90,9 +90,7 @@ impl Session {
     }
 
     fn can_repeat(&self, hop: &Hop) -> bool {
-        matches!(hop.method, Method::GET | Method::HEAD | Method::OPTIONS)
-            || self.tool().read_only
-            || self.tool().idempotent
+        self.tool().can_repeat(hop.method.as_str())
     }
 
     /// Sends one hop, again if it is safe to and the failure may pass.

@@ -42,7 +42,9 @@ impl Incoming {
         let mut headers = std::mem::take(response.headers_mut());
         if response.version() < Version::HTTP_2 && response.content_length().is_none_or(|length| length > SMALL_BODY) {
             // The values are slices of the connection's buffer, which a long body makes large and a result would keep.
-            headers.values_mut().for_each(|own| *own = HeaderValue::from_bytes(own.as_bytes()).unwrap_or(own.clone()));
+            for own in headers.values_mut() {
+                HeaderValue::from_bytes(own.as_bytes()).into_iter().for_each(|copy| *own = copy);
+            }
         }
         let decoder = Decoder::new(&headers, ranged).filter(|_| response.content_length() != Some(0)).map(Box::new);
         if decoder.is_some() {

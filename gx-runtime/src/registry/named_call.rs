@@ -71,7 +71,17 @@ impl NamedCall<'_> {
             Delivery::EachValue(on_row) => Box::pin(self.each_value(on_row)).await,
             Delivery::Body(writer) => Box::pin(self.body(writer)).await,
         };
-        outcome.unwrap_or_else(|error| failure(&error))
+        outcome.unwrap_or_else(|error| self.failure(&error))
+    }
+
+    /// A model that hears only of a limit would send a write again.
+    fn failure(&self, error: &Error) -> ToolResult {
+        let mut result = failure(error);
+        let is_write = self.tool.plan().request.is_some_and(|request| !self.tool.can_repeat(request.method));
+        if is_write && matches!(error, Error::Timeout { .. } | Error::TooLarge { .. }) {
+            result.content += "; the server may have carried out the call, so check before repeating it";
+        }
+        result
     }
 
     pub fn prepare(&self) -> Result<Prepared, InvalidInput> {

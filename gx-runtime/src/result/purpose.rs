@@ -98,11 +98,6 @@ impl Purpose {
         (tool.plan().reads_json || tool.result.is_some()) && !has_expressions(tool) && !self.holds_to_type(tool)
     }
 
-    /// A blank for the JSON to be read straight into, unless `response.error` must see it first.
-    pub fn direct(self, tool: &Tool) -> Option<Box<dyn TypedData>> {
-        (tool.plan().reads_json && tool.result.is_some() && tool.plan().error.is_none()).then(|| Some(self.blank?()))?
-    }
-
     fn holds_to_type(self, tool: &Tool) -> bool {
         self.is_typed || tool.output_schema.is_some()
     }

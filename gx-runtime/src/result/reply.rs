@@ -4,11 +4,9 @@ use bytes::Bytes;
 use encoding_rs::UTF_8;
 use gx_core::json::{Budget, ParseError, Value};
 use gx_core::media::Media;
-use gx_core::paging::{Paging, Scheme};
 use url::Url;
 
 use crate::codec::direct::Direct;
-use crate::codec::direct::pick::only_names_fields;
 use crate::decode::body::{DecodeError, Decoded, Expect, decode};
 use crate::decode::headers::next_link;
 use crate::decode::json::Parser;
@@ -81,17 +79,14 @@ impl WholeReply {
 
     /// The typed result, where the body is regular JSON and no expression does more than name its fields.
     fn read_directly(&self, label: Label, purpose: Purpose) -> Option<(Data, Unparsed)> {
-        let is_by_link =
-            |paging: &Paging<'_>| matches!(paging.scheme, Scheme::Link) && paging.items.or(paging.more).is_none();
-        if label.media != Media::Json || label.encoding != UTF_8 || !self.tool.plan().paging.is_none_or(is_by_link) {
-            return None;
-        }
-        self.tool.plan().pick.is_none_or(only_names_fields).then_some(())?;
-        let (mut data, budget) = (purpose.direct(self.tool)?, &Budget::new(self.tool.policy.reply_limit()));
+        let plan = self.tool.plan();
+        let blank =
+            purpose.blank.filter(|_| plan.reads_directly && label.media == Media::Json && label.encoding == UTF_8)?;
+        let (mut data, budget) = (blank(), &Budget::new(self.tool.policy.reply_limit()));
         budget.spend(self.body.len()).ok()?;
         let text = UTF_8.decode_without_bom_handling_and_without_replacement(&self.body)?;
         let reader = Direct::new(&text, budget, self.head.redactor.as_scrub());
-        let values = match self.tool.plan().pick {
+        let values = match plan.pick {
             Some(pick) => reader.picked(&mut *data, pick)?,
             None => reader.whole(&mut *data)?,
         };

@@ -52,7 +52,7 @@ impl Values {
             splitter: Splitter::new(label),
             purpose,
             waiting: None,
-            is_direct: tool.plan().pick.is_none() && purpose.direct(tool).is_some(),
+            is_direct: tool.plan().reads_directly && tool.plan().pick.is_none(),
             scratch: Scratch::default(),
         })
     }

@@ -17,13 +17,12 @@ pub(crate) struct Direct<'a> {
     parser: Parser<'a>,
     budget: &'a Budget,
     violations: Violations,
-    /// For each field of each open record, whether its key has come.
-    seen: Vec<Seen>,
-    unescaped: String,
+    scratch: Scratch,
 }
 
 #[derive(Default)]
 pub(crate) struct Scratch {
+    /// For each field of each open record, whether its key has come.
     seen: Vec<Seen>,
     unescaped: String,
 }
@@ -39,7 +38,7 @@ impl<'a> Direct<'a> {
     #[inline]
     pub fn new(text: &'a str, budget: &'a Budget, scrub: Option<&'a dyn Scrub>) -> Self {
         let parser = Parser::new(text, budget, scrub);
-        Self { parser, budget, violations: Violations::default(), seen: Vec::new(), unescaped: String::new() }
+        Self { parser, budget, violations: Violations::default(), scratch: Scratch::default() }
     }
 
     /// Reads a text of one value into `target`, which is a blank. Gives the number of values in it, at every depth.
@@ -56,9 +55,9 @@ impl<'a> Direct<'a> {
     /// `scratch` keeps its room from one to the next.
     #[inline]
     pub fn first(mut self, target: &mut dyn Typed, scratch: &mut Scratch) -> Option<usize> {
-        (self.seen, self.unescaped) = (std::mem::take(&mut scratch.seen), std::mem::take(&mut scratch.unescaped));
+        self.scratch = std::mem::take(scratch);
         (self.parser.scanner.peek()? == b'{').then(|| self.read(target, None, MAX_DEPTH))??;
-        *scratch = Scratch { seen: self.seen, unescaped: self.unescaped };
+        *scratch = self.scratch;
         Some(self.parser.scanner.position())
     }
 
@@ -117,7 +116,7 @@ impl<'a> Direct<'a> {
     fn text(&mut self, key: Option<&str>) -> Option<&str> {
         let Token::String(quoted) = self.parser.scanner.token().ok()? else { return None };
         self.budget.allocate::<u8>(if quoted.has_escapes { quoted.raw.len() } else { 0 }).ok()?;
-        let text = quoted.text(&mut self.unescaped);
+        let text = quoted.text(&mut self.scratch.unescaped);
         let hidden = self.parser.scrub_for(text).and_then(|scrub| scrub.text(text).or_else(|| scrub.field(key?, text)));
         hidden.is_none().then_some(text)
     }
@@ -131,12 +130,12 @@ impl<'a> Direct<'a> {
     }
 
     fn record(&mut self, record: &mut dyn Record, levels: usize) -> Option<()> {
-        let (Fields(_, fields, _), start) = (record.fields(), self.seen.len());
-        self.seen.resize(start + fields.len(), Seen::No);
+        let (Fields(_, fields, _), start) = (record.fields(), self.scratch.seen.len());
+        self.scratch.seen.resize(start + fields.len(), Seen::No);
         self.parser.scanner.token().ok()?;
         let (mut is_first, mut next, mut given) = (true, 0, 0);
         while let Some(key) = self.parser.scanner.next_key(std::mem::take(&mut is_first)).ok()? {
-            let key = key.text(&mut self.unescaped);
+            let key = key.text(&mut self.scratch.unescaped);
             // Keys mostly come in the order of the table.
             let Some(position) = (next..fields.len()).chain(0..next).find(|position| fields[*position].0 == key) else {
                 self.parser.scanner.skip(levels).ok()?;
@@ -145,7 +144,7 @@ impl<'a> Direct<'a> {
             let target = record.field_mut(position);
             let is_absent = self.parser.scanner.peek()? == b'n' && !target.place().takes_null();
             let seen = if is_absent { Seen::AsAbsent } else { Seen::Yes };
-            (std::mem::replace(&mut self.seen[start + position], seen) == Seen::No).then_some(())?;
+            (std::mem::replace(&mut self.scratch.seen[start + position], seen) == Seen::No).then_some(())?;
             match is_absent {
                 true => self.parser.scanner.skip(levels).ok()?,
                 false => self.read(target, Some(fields[position].0), levels)?,
@@ -153,11 +152,11 @@ impl<'a> Direct<'a> {
             (next, given) = (position + 1, given + usize::from(!is_absent));
         }
         for (position, field) in fields.iter().enumerate().take_while(|_| given < fields.len()) {
-            if self.seen[start + position] != Seen::Yes && !matches!(field.1, Presence::Optional) {
+            if self.scratch.seen[start + position] != Seen::Yes && !matches!(field.1, Presence::Optional) {
                 self.by_reader(|reader| reader.field(record.field_mut(position), field, None, &Path::Result))?;
             }
         }
-        self.seen.truncate(start);
+        self.scratch.seen.truncate(start);
         Some(())
     }
 

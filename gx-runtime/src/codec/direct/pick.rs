@@ -10,26 +10,10 @@ use crate::codec::violation::Path;
 
 type Steps<'e> = &'e [Expr<'static>];
 
-fn steps<'e>(expr: &'e Expr<'static>) -> Steps<'e> {
-    if let Expr::Chain(steps) = expr { steps } else { std::slice::from_ref(expr) }
-}
-
-/// Whether [`Direct::picked`] can follow `expr`.
-pub(crate) fn only_names_fields(expr: &Expr<'static>) -> bool {
-    let is_path = |expr| matches!(steps(expr), [Expr::Field(_), ..]) && only_names_fields(expr);
-    match &steps(expr)[steps(expr).iter().take_while(|step| matches!(step, Expr::Field(_))).count()..] {
-        [] => true,
-        [Expr::Hash(entries)]
-        | [Expr::Project(Expr::Hash(entries))]
-        | [Expr::Flatten, Expr::Project(Expr::Hash(entries))] => entries.iter().all(|(_, value)| is_path(value)),
-        _ => false,
-    }
-}
-
 impl Direct<'_> {
-    /// As [`whole`](Self::whole), for what `pick` gives of the text.
+    /// As [`whole`](Self::whole), for what `pick` gives of the text. That only names fields.
     pub fn picked(mut self, target: &mut dyn Typed, pick: &Expr<'static>) -> Option<usize> {
-        self.follow(target, steps(pick), None, MAX_DEPTH)?.then(|| self.end())?
+        self.follow(target, pick.steps(), None, MAX_DEPTH)?.then(|| self.end())?
     }
 
     /// Takes the next value, and reads into `target` what `steps` lead to. Gives `false` if that is null.
@@ -41,7 +25,7 @@ impl Direct<'_> {
                 let (levels, mut found, mut is_first) = (levels.checked_sub(1)?, None, true);
                 self.parser.scanner.token().ok()?;
                 while let Some(key) = self.parser.scanner.next_key(std::mem::take(&mut is_first)).ok()? {
-                    match key.text(&mut self.unescaped) == *name {
+                    match key.text(&mut self.scratch.unescaped) == *name {
                         true if found.is_some() => return None,
                         true => found = Some(self.follow(target, rest, Some(name), levels)?),
                         false => self.parser.scanner.skip(levels).ok()?,
@@ -67,25 +51,25 @@ impl Direct<'_> {
     /// Takes an object, and reads what each of `entries` gives of it into the field of that name.
     fn hash(&mut self, target: &mut dyn Typed, entries: &[(&str, Expr<'static>)], levels: usize) -> Option<()> {
         let Place::Record(record) = filled(target) else { return None };
-        let (fields, start, mut is_first) = (record.fields().1, self.seen.len(), true);
+        let (fields, start, mut is_first) = (record.fields().1, self.scratch.seen.len(), true);
         (record.rest().is_none() && fields.len() == entries.len()).then_some(())?;
         // It may be in a box.
         self.budget.spend(size_of_val(record)).ok()?;
-        self.seen.resize(start + entries.len(), Seen::No);
+        self.scratch.seen.resize(start + entries.len(), Seen::No);
         self.parser.scanner.token().ok()?;
         while let Some(key) = self.parser.scanner.next_key(std::mem::take(&mut is_first)).ok()? {
             // Several entries may read one value.
             let (before, mut is_taken) = (self.parser.scanner, false);
             (!key.has_escapes).then_some(())?;
             for (index, (name, path)) in entries.iter().enumerate() {
-                if let [Expr::Field(first), rest @ ..] = steps(path)
+                if let [Expr::Field(first), rest @ ..] = path.steps()
                     && *first == key.raw
                 {
-                    (self.seen[start + index] == Seen::No).then_some(())?;
+                    (self.scratch.seen[start + index] == Seen::No).then_some(())?;
                     (self.parser.scanner, is_taken) = (before, true);
                     let position = position(record, index, name)?;
                     let is_there = self.follow(record.field_mut(position), rest, Some(first), levels)?;
-                    self.seen[start + index] = if is_there { Seen::Yes } else { Seen::AsAbsent };
+                    self.scratch.seen[start + index] = if is_there { Seen::Yes } else { Seen::AsAbsent };
                 }
             }
             if !is_taken {
@@ -93,14 +77,14 @@ impl Direct<'_> {
             }
         }
         for (index, (name, _)) in entries.iter().enumerate() {
-            if self.seen[start + index] != Seen::Yes {
+            if self.scratch.seen[start + index] != Seen::Yes {
                 let (position, null) = (position(record, index, name)?, Some(Source::Ordered(&Value::Null)));
                 self.by_reader(|reader| {
                     reader.field(record.field_mut(position), &fields[position], null, &Path::Result)
                 })?;
             }
         }
-        self.seen.truncate(start);
+        self.scratch.seen.truncate(start);
         Some(())
     }
 }
