@@ -1,7 +1,7 @@
 //! What gx adds to a build, and to a program's start.
 
 use crate::calls;
-use crate::cargo::{self, Crate, GX, MODULE, SERDE, TOKIO, cold_builds, run};
+use crate::cargo::{self, Cache, Crate, GX, MODULE, SERDE, TOKIO, builds, run};
 use crate::work::{self, Ratio, TOKEN, race, report, write, write_tools};
 
 fn with_tools(name: &str, dependencies: &str, main: &str, count: usize) -> Crate {
@@ -28,13 +28,12 @@ pub fn user_crate(is_check: bool) {
         let listing = gx.cargo(&["run"], false);
         assert!(listing.lines().count() == count && listing == rmcp.cargo(&["run"], false), "{listing}");
         for command in ["check", "build"].into_iter().filter(|_| !is_check) {
-            let times = cold_builds([&gx, &rmcp], command, if count == 100 { 7 } else { 3 }).map(|cost| cost.time);
-            report(
-                &format!("`cargo {command}` of {count} tools"),
-                "rmcp's `#[tool]` and schemars",
-                times,
-                Ratio::Faster,
-            );
+            let crates = [(&gx, Cache::Emptied), (&gx, Cache::Kept), (&rmcp, Cache::Kept)];
+            let [first, again, theirs] =
+                builds(crates, command, if count == 100 { 7 } else { 3 }).map(|cost| cost.time);
+            let peer = "rmcp's `#[tool]` and schemars";
+            report(&format!("`cargo {command}` of {count} tools"), peer, [first, theirs], Ratio::Faster);
+            report("The same, with the tools unchanged since the last", peer, [again, theirs], Ratio::Faster);
         }
     }
 }

@@ -68,12 +68,24 @@ pub struct Cost {
     pub memory: usize,
 }
 
-/// The median cost of a cold build of each crate. They take turns, so that a busy minute falls on all alike.
+/// What gx's macro finds of its last expansion.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cache {
+    Emptied,
+    Kept,
+}
+
+/// The median cost of a cold build of each crate.
 pub fn cold_builds<const N: usize>(crates: [&Crate; N], command: &str, rounds: usize) -> [Cost; N] {
-    crates.iter().for_each(|own| own.build_dependencies(command));
+    builds(crates.map(|own| (own, Cache::Emptied)), command, rounds)
+}
+
+/// The median cost of building each crate. They take turns, so that a busy minute falls on all alike.
+pub fn builds<const N: usize>(crates: [(&Crate, Cache); N], command: &str, rounds: usize) -> [Cost; N] {
+    crates.iter().for_each(|(own, _)| own.build_dependencies(command));
     let mut costs = crates.map(|_| Vec::new());
     for _ in 0..rounds {
-        crates.iter().zip(&mut costs).for_each(|(own, costs)| costs.push(own.cold(command)));
+        crates.iter().zip(&mut costs).for_each(|((own, cache), costs)| costs.push(own.alone(command, *cache)));
     }
     costs.map(|mut costs| {
         costs.sort_unstable();
@@ -136,12 +148,12 @@ impl Crate {
         self.cargo(&[command], false);
     }
 
-    /// The cost of this crate alone, with nothing incremental and nothing that gx's macro has cached.
-    fn cold(&self, command: &str) -> Cost {
+    /// The cost of this crate alone, with nothing incremental.
+    fn alone(&self, command: &str, cache: Cache) -> Cost {
         self.touch();
         let scripts = std::fs::read_dir(self.target.join("debug/build")).expect("there are build scripts").flatten();
         let cached = scripts.filter_map(|script| std::fs::read_dir(script.path().join("out/cache")).ok()).flatten();
-        cached.flatten().for_each(|entry| _ = std::fs::remove_file(entry.path()));
+        cached.flatten().filter(|_| cache == Cache::Emptied).for_each(|entry| _ = std::fs::remove_file(entry.path()));
         let program = std::env::current_exe().expect("this program has a path");
         let (mut weigher, start) = (in_crate(Command::new(program), &self.folder, &self.target), Instant::now());
         let memory = run(weigher.args(["weigh", command]).env("CARGO_INCREMENTAL", "0"));
