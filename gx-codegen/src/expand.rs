@@ -1,12 +1,10 @@
 //! The work of `include_tools!`.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use bumpalo::Bump;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use serde_json::Value as Json;
 
 use crate::cache::{CacheEntry, Cached};
 use crate::discover::{LOCK_FILE, settings_beside};
@@ -22,21 +20,14 @@ pub(crate) fn crate_root() -> PathBuf {
 /// What the crate that is being built calls gx-runtime.
 pub(crate) fn runtime_name() -> String {
     // The full lookup starts Cargo, which a dependency under its own name can do without.
-    let manifest = crate_root().join("Cargo.toml");
-    let text = std::fs::read_to_string(&manifest).unwrap_or_default();
-    let is_plain = text.lines().any(|line| line.starts_with("gx-runtime =") || line.starts_with("gx-runtime."));
-    (!is_plain).then(|| renamed_runtime(&manifest)).flatten().unwrap_or_else(|| emit::RUNTIME.into())
-}
-
-/// Cargo is asked, since a name can come from the workspace, and a parser of TOML would add seconds to a clean build.
-fn renamed_runtime(manifest: &Path) -> Option<String> {
-    let mut cargo = Command::new(std::env::var_os("CARGO")?);
-    cargo.args(["metadata", "--no-deps", "--offline", "--format-version=1", "--manifest-path"]).arg(manifest);
-    let workspace: Json = serde_json::from_slice(&cargo.output().ok()?.stdout).ok()?;
-    let is_own = |package: &&Json| package["manifest_path"].as_str().is_some_and(|path| Path::new(path) == manifest);
-    let dependencies = workspace["packages"].as_array()?.iter().find(is_own)?["dependencies"].as_array()?;
-    let runtime = dependencies.iter().find(|own| own["name"] == "gx-runtime" && own["kind"] != "build")?;
-    Some(runtime["rename"].as_str()?.replace('-', "_"))
+    let manifest = std::fs::read_to_string(crate_root().join("Cargo.toml")).unwrap_or_default();
+    if manifest.lines().any(|line| line.starts_with("gx-runtime =") || line.starts_with("gx-runtime.")) {
+        return emit::RUNTIME.into();
+    }
+    match proc_macro_crate::crate_name("gx-runtime") {
+        Ok(proc_macro_crate::FoundCrate::Name(name)) => name,
+        _ => emit::RUNTIME.into(),
+    }
 }
 
 /// What the macro gives.

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use gx_core::template::{Parameter, Part, Template};
 use gx_host::TokenFiles;
 use gx_runtime::testing::{Canned, MemoryStore, StandIn, TokenEndpoint};
 use gx_runtime::{
@@ -13,6 +14,7 @@ use gx_runtime::{
 };
 use gx_tests::tools::fetch;
 
+use crate::reply_bodies::{fetch_with, replan};
 use crate::support::{assert_has, run, services_program, with_policy};
 
 const SECRET: &str = "s3cret/0123456789";
@@ -41,11 +43,15 @@ fn keyed(api: &StandIn) -> ClientBuilder {
 
 fn tool_with(client: &Client, oauth: OAuth2<'static>, change: impl FnOnce(&mut Policy)) -> Registry {
     with_policy(&fetch::TOOL, client, |policy| {
-        policy.base_url = Some(UrlSetting::new(Some("API_URL"), Some("https://api.example.com")));
-        policy.keys = vec![Key::new("SECRET", &[], KeyUse::OAuth2(Box::leak(Box::new(oauth))), false)].leak();
-        policy.allow = &[];
+        authorise(policy, oauth);
         change(policy);
     })
+}
+
+fn authorise(policy: &mut Policy, oauth: OAuth2<'static>) {
+    policy.base_url = Some(UrlSetting::new(Some("API_URL"), Some("https://api.example.com")));
+    policy.keys = vec![Key::new("SECRET", &[], KeyUse::OAuth2(Box::leak(Box::new(oauth))), false)].leak();
+    policy.allow = &[];
 }
 
 fn tool(client: ClientBuilder, oauth: OAuth2<'static>) -> Registry {
@@ -58,6 +64,20 @@ async fn call(registry: &Registry) -> ToolResult {
 
 fn token(access: &str) -> Canned {
     Canned::json(json!({"access_token": access, "expires_in": "3600"}))
+}
+
+#[tokio::test]
+async fn a_request_with_a_refused_header_asks_for_no_token() {
+    let api = stand_in().await;
+    let tool = fetch_with(|tool| {
+        replan(tool, |plan| {
+            let headers = &[Parameter::Parts("Host", &[Part::Verbatim("other.example")])];
+            plan.request = plan.request.map(|request| &*Box::leak(Box::new(Template { headers, ..*request })));
+        });
+    });
+    let registry = with_policy(tool, &keyed(&api).build().unwrap(), |policy| authorise(policy, CREDENTIALS));
+    assert_has(call(&registry).await.content, &["is set by the HTTP client alone"]);
+    assert!(api.requests().is_empty());
 }
 
 #[tokio::test]
@@ -84,6 +104,7 @@ async fn the_secret_goes_to_the_token_url_in_either_form_and_the_token_is_hidden
         let [asked, sent] = &api.requests()[..] else { panic!("two requests") };
         assert_eq!((&*asked.url, asked.header("authorization"), asked.text()), (url, authorization, body));
         assert_eq!(sent.header("authorization"), Some("Bearer acc3ss-0123456789"));
+        assert_eq!(asked.header("accept-encoding"), Some("identity"));
     }
 }
 

@@ -56,7 +56,7 @@ pub(super) fn builder(scope: &Scope<'_, '_>, name: &Ident, builder: &Ident, fiel
     quote! {
         impl #name {
             /// Starts from the defaults. `build` compiles once every required field is set.
-            #inline
+            #[inline]
             pub fn builder() -> #builder {
                 #builder(rt::with_defaults(), rt::PhantomData)
             }
@@ -70,7 +70,7 @@ pub(super) fn builder(scope: &Scope<'_, '_>, name: &Ident, builder: &Ident, fiel
             #setters
 
             /// The finished value. Its rules are checked when it is used.
-            #[inline]
+            #inline
             pub fn build(self) -> #name where #(#parameters: rt::Given),* {
                 self.0
             }

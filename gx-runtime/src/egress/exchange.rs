@@ -96,11 +96,13 @@ impl Session {
     /// Sends one hop, again if it is safe to and the failure may pass.
     async fn attempt(&self, hop: &Hop, reach: &Reach, chances: &mut Chances) -> Result<reqwest::Response, Error> {
         loop {
+            // A request that is refused must not spend a refresh token.
+            let request = hop.request()?;
             let token = match self.credentials(hop).any(|credential| credential.oauth().is_some()) {
                 true => Box::pin(self.token(hop, chances.refused_token.as_ref())).await?,
                 false => None,
             };
-            let sent = self.send_once(hop, reach, token.as_deref())?.await;
+            let sent = self.send_once(request, hop, reach, token.as_deref()).await;
             if let Some(fault) = hop.upload.as_ref().and_then(|upload| upload.fault()) {
                 return Err(fault);
             }
@@ -131,14 +133,20 @@ impl Session {
         }
     }
 
-    fn send_once<'a>(&'a self, hop: &'a Hop, reach: &'a Reach, token: Option<&Token>) -> Result<Sending<'a>, Error> {
-        let (mut request, host) = (hop.request()?, &hop.origin.host);
+    fn send_once<'a>(
+        &'a self,
+        mut request: reqwest::Request,
+        hop: &'a Hop,
+        reach: &'a Reach,
+        token: Option<&Token>,
+    ) -> Sending<'a> {
+        let host = &hop.origin.host;
         for credential in self.credentials(hop) {
             credential.apply(&mut request, token);
         }
         self.record_attempt(host, hop.body_size());
         let (pin, deadline) = (self.guard().pin(host), self.deadline());
-        Ok(self.egress.transport.send(Outgoing { request, host, reach, pin, deadline }))
+        self.egress.transport.send(Outgoing { request, host, reach, pin, deadline })
     }
 
     /// The credentials that are bound to the hop's origin.

@@ -8,13 +8,14 @@ use base64::engine::general_purpose::STANDARD;
 use gx_core::host::Fingerprint;
 use gx_core::text::abridged;
 use gx_core::wire::encoded;
-use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderValue};
+use http::header::{ACCEPT, ACCEPT_ENCODING, AUTHORIZATION, CONTENT_TYPE, HeaderValue};
 use http::{Method, StatusCode};
 use serde_json::Value;
 use tokio::time::Instant;
 use tracing::Span;
 
 use super::client::{OAuthClient, Token};
+use crate::egress::coding::UNCOMPRESSED;
 use crate::egress::deadline::Deadline;
 use crate::egress::incoming::Incoming;
 use crate::egress::reach::Reach;
@@ -85,6 +86,8 @@ fn request(client: &OAuthClient, refresh: Option<&str>) -> reqwest::Request {
     let headers = request.headers_mut();
     headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/x-www-form-urlencoded"));
     headers.insert(ACCEPT, HeaderValue::from_static("application/json"));
+    // A reply that could not be decompressed would lose a refresh token.
+    headers.insert(ACCEPT_ENCODING, UNCOMPRESSED);
     if !client.in_body {
         headers.extend(authorization("Basic", &STANDARD.encode(basic(client))).map(|value| (AUTHORIZATION, value)));
     }
