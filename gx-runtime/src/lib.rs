@@ -90,7 +90,7 @@ pub mod __private {
 
     pub use crate::action::Bind;
     pub use crate::codec::convert::{from_json, read_checked, validate};
-    pub use crate::codec::declared::{AsChoice, AsRecord, AsUnion, Declared, Listed, Texts};
+    pub use crate::codec::declared::{AsChoice, AsRecord, AsUnion, Listed, Texts};
     pub use crate::codec::deep::Deep;
     pub use crate::codec::derive::{
         Given, Reading, clone, collect, collect_map, debug, deserialize, equal, serialize, with_defaults,

@@ -1,38 +1,37 @@
 //! Generated types. Each says only what is its own, and gets the rest from here: every item that the compiler must
 //! check for each type adds to a user's build.
 
-use crate::codec::typed::{Blank, Choice, Place, Record, Typed, Union, View};
+use crate::codec::typed::{Blank, Choice, Kind, Place, Record, Typed, Union, View};
 
-/// A generated type.
-pub trait Declared: Sized {
-    /// [`AsRecord`], [`AsUnion`] or [`AsChoice`].
-    type Kind: Kind<Self>;
-
-    /// See [`Blank`].
-    fn blank() -> Self;
-}
-
-/// How a kind of generated type shows itself. See [`Typed`].
-#[allow(missing_docs, reason = "as in `Typed`")]
-pub trait Kind<T> {
-    fn view(value: &T) -> View<'_>;
-    fn place(value: &mut T) -> Place<'_>;
-}
-
-impl<T: Declared> Typed for T {
+impl<T: Record> Typed for T {
     fn view(&self) -> View<'_> {
-        T::Kind::view(self)
+        if T::Kind::IS_STRUCT { View::Record(self) } else { T::Kind::view(self) }
     }
 
     fn place(&mut self) -> Place<'_> {
-        T::Kind::place(self)
+        if T::Kind::IS_STRUCT { Place::Record(self) } else { T::Kind::place(self) }
     }
 }
 
-impl<T: Declared> Blank for T {
+impl<T: Record> Blank for T {
     #[inline]
     fn blank() -> Self {
-        Declared::blank()
+        T::empty()
+    }
+}
+
+/// A struct.
+pub enum AsRecord {}
+
+impl<T: Record> Kind<T> for AsRecord {
+    const IS_STRUCT: bool = true;
+
+    fn view(value: &T) -> View<'_> {
+        View::Record(value)
+    }
+
+    fn place(value: &mut T) -> Place<'_> {
+        Place::Record(value)
     }
 }
 
@@ -56,14 +55,12 @@ macro_rules! kinds {
 }
 
 kinds! {
-    /// A struct.
-    AsRecord<T: Record> for T: |value| View::Record(value), Place::Record(value);
     /// A union, or a list or a map that holds itself and so is the one member of a struct.
     AsUnion<T: Union> for T: |value| view_of_union(value), Place::Union(value);
     /// An enum of strings.
     AsChoice<T: Listed> for T: |value| View::Text(text(value)), Place::Choice(value);
     /// Any of these in a box.
-    AsBoxed<T: Declared> for Box<T>: |value| T::Kind::view(value), T::Kind::place(value);
+    AsBoxed<T: Record> for Box<T>: |value| T::view(value), T::place(value);
 }
 
 fn view_of_union(union: &dyn Union) -> View<'_> {
@@ -71,12 +68,12 @@ fn view_of_union(union: &dyn Union) -> View<'_> {
     View::Union(union.members(), position, member)
 }
 
-impl<T: Declared> Declared for Box<T> {
+impl<T: Record> Record for Box<T> {
     type Kind = AsBoxed;
 
     #[inline]
-    fn blank() -> Self {
-        Self::new(T::blank())
+    fn empty() -> Self {
+        Self::new(T::empty())
     }
 }
 

@@ -9,6 +9,12 @@
 macro_rules! __gx_record {
     ($name:ident, $reading:ident, $index:literal, $table:literal $(, $position:literal $field:ident)*) => {
         impl rt::Record for $name {
+            type Kind = rt::AsRecord;
+
+            fn empty() -> Self {
+                $name { $($field: rt::Blank::blank(),)* }
+            }
+
             fn fields(&self) -> &'static rt::Fields {
                 super::_common::FIELDS[$index].get($table)
             }
@@ -25,14 +31,6 @@ macro_rules! __gx_record {
                     $($position => &mut self.$field,)*
                     _ => self,
                 }
-            }
-        }
-
-        impl rt::Declared for $name {
-            type Kind = rt::AsRecord;
-
-            fn blank() -> Self {
-                $name { $($field: rt::Blank::blank(),)* }
             }
         }
 
@@ -67,10 +65,10 @@ macro_rules! __gx_union {
             }
         }
 
-        impl rt::Declared for $name {
+        impl rt::Record for $name {
             type Kind = rt::AsUnion;
 
-            fn blank() -> Self {
+            fn empty() -> Self {
                 $name::$blank(rt::Blank::blank())
             }
         }
@@ -99,10 +97,10 @@ macro_rules! __gx_newtype {
             }
         }
 
-        impl rt::Declared for $name {
+        impl rt::Record for $name {
             type Kind = rt::AsUnion;
 
-            fn blank() -> Self {
+            fn empty() -> Self {
                 $name(rt::Blank::blank())
             }
         }
@@ -162,10 +160,10 @@ macro_rules! __gx_choice {
             const CHOICES: (&[Self], &[&str], rt::Texts<Self>) = ($name::ALL, &$texts, $way);
         }
 
-        impl rt::Declared for $name {
+        impl rt::Record for $name {
             type Kind = rt::AsChoice;
 
-            fn blank() -> Self {
+            fn empty() -> Self {
                 $name::$first
             }
         }

@@ -68,14 +68,45 @@ pub enum Place<'a> {
     Json(&'a mut Json),
 }
 
-/// A generated struct. The position past its fields is the map of its other keys.
+/// A generated type. Only a struct has fields, and the position past them is the map of its other keys.
+///
+/// One trait serves every kind, since each further impl and function adds to the build for each of an API's types.
 pub trait Record {
+    /// How it shows itself.
+    type Kind: Kind<Self>
+    where
+        Self: Sized;
+
+    /// See [`Blank`].
+    fn empty() -> Self
+    where
+        Self: Sized;
+
     /// Its table.
-    fn fields(&self) -> &'static Fields<'static>;
+    fn fields(&self) -> &'static Fields<'static> {
+        &Fields("", &[], None)
+    }
+
     /// The field at `position`.
-    fn field(&self, position: usize) -> &dyn Typed;
+    fn field(&self, _position: usize) -> &dyn Typed {
+        &()
+    }
+
     /// The field at `position`, to be filled in.
-    fn field_mut(&mut self, position: usize) -> &mut dyn Typed;
+    fn field_mut(&mut self, _position: usize) -> &mut dyn Typed {
+        // This allocates nothing.
+        Box::leak(Box::new(()))
+    }
+}
+
+/// How a kind of generated type shows itself. See [`Typed`].
+#[allow(missing_docs, reason = "as in `Typed`")]
+pub trait Kind<T> {
+    /// Whether it is a struct, which is shown without a call of these.
+    const IS_STRUCT: bool = false;
+
+    fn view(value: &T) -> View<'_>;
+    fn place(value: &mut T) -> Place<'_>;
 }
 
 /// A generated enum of strings.
