@@ -33,7 +33,7 @@ pub fn user_crate(is_check: bool) {
                 builds(crates, command, if count == 100 { 7 } else { 3 }).map(|cost| cost.time);
             let peer = "rmcp's `#[tool]` and schemars";
             report(&format!("`cargo {command}` of {count} tools"), peer, [first, theirs], Ratio::Faster);
-            report("The same, with the tools unchanged since the last", peer, [again, theirs], Ratio::Faster);
+            report("The same, with the macro's cache kept", peer, [again, theirs], Ratio::Faster);
         }
     }
 }
@@ -89,7 +89,7 @@ fn call(own: &Crate, profile: &str, api: &gx_runtime::testing::StandIn) -> Strin
 pub fn clean(is_check: bool) {
     let dependencies = format!("reqwest = {{ version = \"0.13\", features = [\"json\"] }}\n{TOKIO}{SERDE}");
     let by_hand = Crate::new("by-hand", &dependencies, include_str!("../../peers/reqwest_call.rs.in"));
-    // Cargo builds a dependency incrementally only if it comes from a path, as gx does here and not for its users.
+    // Cargo builds a dependency incrementally only if it comes from a path, as gx does here.
     let mut builds = [(one_call("one-tool", 1), false), (one_call("one-tool", 1), true), (by_hand, true)];
     let mut times = [std::time::Duration::ZERO; 3];
     // In this order, a machine that slows down or speeds up does so for all alike.
