@@ -18,7 +18,6 @@ use crate::table::{Field, Fields, Member, Members, Presence};
 use crate::template::{Body, Encoding, Origin, Parameter, Part, Payload, Style, Template};
 
 /// Where a packed value is kept, from its first use until the program ends.
-#[derive(Clone)]
 pub struct Unpacked<T: 'static>(OnceLock<&'static T>);
 
 impl<T: Pack<'static>> Unpacked<T> {

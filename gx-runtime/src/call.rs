@@ -16,7 +16,7 @@ use crate::error::Error;
 use crate::function::{Callee, Runner};
 use crate::output::Output;
 use crate::output::head::Head;
-use crate::prepared::{Prepared, prepare};
+use crate::prepared::Prepared;
 use crate::result::purpose::{Finished, Purpose};
 use crate::result::reply::WholeReply;
 use crate::result::status::with_message;
@@ -46,7 +46,10 @@ impl Dispatcher {
     ) -> BoxFuture<'_, Result<Finished, Error>> {
         match Prepared::if_quick(tool, &*input) {
             Some(prepared) => self.run(tool, prepared.map_err(Error::from), purpose),
-            None => Box::pin(async move { self.run(tool, prepare(tool, input).await, purpose).await }),
+            None => Box::pin(async move {
+                let prepared = Prepared::on_another_thread(tool, input).await.map(|(_, prepared)| prepared);
+                self.run(tool, prepared, purpose).await
+            }),
         }
     }
 

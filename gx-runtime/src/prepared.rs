@@ -33,8 +33,13 @@ impl Prepared {
     pub async fn without_blocking(tool: &'static Tool, input: Box<dyn Call>) -> Result<(Box<dyn Call>, Self), Error> {
         match Self::if_quick(tool, &*input) {
             Some(prepared) => Ok((input, prepared?)),
-            None => Ok(off_thread(move || Self::new(tool, &*input).map(|prepared| (input, prepared))).await??),
+            None => Self::on_another_thread(tool, input).await,
         }
+    }
+
+    /// As [`Self::new`], for an input whose patterns are costly. Gives the input back.
+    pub async fn on_another_thread(tool: &'static Tool, input: Box<dyn Call>) -> Result<(Box<dyn Call>, Self), Error> {
+        Ok(off_thread(move || Self::new(tool, &*input).map(|prepared| (input, prepared))).await??)
     }
 
     pub fn new(tool: &Tool, input: &dyn Call) -> Result<Self, InvalidInput> {
@@ -54,11 +59,6 @@ impl Prepared {
         });
         violations.into_result().map(|()| Self::Function(function, json))
     }
-}
-
-/// [`Prepared::without_blocking`], where the input is of no more use.
-pub(crate) async fn prepare(tool: &'static Tool, input: Box<dyn Call>) -> Result<Prepared, Error> {
-    Prepared::without_blocking(tool, input).await.map(|(_, prepared)| prepared)
 }
 
 /// The generated `Input::request`.

@@ -15,7 +15,7 @@ use crate::error::Error;
 use crate::output::Output;
 use crate::output::download::Download;
 use crate::paging::pager::Pager;
-use crate::prepared::{Prepared, prepare};
+use crate::prepared::Prepared;
 use crate::result::purpose::{Extent, Finished, Purpose, take};
 use crate::streaming::download::{Writer, download};
 use crate::streaming::values::{Advance, Values};
@@ -118,6 +118,10 @@ fn write_body<'a>(
     writer: Writer<'a>,
 ) -> BoxFuture<'a, Result<Download, Error>> {
     Box::pin(async move { download(&client.dispatcher, tool, prepare(tool, input).await, writer).await })
+}
+
+async fn prepare(tool: &'static Tool, input: Box<dyn Call>) -> Result<Prepared, Error> {
+    Prepared::without_blocking(tool, input).await.map(|(_, prepared)| prepared)
 }
 
 /// A stream, and the rows that are left of its last value.

@@ -1,11 +1,15 @@
 //! The test tools as a program, with the custom tools that MCP's conformance suite calls.
 
-use gx_runtime::{Client, Registry, Spec, ToolResult, json};
+use gx_runtime::{Client, ClientBuilder, Registry, Spec, ToolResult, json};
 use gx_tests::tools;
 
 fn main() -> std::process::ExitCode {
-    let workers = if std::env::var_os("ONE_WORKER").is_some() { 1 } else { 32 };
-    gx_host::main_with(|client| client.state(String::from("hello")).max_workers(workers), registry)
+    gx_host::main_with(settings, registry)
+}
+
+fn settings(client: ClientBuilder) -> ClientBuilder {
+    let client = client.state(String::from("hello"));
+    if std::env::var_os("ONE_WORKER").is_some() { client.max_workers(1) } else { client }
 }
 
 fn registry(client: Client) -> Registry {

@@ -98,7 +98,7 @@ impl Session {
         loop {
             // A request that is refused must not spend a refresh token.
             let request = hop.request()?;
-            let token = match self.credentials(hop).any(|credential| credential.oauth().is_some()) {
+            let token = match self.guard().keys.sent.iter().any(|credential| credential.oauth().is_some()) {
                 true => Box::pin(self.token(hop, chances.refused_token.as_ref())).await?,
                 false => None,
             };
