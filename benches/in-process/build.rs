@@ -22,7 +22,10 @@ fn main() -> std::io::Result<()> {
         let inner = |item| if let Item::Mod(own) = item { own.content.filter(|_| own.ident == name) } else { None };
         items.into_iter().find_map(inner).expect("the module is there").1
     });
-    fs::write(out.join("derived.rs"), TokenStream::from_iter(types.windows(2).filter_map(derived)).to_string())?;
+    for (file, keeps_rest) in [("derived.rs", false), ("flattened.rs", true)] {
+        let derived = types.windows(2).filter_map(|pair| derived(pair, keeps_rest));
+        fs::write(out.join(file), TokenStream::from_iter(derived).to_string())?;
+    }
     fs::write(out.join("imported.rs"), source)?;
     let description: serde_json::Value = corpus::description(corpus::GITHUB).parse()?;
     fs::write(
@@ -32,15 +35,16 @@ fn main() -> std::io::Result<()> {
 }
 
 /// A type with derives in place of the table that follows it.
-fn derived(pair: &[Item]) -> Option<TokenStream> {
+fn derived(pair: &[Item], keeps_rest: bool) -> Option<TokenStream> {
     let derive = quote!(#[derive(serde::Serialize, serde::Deserialize)]);
     match pair {
         [Item::Type(alias), _] => Some(quote!(#alias)),
         [Item::Struct(own), Item::Macro(table)] => {
             let text = texts(table).next()?;
-            let names = Fields::read(&mut &*text)?.1.iter().map(|field| field.0);
+            let names = Fields::read(&mut &*text)?.listed.iter().map(|field| field.name);
             let (name, fields) = (&own.ident, own.fields.iter());
-            Some(quote!(#derive pub struct #name { #(#[serde(rename = #names)] #fields),* }))
+            let rest = keeps_rest.then(|| quote!(#[serde(flatten)] pub rest: rt::Object));
+            Some(quote!(#derive pub struct #name { #(#[serde(rename = #names)] #fields,)* #rest }))
         }
         [Item::Enum(own), Item::Macro(table)] if table.mac.path.segments.last()?.ident == "choice" => {
             let names = texts(table);

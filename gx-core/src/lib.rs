@@ -17,6 +17,7 @@ pub mod string_format;
 pub mod table;
 pub mod template;
 pub mod text;
+pub mod union;
 pub mod wire;
 
 /// The time that a call of any kind of tool may take, where nothing sets another.

@@ -11,10 +11,10 @@ use crate::json::{self, Number, Value};
 use crate::paging::{Paging, Scheme};
 use crate::pattern::Pattern;
 use crate::pick::{Comparison, Expr, Function, Literal, Need};
-use crate::plan::Plan;
+use crate::plan::{ByStatus, Plan};
 use crate::rule::{Rule, Subject};
 use crate::string_format::StringFormat;
-use crate::table::{Field, Fields, Member, Members, Presence};
+use crate::table::{Field, Fields, Member, Members, OtherKeys, Presence};
 use crate::template::{Body, Encoding, Origin, Parameter, Part, Payload, Style, Template};
 
 /// Where a packed value is kept, from its first use until the program ends.
@@ -195,14 +195,15 @@ macro_rules! structs {
 }
 
 structs! {
-    Plan { request, reads_json, reads_directly, adapts_format, need, pick, error, error_message, paging }
+    Plan { request, reads_json, reads_directly, adapts_format, need, pick, error, error_message, paging, by_status }
     Template { method, origin, path, query, headers, payload }
     Encoding { 0, 1, 2 }
     Paging { scheme, items, more }
-    Fields { 0, 1, 2 }
-    Field { 0, 1, 2 }
-    Members { 0, 1 }
-    Member { 0, 1 }
+    Fields { name, listed, others, secrets, tags }
+    Field { name, presence, rules }
+    Members { tag, listed, overlap }
+    Member { variant, tags, implies_tag, rules }
+    ByStatus { result, error }
 }
 
 /// The letters only count a variant's fields.
@@ -233,12 +234,14 @@ macro_rules! enums {
 
 enums! {
     Number { Int(a), Big(a), Float(a) }
-    StringFormat { DateTime, Date, Uuid }
+    StringFormat { DateTime, LooseDateTime, Date, Uuid, Decimal }
     Subject<'a> { Bool(a), Number(a), Text(a), List(a) }
     Rule<'a> {
-        Min(a), Max(a), MinLength(a), MaxLength(a), MinItems(a), MaxItems(a), Matches(a), Format(a), OneOf(a), Each(a)
+        Min(a), Max(a), MinLength(a), MaxLength(a), MinItems(a), MaxItems(a), Matches(a), Format(a), OneOf(a), Each(a),
+        MayBeQuoted
     }
     Presence<'a> { Required, Optional, ReadOnly, WriteOnly, Or(a) }
+    OtherKeys<'a> { Dropped, Typed(a), Any, Unlisted, Only(a) }
     Comparison { Eq, Ne, Lt, Le, Gt, Ge }
     Literal<'a> { Null, Bool(a), Number(a), String(a), Array(a), Object(a) }
     Expr<'a> {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::json::decimal::Decimal;
 use crate::json::number::Number;
 use crate::pattern::{Effort, Pattern};
 use crate::string_format::StringFormat;
@@ -30,6 +31,8 @@ pub enum Rule<'a> {
     OneOf(&'a [Subject<'a>]),
     /// The rules of `items`, which whoever walks the list applies to each item.
     Each(&'a [Rule<'a>]),
+    /// No constraint: the number may also come as a string of its digits.
+    MayBeQuoted,
 }
 
 /// What a rule looks at.
@@ -43,6 +46,14 @@ pub enum Subject<'a> {
     Text(&'a str),
     /// A list of this many items.
     List(usize),
+}
+
+impl Subject<'_> {
+    /// The nearest number, which is all that a bound needs.
+    pub fn of_decimal(decimal: &Decimal) -> Self {
+        let beyond_floats = if decimal.as_str().starts_with('-') { f64::MIN } else { f64::MAX };
+        Self::Number(Number::parse(decimal.as_str()).unwrap_or(Number::Float(beyond_floats)))
+    }
 }
 
 impl Rule<'_> {
@@ -103,6 +114,7 @@ impl fmt::Display for Rule<'_> {
                 write!(f, "must be one of {}", allowed.iter().map(Subject::to_string).collect::<Vec<_>>().join(", "))
             }
             Self::Each(_) => f.write_str("must have valid items"),
+            Self::MayBeQuoted => f.write_str("may be in quotes"),
         }
     }
 }
@@ -158,6 +170,16 @@ impl Type {
 pub fn integer(number: Number) -> Result<i64, String> {
     number.as_i64().ok_or_else(|| match number {
         Number::Float(float) if float.fract() != 0.0 => Type::Integer.complaint(number),
-        _ => format!("must be an integer that fits in 64 bits, written in plain digits, got {number}"),
+        _ => beyond_64_bits(number),
     })
+}
+
+/// The complaint about a whole number that is too large, or that a float may have rounded.
+pub fn beyond_64_bits(given: impl fmt::Display) -> String {
+    format!("must be an integer that fits in 64 bits, written in plain digits, got {given}")
+}
+
+/// The complaint about a number past 2^53 that a float would change.
+pub fn changed_by_float(given: impl fmt::Display) -> String {
+    format!("must be a number that a 64-bit float can hold, got {given}")
 }

@@ -5,25 +5,37 @@
 pub enum StringFormat {
     /// RFC 3339's `date-time`.
     DateTime,
+    /// A `date-time` as servers write it: also with a space for the `T`, and with a shorter offset or none.
+    LooseDateTime,
     /// RFC 3339's `full-date`.
     Date,
     /// A UUID with its hyphens.
     Uuid,
+    /// A decimal number as text. Servers differ in how they spell one, so any text passes.
+    Decimal,
 }
 
 impl StringFormat {
     /// Each format, by its name in a tool file and in JSON Schema.
-    pub const NAMES: [(&str, Self); 3] = [("date-time", Self::DateTime), ("date", Self::Date), ("uuid", Self::Uuid)];
+    pub const NAMES: [(&str, Self); 4] =
+        [("date-time", Self::DateTime), ("date", Self::Date), ("uuid", Self::Uuid), ("decimal", Self::Decimal)];
 
     /// The name in a tool file.
     pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize].0
+        match self {
+            Self::DateTime | Self::LooseDateTime => "date-time",
+            Self::Date => "date",
+            Self::Uuid => "uuid",
+            Self::Decimal => "decimal",
+        }
     }
 
     /// What a valid value is, with an example.
     pub fn described(self) -> &'static str {
         match self {
             Self::DateTime => "a date and time with its offset, such as 2026-01-31T09:30:00Z",
+            Self::LooseDateTime => "a date and time, such as 2026-01-31T09:30:00Z",
+            Self::Decimal => "a decimal number, such as 1.10",
             Self::Date => "a day of the calendar, such as 2026-01-31",
             Self::Uuid => "a UUID, such as 123e4567-e89b-12d3-a456-426614174000",
         }
@@ -33,9 +45,15 @@ impl StringFormat {
     pub fn accepts(self, text: &str) -> bool {
         match (self, text.as_bytes()) {
             (Self::Date, date) => is_date(date),
-            (Self::DateTime, text) => {
-                matches!(text.split_at_checked(10), Some((date, [b'T' | b't', time @ ..])) if is_date(date) && is_time(time))
-            }
+            (Self::DateTime, text) => match text.split_at_checked(10) {
+                Some((date, [b'T' | b't', time @ ..])) => is_date(date) && after_time(time).is_some_and(is_offset),
+                _ => false,
+            },
+            (Self::LooseDateTime, text) => match text.split_at_checked(10) {
+                Some((date, [b'T' | b't' | b' ', time @ ..])) => is_date(date) && is_loose_time(time),
+                _ => false,
+            },
+            (Self::Decimal, _) => true,
             (Self::Uuid, _) => {
                 text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
                     && text.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit())
@@ -64,21 +82,36 @@ fn is_clock(text: &[u8]) -> bool {
     matches!(text, &[h0, h1, b':', m0, m1] if matches!((number(&[h0, h1]), number(&[m0, m1])), (Some(..24), Some(..60))))
 }
 
-fn is_time(text: &[u8]) -> bool {
-    let Some((clock, [b':', s0, s1, rest @ ..])) = text.split_at_checked(5) else { return false };
-    let offset = match rest {
-        [b'.', b'0'..=b'9', ..] => &rest[1 + rest[1..].iter().take_while(|byte| byte.is_ascii_digit()).count()..],
-        _ => rest,
-    };
+/// What follows the time of day that `text` starts with.
+fn after_time(text: &[u8]) -> Option<&[u8]> {
+    let (clock, [b':', s0, s1, rest @ ..]) = text.split_at_checked(5)? else { return None };
     // A leap second is the 60th.
-    is_clock(clock)
-        && matches!(number(&[*s0, *s1]), Some(..=60))
-        && (matches!(offset, [b'Z' | b'z']) || matches!(offset, [b'+' | b'-', zone @ ..] if is_clock(zone)))
+    if !is_clock(clock) || !matches!(number(&[*s0, *s1]), Some(..=60)) {
+        return None;
+    }
+    match rest {
+        [b'.', b'0'..=b'9', ..] => Some(&rest[1 + rest[1..].iter().take_while(|byte| byte.is_ascii_digit()).count()..]),
+        _ => Some(rest),
+    }
+}
+
+fn is_offset(text: &[u8]) -> bool {
+    matches!(text, [b'Z' | b'z']) || matches!(text, [b'+' | b'-', zone @ ..] if is_clock(zone))
+}
+
+fn is_loose_time(text: &[u8]) -> bool {
+    let after_minutes = || text.split_at_checked(5).filter(|(clock, _)| is_clock(clock)).map(|(_, rest)| rest);
+    match after_time(text).or_else(after_minutes) {
+        Some([]) => true,
+        Some(&[b'+' | b'-', h0, h1]) => is_clock(&[h0, h1, b':', b'0', b'0']),
+        Some(&[b'+' | b'-', h0, h1, m0, m1]) => is_clock(&[h0, h1, b':', m0, m1]),
+        offset => offset.is_some_and(is_offset),
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::StringFormat::{Date, DateTime, Uuid};
+    use super::StringFormat::{Date, DateTime, LooseDateTime, Uuid};
 
     #[test]
     fn accepts_only_its_format() {
@@ -92,6 +125,11 @@ mod tests {
                 DateTime,
                 "2026-01-31T09:30:00Z 2026-01-31t23:59:60.123456789012-08:00",
                 "2026-01-31 2026-01-31T09:30:00 2026-01-31T24:00:00Z 2026-01-31T09:30Z 2026-01-31T09:30:00.Z 2026-01-3é",
+            ),
+            (
+                LooseDateTime,
+                "2026-01-31T09:30:00 2026-01-31T09:30:00.1234567 2026-01-31T09:30Z 2026-01-31T09:30:00.000+0100",
+                "2026-01-31 2026-02-30T09:30:00 2026-01-31T24:00:00 2026-01-31T09:30:61 2026-01-31T09:30:00+1",
             ),
             (
                 Uuid,

@@ -1,13 +1,35 @@
 //! Helpers for messages.
 
+/// The longest word that is compared. The distance is quadratic in length, and a model chooses the word.
+const LONGEST: usize = 128;
+
+fn fold(text: &str) -> String {
+    text.to_lowercase().replace(['_', '-'], "")
+}
+
+/// Whether `word` is so like `meant` that it is no name of its own. Stricter than [`near`], which only suggests:
+/// `updated_by` is no typo for `updated_at`, nor `ipv6` for `ipv4`.
+pub fn is_typo(word: &str, meant: &str) -> bool {
+    if word.len().max(meant.len()) > LONGEST {
+        return false;
+    }
+    let cuts_a_word = meant.strip_prefix(word).is_some_and(|rest| rest.starts_with(char::is_lowercase));
+    let (word, meant) = (fold(word), fold(meant));
+    let letters = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
+    if word == meant {
+        true
+    } else if word.len() < 3 || letters(&word) == letters(&meant) {
+        false
+    } else {
+        cuts_a_word || strsim::osa_distance(&word, &meant) == 1
+    }
+}
+
 /// The candidates that `word` may be a misspelling of, nearest first.
 pub fn near<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
-    // The distance is quadratic in length, and a model chooses `word`.
-    const LONGEST: usize = 128;
     if word.len() > LONGEST {
         return Vec::new();
     }
-    let fold = |text: &str| text.to_lowercase().replace(['_', '-'], "");
     let word = fold(word);
     let mut close: Vec<(usize, &str)> = candidates
         .into_iter()
@@ -67,6 +89,18 @@ mod tests {
         assert_eq!(nearest("readOnly", names), Some("read_only"));
         assert_eq!(nearest("desc", names), Some("description"));
         assert_eq!(nearest("colour", names), None);
+    }
+
+    #[test]
+    fn a_typo_is_nearer_than_a_new_name() {
+        for (word, meant) in [("timeuot", "timeout"), ("timeOut", "time_out"), ("desc", "description"), ("ID", "id")] {
+            assert!(is_typo(word, meant), "{word}");
+        }
+        for (word, meant) in
+            [("updated_by", "updated_at"), ("ipv6", "ipv4"), ("ip", "id"), ("node_id", "node"), ("user", "user_id")]
+        {
+            assert!(!is_typo(word, meant), "{word}");
+        }
     }
 
     #[test]

@@ -10,6 +10,7 @@ use url::Url;
 use crate::action::{Call, Function};
 use crate::blocking::MOST_INLINE;
 use crate::codec::read::Mode;
+use crate::codec::source::Source;
 use crate::egress::incoming::Incoming;
 use crate::egress::{Deadline, Egress, Session};
 use crate::error::Error;
@@ -102,7 +103,7 @@ impl Dispatcher {
         arguments: &serde_json::Value,
         mode: Mode,
     ) -> Result<Output, Error> {
-        let prepared = Prepared::from_arguments(tool, arguments, mode).map_err(Error::from);
+        let prepared = Prepared::from_arguments(tool, Source::Serde(arguments), mode).map_err(Error::from);
         self.run(tool, prepared, Purpose::CHECKED).await?.into_output()
     }
 

@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use crate::codec::violation::InvalidInput;
 use crate::reply_error::{ReplyError, read_json};
 
-/// Why a call failed. No variant holds a key, and `Display` gives text that is fit for a model.
+/// Why a call failed. No variant holds a key.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub enum Error {
@@ -74,12 +74,20 @@ impl Error {
     }
 
     /// The body of the reply behind this error, if there is one and it is JSON of this type. An API's `errors.schema`
-    /// generates such a type.
+    /// generates such a type, and so does a description, whose `ErrorBody` has the variant for the reply's status.
     pub fn body<T: DeserializeOwned>(&self) -> Option<T> {
         match self {
             Self::Status(reply) => reply.body(),
-            Self::BadReply(reply) => read_json(reply.text()?),
+            Self::BadReply(reply) => read_json(reply.text()?, None),
             _ => None,
+        }
+    }
+
+    /// The words for a model, which has no other way to read a reply that could not be used.
+    pub(crate) fn for_model(&self) -> String {
+        match self {
+            Self::BadReply(reply) => reply.with_excerpt(),
+            _ => self.to_string(),
         }
     }
 
@@ -161,6 +169,8 @@ pub struct StatusError {
     pub message: Option<String>,
     /// What `Display` ends with.
     pub(crate) note: String,
+    /// The variant of the tool's `ErrorBody` for this status.
+    pub(crate) variant: Option<String>,
 }
 
 impl StatusError {
@@ -168,7 +178,7 @@ impl StatusError {
 
     /// The body, if it is JSON of this type.
     pub fn body<T: DeserializeOwned>(&self) -> Option<T> {
-        read_json(&self.body)
+        read_json(&self.body, self.variant.as_deref())
     }
 
     /// How many bytes are kept of a body with these headers. JSON is of no use unless it is whole.

@@ -39,8 +39,10 @@ mod workers;
 pub use client::{Client, ClientBuilder, ConfigError};
 pub use codec::blob::Blob;
 pub use codec::containers::Nullable;
+pub use codec::decimal::{Decimal, DecimalError};
 pub use codec::deep::Deep;
-pub use codec::formatted::{Date, DateTime, Uuid};
+pub use codec::formatted::{Date, DateTime, DecimalString, Uuid};
+pub use codec::rest::Rest;
 pub use codec::violation::{InvalidInput, Violation};
 pub use egress::{KeyRequest, StoreError, TokenId, TokenStore, retry_after};
 pub use error::{Error, StatusError, TransportError};
@@ -68,7 +70,7 @@ pub use workers::enable_workers;
 
 /// JSON that keeps key order and every digit, as results and tool definitions need.
 pub mod ordered {
-    pub use gx_core::json::{Decimal, Number, Object, ParseError, Text, Value, parse};
+    pub use gx_core::json::{Decimal, Mismatch, Number, Object, ParseError, Text, Value, parse};
 }
 
 /// For generated code, which is always of the same version as this crate. Anything here may change.
@@ -83,17 +85,18 @@ pub mod __private {
     pub use std::result::Result;
     pub use std::time::Duration;
 
-    pub use gx_core::json::Budget;
+    pub use gx_core::json::{Budget, Value as Ordered};
     pub use gx_core::packed::Unpacked;
     pub use serde::{Deserialize, Deserializer, Serialize, Serializer};
     pub use serde_json::Value;
 
     pub use crate::action::Bind;
     pub use crate::codec::convert::{from_json, read_checked, validate};
+    pub use crate::codec::debug::debug;
     pub use crate::codec::declared::{AsChoice, AsRecord, AsUnion, Listed, Texts};
     pub use crate::codec::deep::Deep;
     pub use crate::codec::derive::{
-        Given, Reading, clone, collect, collect_map, debug, deserialize, equal, serialize, with_defaults,
+        Given, Reading, clone, collect, collect_map, deserialize, equal, serialize, with_defaults,
     };
     pub use crate::codec::typed::{Blank, Object, Record, Typed, Union};
     pub use crate::function::{function, returning};
@@ -106,9 +109,9 @@ pub mod __private {
     pub use crate::tool_test::cargo_test;
     pub use crate::{
         __gx_choice as choice, __gx_derives as derives, __gx_input as input, __gx_newtype as newtype,
-        __gx_record as record, __gx_serde as serde, __gx_union as union, Api, Blob, Client, Date, DateTime, Endpoint,
-        Fingerprint, Format, HostRule, InvalidInput, Key, KeyUse, Method, Nullable, OAuth2, Piece, Policy, Registry,
-        Request, Tool, ToolInput, ToolTest, UrlSetting, Uuid,
+        __gx_record as record, __gx_serde as serde, __gx_union as union, Api, Blob, Client, Date, DateTime, Decimal,
+        DecimalString, Endpoint, Fingerprint, Format, HostRule, InvalidInput, Key, KeyUse, Method, Nullable, OAuth2,
+        Piece, Policy, Registry, Request, Rest, Tool, ToolInput, ToolTest, UrlSetting, Uuid,
     };
 
     /// A struct's table.

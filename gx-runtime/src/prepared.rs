@@ -5,6 +5,7 @@ use crate::blocking::off_thread;
 use crate::codec::check::check_record;
 use crate::codec::convert::read_arguments;
 use crate::codec::read::Mode;
+use crate::codec::source::Source;
 use crate::codec::violation::{InvalidInput, Path, Violations};
 use crate::error::Error;
 use crate::request::{Request, fill};
@@ -17,7 +18,7 @@ pub(crate) enum Prepared {
 }
 
 impl Prepared {
-    pub fn from_arguments(tool: &Tool, arguments: &serde_json::Value, mode: Mode) -> Result<Self, InvalidInput> {
+    pub fn from_arguments(tool: &Tool, arguments: Source<'_>, mode: Mode) -> Result<Self, InvalidInput> {
         let (mut input, mut violations) = ((tool.input)(), Violations::default());
         read_arguments(&mut *input, arguments, mode, &mut violations);
         Self::checked(tool, &*input, violations)
@@ -55,7 +56,7 @@ impl Prepared {
         let json = tool.policy.memory.and_then(|_| {
             let unwritable =
                 |error| violations.broken(&Path::Root, &|| format!("cannot be handed to the tool: {error}"));
-            serde_json::to_string(&input.view()).map_err(unwritable).ok()
+            input.view().to_value().map(|json| json.to_json()).map_err(unwritable).ok()
         });
         violations.into_result().map(|()| Self::Function(function, json))
     }

@@ -3,22 +3,37 @@
 use std::fmt;
 use std::ops::Deref;
 
+use gx_core::json::{self, AsVariant};
 use http::{HeaderMap, StatusCode};
 use serde::de::DeserializeOwned;
 
-/// Why a reply cannot be used. It reads as its message.
+/// Why a reply cannot be used. Its message gives the place and the cause, and quotes nothing, so it can be logged.
 ///
 /// The server has done what was asked, and its reply may be the only record of that. So the error holds the reply,
 /// with keys hidden, where that was read whole.
 #[derive(Clone)]
 pub struct ReplyError {
     message: String,
+    /// What the message goes on with for a model: the start of the reply or of the result.
+    excerpt: Option<Box<str>>,
     reply: Option<Box<(StatusCode, HeaderMap, String)>>,
 }
 
 impl ReplyError {
     pub(crate) fn holding(message: String, status: StatusCode, headers: HeaderMap, text: String) -> Self {
-        Self { message, reply: Some(Box::new((status, headers, text))) }
+        Self { message, excerpt: None, reply: Some(Box::new((status, headers, text))) }
+    }
+
+    pub(crate) fn showing(self, excerpt: Option<String>) -> Self {
+        Self { excerpt: excerpt.map(Into::into), ..self }
+    }
+
+    pub(crate) fn excerpt(&self) -> Option<&str> {
+        self.excerpt.as_deref()
+    }
+
+    pub(crate) fn with_excerpt(&self) -> String {
+        format!("{}{}", self.message, self.excerpt().unwrap_or_default())
     }
 
     /// The reply's status.
@@ -39,12 +54,13 @@ impl ReplyError {
     /// The reply had its keys hidden when it was stored.
     pub(crate) fn rewrite(&mut self, hide: &dyn Fn(&str) -> String) {
         self.message = hide(&self.message);
+        self.excerpt = self.excerpt().map(|excerpt| hide(excerpt).into());
     }
 }
 
 impl<T: Into<String>> From<T> for ReplyError {
     fn from(message: T) -> Self {
-        Self { message: message.into(), reply: None }
+        Self { message: message.into(), excerpt: None, reply: None }
     }
 }
 
@@ -62,7 +78,7 @@ impl fmt::Display for ReplyError {
     }
 }
 
-/// Without the body, which may be very long.
+/// Without the reply, which may hold secrets.
 impl fmt::Debug for ReplyError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Debug::fmt(&self.message, f)
@@ -71,6 +87,11 @@ impl fmt::Debug for ReplyError {
 
 impl std::error::Error for ReplyError {}
 
-pub(crate) fn read_json<T: DeserializeOwned>(text: &str) -> Option<T> {
-    T::deserialize(&gx_core::json::parse(text).ok()?).ok()
+/// A generated union is read as `variant`, if it has that.
+pub(crate) fn read_json<T: DeserializeOwned>(text: &str, variant: Option<&str>) -> Option<T> {
+    let value = json::parse(text).ok()?;
+    match variant {
+        Some(variant) => T::deserialize(AsVariant(&value, variant)).ok(),
+        None => T::deserialize(&value).ok(),
+    }
 }

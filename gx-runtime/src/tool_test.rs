@@ -4,6 +4,7 @@ use gx_core::text::{abridged, counted};
 
 use crate::client::Client;
 use crate::codec::read::Mode;
+use crate::codec::source::Source;
 use crate::error::Error;
 use crate::output::Output;
 use crate::prepared::Prepared;
@@ -51,7 +52,7 @@ impl ToolTest {
 
     fn wrong_request(&self, tool: &Tool) -> Option<(String, String)> {
         let expected = self.request?;
-        match Prepared::from_arguments(tool, &self.arguments(), Mode::Exact) {
+        match Prepared::from_arguments(tool, Source::Serde(&self.arguments()), Mode::Exact) {
             Ok(Prepared::Request(request)) => expected.difference(&request),
             Ok(Prepared::Function(..)) => Some(("a request".into(), "the tool is a function".into())),
             Err(invalid) => Some(("a request".into(), invalid.to_string())),

@@ -20,7 +20,9 @@ fn types() {
     check(&[
         (&input("type: string, format: »datetime"), "did you mean `date-time`?"),
         (&input("type: integer, format: »date"), "`uint64`"),
-        (&input("type: number, »format: uint64"), "strings and integers"),
+        (&input("type: number, format: »uint64"), "`decimal`"),
+        (&input("type: boolean, »format: uint64"), "strings and numbers"),
+        (&input("type: number, default: »9007199254740993"), "64-bit float"),
         (&input("type: string, format: date, default: »2026-02-30"), "a day of the calendar"),
         (&input("type: integer, format: uint64, default: »-1"), "from 0 to 18446744073709551615"),
         (&input("type: string, »values: [a]"), "did you mean `enum`?"),

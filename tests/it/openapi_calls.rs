@@ -181,7 +181,7 @@ async fn inputs_are_held_to_the_description() {
         ("shop-list-pets", json!({"x_key": "mine"}), "x_key"),
         ("shop-list-pets", json!({"x_version": "1"}), "x_version"),
         ("shop-list-pets", json!({"debug": true}), "debug"),
-        ("shop-create-pet", json!({"body": {"kind": "cat", "name": "a", "size": "small"}}), "size"),
+        ("shop-create-pet", json!({"body": {"kind": "cat", "nmae": "a"}}), "did you mean `name`"),
         ("legacy-post-notes", json!({"body": {"Text": "a", "token": "mine"}}), "token"),
     ] {
         let result = registry.execute(tool, arguments).await;

@@ -39,6 +39,11 @@ fn a_schema_becomes_the_plainest_type_that_holds_it() {
         ("{anyOf: [{type: string}, {type: string, enum: [a]}]}", "String"),
         ("{type: [integer, 'null'], format: uint64}", "Option<u64>"),
         ("{type: integer, oneOf: [{const: 1}, {const: 2}]}", "i64"),
+        ("{type: number, format: int64}", "i64"),
+        ("{type: number, format: decimal128}", "rt::Decimal"),
+        ("{type: string, format: decimal}", "rt::DecimalString"),
+        (r"{type: [integer, string], pattern: '^-?\d+$'}", "i64"),
+        (r"{type: [integer, string], pattern: '^\d{5}$'}", "RootIt"),
         ("{type: object}", "rt::Object"),
         ("{patternProperties: {'^a': @User}}", "rt::BTreeMap<String,User>"),
         ("{type: array, prefixItems: [{type: number}, {type: number}]}", "Vec<f64>"),
@@ -48,7 +53,7 @@ fn a_schema_becomes_the_plainest_type_that_holds_it() {
         ("{type: object, allOf: [@User], oneOf: [{required: [id]}, {required: [b]}]}", "User"),
     ] {
         let api = returning(&format!("Root: {{required: [it], properties: {{it: {schema}}}}}, {others}"), "");
-        assert_has(code(&api), &[&format!("pubstructRoot{{pubit:{expected},}}")]);
+        assert_has(code(&api), &[&format!("pubstructRoot{{pubit:{expected},pubrest:rt::Rest,}}")]);
     }
 }
 
@@ -70,7 +75,7 @@ fn members_that_extend_their_union_are_its_variants() {
         A: {allOf: [@Root, {properties: {a: {type: integer}}}]}, B: {allOf: [@Root, {properties: {b: {type: integer}}}]}";
     assert_has(
         code(&returning(schemas, "")),
-        &["pubenumRoot{A(A),B(B),", "pubstructA{pubkind:Option<String>,puba:Option<i64>,}"],
+        &["pubenumRoot{A(A),B(B),", "pubstructA{pubkind:Option<String>,puba:Option<i64>,pubrest:rt::Rest,}"],
     );
 }
 

@@ -72,7 +72,7 @@ async fn a_cursor_is_sent_as_it_came_and_in_its_inputs_type() {
     api.reply(Canned::json(json!({"data": [{"id": keyed}], "has_more": true})));
     api.reply(Canned::json(json!({"data": [{"id": 43}], "has_more": false})));
     let rows: Vec<Value> = client.rows(cursor::Input::builder().build()).try_collect().await.unwrap();
-    assert_eq!(rows, [json!({"id": 41}), json!({"id": "c-[QUERY_KEY]"}), json!({"id": 43})]);
+    assert_eq!(rows, [json!({"id": 41}), json!({"id": keyed}), json!({"id": 43})]);
     let sent: Vec<Value> =
         api.requests().iter().map(|request| serde_json::from_slice(&request.body).unwrap()).collect();
     assert_eq!(sent, [json!({}), json!({"after": "007"}), json!({"after": "41"}), json!({"after": keyed})]);

@@ -43,11 +43,12 @@ async fn a_reply_that_does_not_fit_names_the_row_and_the_field() {
     let items = json!({"items": [{"id": i64::MAX - 1, "name": "a"}, {"id": i64::MAX, "name": 5, "state": "merged"}]});
     let error = listed(Canned::json(&items)).await.unwrap_err();
     assert!(matches!(error, Error::BadReply(_)));
-    assert_has(&error, &["`result[1].name` must be a string, got 5"]);
+    assert_has(&error, &["`result[1].name` must be a string, got a number"]);
 
     let (api, client) = api().await;
     api.reply(Canned::json(items));
-    assert_eq!(tools::registry(client).execute("rows", json!({})).await.content, error.to_string());
+    let for_model = tools::registry(client).execute("rows", json!({})).await.content;
+    assert_has(for_model, &[&format!("{error}. The result is: "), r#""name":5"#]);
     assert_has(
         listed(Canned::json("{}")).await.unwrap_err(),
         &["response.pick", "sort_by() takes an array, but got null"],
@@ -82,12 +83,12 @@ async fn each_format_renders_each_kind_of_result() {
 }
 
 #[tokio::test]
-async fn what_should_be_json_and_is_not_is_shown() {
+async fn what_should_be_json_and_is_not_is_named() {
     assert_has(
         listed(Canned::text("<html>Sign in").header("content-type", "text/html")).await.unwrap_err(),
-        &["text/html", "Sign in"],
+        &["text/html", "line 1 column 1"],
     );
-    assert_has(fetched(Canned::json(r#"{"cut": "#)).await.unwrap_err(), &["application/json", r#"{"cut":"#]);
+    assert_has(fetched(Canned::json(r#"{"cut": "#)).await.unwrap_err(), &["application/json", "the text ends"]);
     assert_has(fetched(Canned::text("x").header("content-encoding", "br")).await.unwrap_err(), &["compressed"]);
 }
 
@@ -111,7 +112,7 @@ async fn response_error_fails_a_200() {
     );
     assert_eq!(client.call(send::Input::builder().build()).await.unwrap().text(), "problem: \"\"\nid: 1");
     api.reply(Canned::text("<html>Sign in"));
-    assert_has(client.call(send::Input::builder().build()).await.unwrap_err(), &["accepted", "Sign in"]);
+    assert_has(client.call(send::Input::builder().build()).await.unwrap_err(), &["accepted", "not the expected JSON"]);
 }
 
 #[test]

@@ -141,7 +141,7 @@ async fn a_result_that_does_not_fit_keeps_its_reply() {
     let body = json!({"items": [{"id": i64::MAX, "name": 5}], "receipt": "r-17"});
     api.reply(Canned::json(&body).status(201));
     let error = client.call(rows::Input::builder().build()).await.unwrap_err();
-    assert_has(&error, &["the server accepted the call (HTTP 201)", "result[0].name", &i64::MAX.to_string()]);
+    assert_has(&error, &["the server accepted the call (HTTP 201)", "result[0].name"]);
     assert_eq!(error.body::<serde_json::Value>(), Some(body));
 }
 

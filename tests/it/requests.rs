@@ -22,7 +22,7 @@ fn values_are_encoded_for_their_place() {
     );
     assert_eq!((request.method(), request.url()), (&Method::PUT, &*format!("https://api.example.com{path}?{query}")));
     assert_eq!((request.header("x-text"), request.header("X-Tags")), (Some("<a/b \"é\">"), Some("x y,z")));
-    assert_eq!(request.header("user-agent"), Some("gx/0.1.0"));
+    assert_eq!(request.header("user-agent"), Some("gx/0.2.0"));
     assert_eq!(
         body(&request),
         r#"{"text":"a/b \"é\"","inner":["\"a/b \"é\"\" {text} { brace } {userId}",{"n":1.1,"on":"NO"}],"tags":["x y","z"]}"#

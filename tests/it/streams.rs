@@ -22,7 +22,7 @@ async fn a_stream_gives_its_values_before_it_ends() {
     api.reply(labelled("text/event-stream", event).endless(Duration::from_millis(5)));
     let first: Vec<_> =
         within(60, client.stream(events::Input::builder().build()).take(3).try_collect()).await.unwrap();
-    assert_eq!((first.len(), first[2].id, first[2].note.as_deref()), (3, 1, Some("[QUERY_KEY]")));
+    assert_eq!((first.len(), first[2].id, first[2].note.as_deref()), (3, 1, Some(key("QUERY_KEY"))));
 }
 
 #[tokio::test]

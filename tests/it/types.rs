@@ -79,7 +79,10 @@ async fn a_result_takes_what_the_server_has_added() {
     let payment = json!({"kind": "voucher", "code": "x"});
     let reply = json!({"id": 1, "state": "lost", "payment": payment, "note": "past its bound", "new": true});
     let order = received(reply).await.unwrap();
-    assert_eq!((order.state, order.payment), (OrderState::Unlisted("lost".into()), Some(Payment::Unlisted(payment))));
+    assert_eq!(
+        (order.state, order.payment),
+        (OrderState::Unlisted("lost".into()), Some(Payment::Unlisted(payment.into())))
+    );
     assert_eq!(order.note.value().unwrap(), "past its bound");
     assert!(serde_json::from_value::<Order>(json!({"id": 1, "state": "open", "new": true})).is_ok());
     assert_has(received(json!({"state": "open"})).await.unwrap_err(), &["`result.id` is required"]);
@@ -184,7 +187,7 @@ async fn a_result_is_the_same_with_a_tree_and_without() {
 }
 
 #[tokio::test]
-async fn a_key_is_hidden_whether_or_not_the_type_keeps_its_field() {
+async fn a_key_is_hidden_in_the_value_and_whole_in_the_type() {
     let (api, client) = api().await;
     let input = order::Input { order: Order::builder().id(1).state(OrderState::Open).build() };
     for field in ["note", "state", "extra", "unknown"] {
@@ -194,7 +197,8 @@ async fn a_key_is_hidden_whether_or_not_the_type_keeps_its_field() {
         let output = client.call(input.clone()).await.unwrap();
         assert_eq!(output.hidden_keys(), ["HEADER_KEY"]);
         assert_eq!(output.value().get(field).and_then(|own| own.as_str()), Some("got [HEADER_KEY]"));
-        assert!(!format!("{:?}", output.data()).contains(key("HEADER_KEY")));
+        assert!(!format!("{output:?} {output}").contains(key("HEADER_KEY")));
+        assert_eq!(json!(output.data())[field], format!("got {}", key("HEADER_KEY")));
     }
 }
 

@@ -3,6 +3,7 @@
 mod chains;
 mod described;
 mod names;
+mod records;
 mod written;
 
 use std::path::Path;
@@ -35,6 +36,7 @@ pub fn source(folder: &Path, seed: u64, count: usize) -> io::Result<String> {
         fs::rename(trial.join(&name), folder.join(&name))?;
     }
     chains::described(&folder.join("chains"))?;
+    records::write(&mut rng, &folder.join("records"))?;
     chains::written(&folder.join("links"))?;
     let (source, report) = Folder::new(folder).source(None);
     Ok(source.unwrap_or_else(|| panic!("{report:#?}")))

@@ -40,6 +40,11 @@ pub mod ejected {
     include!(concat!(env!("OUT_DIR"), "/ejected.rs"));
 }
 
+/// APIs whose servers say more than their types do.
+pub mod lossless {
+    include!(concat!(env!("OUT_DIR"), "/lossless.rs"));
+}
+
 /// Tools with random inputs.
 pub mod random {
     include!(concat!(env!("OUT_DIR"), "/random.rs"));
@@ -65,4 +70,5 @@ pub mod random_apis {
 #[doc = include_str!("../../docs/performance.md")]
 #[doc = include_str!("../../docs/registry.md")]
 #[doc = include_str!("../../docs/security.md")]
+#[doc = include_str!("../../docs/values.md")]
 struct Manual;

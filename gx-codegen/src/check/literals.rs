@@ -1,6 +1,7 @@
 //! Placeholders inside a quoted literal, where a value that would end the literal is refused.
 
 use gx_core::rule::{Rule, Subject};
+use gx_core::string_format::StringFormat;
 use gx_core::template::Style;
 
 use crate::model::request::Placeholder;
@@ -31,12 +32,12 @@ fn excludes(types: &Types<'_>, id: TypeId, quote: char) -> bool {
     let is_free = |value: &Subject<'_>| !matches!(value, Subject::Text(text) if text.contains([quote, '\\']));
     match types[id].kind {
         Kind::String => types[id].rules().any(|rule| match rule {
-            Rule::Format(_) => true,
+            Rule::Format(format) => format != StringFormat::Decimal,
             Rule::OneOf(values) => values.iter().all(is_free),
-            Rule::Matches(pattern) => pattern.excludes(quote as u8) && pattern.excludes(b'\\'),
+            Rule::Matches(pattern) => pattern.excludes(&[quote as u8, b'\\']),
             _ => false,
         }),
-        Kind::Boolean | Kind::Integer | Kind::Unsigned | Kind::Number | Kind::Bytes => true,
+        Kind::Boolean | Kind::Integer | Kind::Unsigned | Kind::Number | Kind::Decimal | Kind::Bytes => true,
         _ => false,
     }
 }

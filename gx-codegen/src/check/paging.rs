@@ -14,7 +14,7 @@ pub(super) fn check<'a>(sink: &Sink<'_>, types: &Types<'a>, operation: &mut Oper
     let Some((paging, path)) = operation.paging.zip(operation.paging_input()) else { return };
     let (span, name) = (operation.spans.paging_input, path.join("."));
     let Some(field) = find(sink, types, operation, path) else { return };
-    let is_integer = |kind: &Kind<'_>| matches!(kind, Kind::Integer | Kind::Unsigned | Kind::Number);
+    let is_integer = |kind: &Kind<'_>| matches!(kind, Kind::Integer | Kind::Unsigned | Kind::Number | Kind::Decimal);
     if !matches!(paging.scheme, Scheme::Cursor(..)) && !is_integer(types.kind(field.ty)) {
         sink.error(
             span,

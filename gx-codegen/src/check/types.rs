@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use gx_core::json::Number;
 use gx_core::rule::{Rule, Subject};
+use gx_core::union::spelling;
 
 use crate::check::cycles::{self, Dependence, one_of_each_circle};
 use crate::check::nesting;
@@ -24,7 +25,7 @@ pub(crate) fn check<'a>(cx: &Context<'a>, types: &mut Types<'a>, checked: usize,
         let is_sound = check_order(&cx.sink, &types[id]).and_then(|()| read_choices(cx, types, id)).is_some();
         types[id].is_faulty |= !is_sound;
     }
-    ids.iter().for_each(|id| read_tags(&cx.sink, types, *id));
+    ids.iter().for_each(|id| read_tags(cx, types, *id));
 
     let mut defaulted = BTreeMap::new();
     for &id in &ids {
@@ -92,15 +93,15 @@ fn read_choices<'a>(cx: &Context<'a>, types: &mut Types<'a>, id: TypeId) -> Opti
 }
 
 /// A member is named by the `enum` values of its field `tag`.
-fn read_tags<'a>(sink: &Sink<'_>, types: &mut Types<'a>, id: TypeId) {
-    let Kind::Union { members, tag: Some(tag) } = &types[id].kind else { return };
+fn read_tags<'a>(cx: &Context<'a>, types: &mut Types<'a>, id: TypeId) {
+    let Kind::Union { members, tag: Some(tag), .. } = &types[id].kind else { return };
     let (tag, mut is_faulty) = (*tag, types[id].is_faulty);
     let mut tags_of = |member: &Member<'a>| {
         is_faulty |= types.is_faulty(member.ty);
-        let Kind::Record { fields, .. } = types.kind(member.ty) else { return None };
-        let field = fields.iter().find(|field| field.name == tag)?;
+        let field = types.field(member.ty, tag)?;
         is_faulty |= types.is_faulty(field.ty);
-        types[types.resolve(field.ty)].choices()
+        let values = types[types.resolve(field.ty)].allowed_values()?;
+        Some(values.iter().map(|value| cx.keep(&spelling(*value))).collect())
     };
     let members: Vec<Member<'a>> =
         members.iter().map(|member| Member { tags: tags_of(member).unwrap_or_default(), ..member.clone() }).collect();
@@ -109,9 +110,9 @@ fn read_tags<'a>(sink: &Sink<'_>, types: &mut Types<'a>, id: TypeId) {
         && members.iter().all(|member| member.tags.is_empty())
     {
         let help = format!("give each member a property like `{tag}: {{type: string, enum: [text]}}`, or remove `tag`");
-        sink.error(written.tag, format!("no member has a property `{tag}` with an `enum` of strings"), help);
+        cx.sink.error(written.tag, format!("no member has a property `{tag}` with an `enum`"), help);
     }
-    types[id].kind = Kind::Union { members, tag: Some(tag) };
+    types[id].kind = Kind::Union { members, tag: Some(tag), overlap: false };
 }
 
 /// `defaulted` gets, for the field's type, the types of the fields whose defaults its own relies on.

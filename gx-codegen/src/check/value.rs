@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT as BASE64;
-use gx_core::json::{Number, Value};
+use gx_core::json::{Decimal, Number, Value};
 use gx_core::rule::{self, Subject};
 use gx_core::text::{abridged, listed, nearest};
+use gx_core::union::{Fit, Likeness, Trials, Verdict, Writer, choose, tag_complaint};
 
 use crate::model::types::{Field, Kind, Member, Presence, TypeId, Types};
 use crate::model::written::{Written, WrittenKind, report_inexact};
@@ -20,8 +21,6 @@ struct BrokenRule {
     path: String,
     /// `None` for a number that JSON cannot hold.
     problem: Option<String>,
-    /// Whether the value is not of the type at all.
-    is_mismatch: bool,
 }
 
 /// Reads values by their declared types, so that `1.10` stays text where a string is declared.
@@ -63,7 +62,7 @@ impl<'r, 'a> Values<'r, 'a> {
     }
 
     fn fault(&mut self, span: Span, path: &str, problem: String) {
-        self.faults.push(BrokenRule { span, path: path.to_owned(), problem: Some(problem), is_mismatch: false });
+        self.faults.push(BrokenRule { span, path: path.to_owned(), problem: Some(problem) });
     }
 
     fn mismatch(&mut self, written: &Written<'a>, word: &str, path: &str) {
@@ -78,12 +77,7 @@ impl<'r, 'a> Values<'r, 'a> {
             Some(ty) => ty.complaint(given),
             None => format!("must be base64 text, or a map with `text` or `base64`, got {given}"),
         };
-        self.faults.push(BrokenRule {
-            span: written.span(),
-            path: path.to_owned(),
-            problem: Some(problem),
-            is_mismatch: true,
-        });
+        self.fault(written.span(), path, problem);
     }
 
     fn apply_rules(&mut self, written: &Written<'a>, id: TypeId, subject: Subject<'_>, path: &str) {
@@ -96,9 +90,7 @@ impl<'r, 'a> Values<'r, 'a> {
     }
 
     fn json(&mut self, written: &Written<'a>) -> Value {
-        written.json(&mut |span| {
-            self.faults.push(BrokenRule { span, path: String::new(), problem: None, is_mismatch: false })
-        })
+        written.json(&mut |span| self.faults.push(BrokenRule { span, path: String::new(), problem: None }))
     }
 
     /// `None` if the value is not of the type `id`, which has no name.
@@ -106,7 +98,10 @@ impl<'r, 'a> Values<'r, 'a> {
         let subject = match (&self.types[id].kind, &written.kind) {
             (Kind::String, _) if let Some(text) = written.text(self.sink) => Ok(Subject::Text(text)),
             (Kind::Boolean, WrittenKind::Bool(value)) => Ok(Subject::Bool(*value)),
-            (Kind::Number, WrittenKind::Number(Some(number))) => Ok(Subject::Number(*number)),
+            (Kind::Number, WrittenKind::Number(Some(number))) if number.to_float().is_none() => {
+                Err(rule::changed_by_float(number))
+            }
+            (Kind::Number | Kind::Decimal, WrittenKind::Number(Some(number))) => Ok(Subject::Number(*number)),
             (Kind::Integer, WrittenKind::Number(Some(number))) => {
                 rule::integer(*number).map(|integer| Subject::Number(Number::Int(integer)))
             }
@@ -144,7 +139,11 @@ impl<'r, 'a> Values<'r, 'a> {
             (Kind::Map(None), WrittenKind::Map(_)) => self.json(written),
             (Kind::Map(rest), WrittenKind::Map(_)) => self.record(written, &[], *rest, path),
             (Kind::Record { fields, rest }, WrittenKind::Map(_)) => self.record(written, fields, *rest, path),
-            (Kind::Union { members, tag }, _) => {
+            (Kind::Decimal, _) if let Some(decimal) = written.text(self.sink).and_then(Decimal::parse) => {
+                self.apply_rules(written, resolved, Subject::of_decimal(&decimal), path);
+                Value::Decimal(decimal)
+            }
+            (Kind::Union { members, tag, .. }, _) => {
                 let known = self.unions.get(&(written.value, resolved)).cloned();
                 let (value, faults) = known.unwrap_or_else(|| self.union(written, members, *tag, path));
                 self.unions.insert((written.value, resolved), (value.clone(), faults.clone()));
@@ -194,33 +193,31 @@ impl<'r, 'a> Values<'r, 'a> {
         }))
     }
 
-    /// The value as the member that its tag names reads it, or else the member that fits best.
+    /// The value as the member that a call would choose reads it.
     fn union(
         &mut self,
         written: &Written<'a>,
         members: &[Member<'a>],
-        tag: Option<&str>,
+        tag: Option<&'a str>,
         path: &str,
     ) -> (Value, Vec<BrokenRule>) {
-        let entries = if let WrittenKind::Map(entries) = &written.kind { &entries[..] } else { &[] };
-        let named = entries.iter().find(|(name, _)| Some(*name) == tag).and_then(|(_, value)| value.text(self.sink));
-        let is_named = |member: &Member<'a>| named.is_some_and(|named| member.tags.contains(&named));
-        let is_one_named = members.iter().filter(|member| is_named(member)).count() == 1;
-        let as_written = written.json(&mut |_| {});
-        let attempt = |member: &Member<'a>| {
-            let before = self.faults.len();
-            (self.value(written, member.ty, path), self.faults.split_off(before))
-        };
-        // A string takes any scalar as it was typed, but only if no member takes the scalar as it is.
-        let distance = |(value, faults): &(Value, Vec<BrokenRule>)| {
-            (faults.iter().any(|fault| fault.is_mismatch && fault.path == path), faults.len(), *value != as_written)
-        };
-        members
-            .iter()
-            .filter(|member| !is_one_named || is_named(member))
-            .map(attempt)
-            .min_by_key(distance)
-            .unwrap_or_default()
+        let given = tag.and_then(|tag| written.get(tag)).filter(|value| !value.is_null());
+        let given_text = given.map(|value| value.text(self.sink).unwrap_or("a list or a map"));
+        let before = self.faults.len();
+        let mut attempts = Attempts { values: self, written, members, tag, path, read: BTreeMap::new() };
+        match choose(&mut attempts, given_text, Writer::LooseCaller) {
+            Verdict::Named(position) | Verdict::Fits(position, _) | Verdict::Nearest(position) => {
+                attempts.read(position).clone()
+            }
+            Verdict::UnknownTag | Verdict::MissingTag => {
+                let quoted = given_text.map(|text| Subject::Text(text).to_string());
+                let complaint = tag_complaint(&attempts, quoted.as_deref());
+                let span = given.map_or(written.key, Written::span);
+                self.fault(span, &format!("{path}.{}", tag.unwrap_or_default()), complaint);
+                (self.json(written), self.faults.split_off(before))
+            }
+            Verdict::Unlisted => Default::default(),
+        }
     }
 
     fn bytes(&mut self, written: &Written<'a>, path: &str) -> Value {
@@ -246,4 +243,78 @@ impl<'r, 'a> Values<'r, 'a> {
         }));
         if let WrittenKind::Text(text) = written.kind { Value::string(text) } else { value }
     }
+}
+
+/// One value on trial in the members of one union.
+struct Attempts<'t, 'r, 'a> {
+    values: &'t mut Values<'r, 'a>,
+    written: &'t Written<'a>,
+    members: &'t [Member<'a>],
+    tag: Option<&'a str>,
+    path: &'t str,
+    /// What each member has made of the value.
+    read: BTreeMap<usize, (Value, Vec<BrokenRule>)>,
+}
+
+impl Attempts<'_, '_, '_> {
+    fn read(&mut self, position: usize) -> &(Value, Vec<BrokenRule>) {
+        let member = &self.members[position];
+        self.read.entry(position).or_insert_with(|| {
+            let before = self.values.faults.len();
+            let value = self.values.value(self.written, member.ty, self.path);
+            let mut faults = self.values.faults.split_off(before);
+            // The union's tag is no unknown key in a member that does not list it.
+            if let Some(tag) = self.tag.filter(|tag| self.values.types.field(member.ty, tag).is_none())
+                && !member.tags.is_empty()
+                && matches!(self.values.types.kind(member.ty), Kind::Record { .. })
+            {
+                faults.retain(|fault| fault.path != format!("{}.{tag}", self.path));
+            }
+            (value, faults)
+        })
+    }
+}
+
+impl Trials for Attempts<'_, '_, '_> {
+    fn count(&self) -> usize {
+        self.members.len()
+    }
+
+    fn tags(&self, position: usize) -> &[&str] {
+        &self.members[position].tags
+    }
+
+    /// In a file, the repair is that a string takes any scalar as it was typed.
+    fn fit(&mut self, position: usize, may_repair: bool) -> Fit {
+        let as_written = self.written.json(&mut |_| {});
+        let (value, faults) = self.read(position);
+        if faults.is_empty() && (may_repair || *value == as_written) { Fit::default() } else { Fit::FAILED }
+    }
+
+    fn likeness(&mut self, position: usize) -> Likeness {
+        let types = self.values.types;
+        let alternatives = types.alternatives(self.members[position].ty).into_iter();
+        alternatives.map(|id| likeness(types, id, self.written)).max().unwrap_or_default()
+    }
+}
+
+fn likeness(types: &Types<'_>, id: TypeId, written: &Written<'_>) -> Likeness {
+    let is_same_kind = matches!(
+        (&types[id].kind, &written.kind),
+        (Kind::Record { .. } | Kind::Map(_), WrittenKind::Map(_))
+            | (Kind::List(_), WrittenKind::List(_))
+            | (Kind::String | Kind::Bytes, WrittenKind::Text(_))
+            | (Kind::Integer | Kind::Unsigned | Kind::Number | Kind::Decimal, WrittenKind::Number(_))
+            | (Kind::Boolean, WrittenKind::Bool(_))
+    );
+    let mut likeness = Likeness { is_same_kind, ..Likeness::default() };
+    let WrittenKind::Map(entries) = &written.kind else { return likeness };
+    for (key, value) in entries {
+        let Some(field) = types.field(id, key) else { continue };
+        likeness.listed_keys += 1;
+        if let (Some(choices), WrittenKind::Text(text)) = (types[types.resolve(field.ty)].choices(), &value.kind) {
+            likeness.listed_values += usize::from(choices.contains(text));
+        }
+    }
+    likeness
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use gx_core::json::Value;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
@@ -18,11 +19,13 @@ pub(super) struct RustField<'f> {
     pub presence: &'f Presence,
     pub wrapper: Wrapper,
     pub pointer: Option<TokenStream>,
+    /// The value that the builder starts with, for a tag that has only one.
+    pub tag: Option<Value>,
 }
 
 impl RustField<'_> {
     fn is_required(&self) -> bool {
-        matches!(self.presence, Presence::Required | Presence::RequiredInRequests)
+        matches!(self.presence, Presence::Required | Presence::RequiredInRequests) && self.tag.is_none()
     }
 }
 
@@ -119,7 +122,7 @@ fn field_setters(
         Wrapper::Option if matches!(field.presence, Presence::Required) => {
             Some((" `None` is sent as `null`.", quote!(self.0.#own = #given;)))
         }
-        _ if field.is_required() => None,
+        _ if matches!(field.presence, Presence::Required | Presence::RequiredInRequests) => None,
         Wrapper::Nullable => Some((" `None` leaves it out.", quote!(self.0.#own = rt::Nullable::or_absent(#given);))),
         _ => Some((" `None` leaves it out.", quote!(self.0.#own = #given;))),
     };
@@ -151,7 +154,8 @@ fn parameter(scope: &Scope<'_, '_>, id: TypeId, bare: &TokenStream) -> (TokenStr
     let (layout, types) = (scope.layout, scope.layout.types);
     let converts = |id: TypeId| {
         let ty = &types[types.resolve(id)];
-        matches!(ty.kind, Kind::Bytes | Kind::Union { .. }) || matches!(ty.kind, Kind::String) && ty.choices().is_none()
+        matches!(ty.kind, Kind::Bytes | Kind::Decimal | Kind::Union { .. })
+            || matches!(ty.kind, Kind::String) && ty.choices().is_none()
     };
     let item = |items: Option<TypeId>| {
         let item = scope.of_items(items);

@@ -9,7 +9,7 @@ use quote::{format_ident, quote};
 use crate::emit::builder::{RustField, builder};
 use crate::emit::constant::Constant;
 use crate::emit::docs::docs;
-use crate::emit::layout::Wrapper;
+use crate::emit::layout::{Others, Wrapper};
 use crate::emit::names::{self, ident};
 use crate::emit::naming::{self, Named};
 use crate::emit::scope::Scope;
@@ -27,11 +27,11 @@ pub(super) fn declare(scope: &Scope<'_, '_>, Named { id, path, name }: &Named) -
         (None, _) => docs(&format!("The type of {path}.")),
     };
     let declaration = match &ty.kind {
-        Kind::Record { fields, rest } => record(scope, &name, Some(id), fields, *rest),
-        Kind::Union { members, tag } => union(scope, &name, id, members, *tag),
+        Kind::Record { fields, .. } => record(scope, &name, Some(id), fields),
+        Kind::Union { members, .. } => union(scope, &name, id, members),
         _ if let Some(values) = ty.choices() => choice(&name, &values, scope.layout.is_open(id)),
         _ if scope.layout.is_newtype(id) => {
-            let (inner, table) = (scope.spelled_out(id), table::of_newtype(scope.layout, id));
+            let (inner, table) = (scope.spelled_out(id), table::of_newtype(scope.layout, &name.to_string(), id));
             let index = scope.union_index();
             quote! {
                 pub struct #name(pub #inner);
@@ -51,20 +51,15 @@ fn reading(is_open: bool) -> TokenStream {
 }
 
 /// A struct. One with no id is a tool's `Input`.
-pub(super) fn record<'a>(
-    scope: &Scope<'_, 'a>,
-    name: &Ident,
-    id: Option<TypeId>,
-    fields: &[Field<'a>],
-    rest: Option<TypeId>,
-) -> TokenStream {
+pub(super) fn record<'a>(scope: &Scope<'_, 'a>, name: &Ident, id: Option<TypeId>, fields: &[Field<'a>]) -> TokenStream {
     let layout = scope.layout;
     let rust_names = names::snake_names(&fields.iter().map(|field| field.name).collect::<Vec<_>>());
     let rust_field = |(position, (field, name)): (usize, (_, String))| {
         let owner = id.map(|id| (id, position));
         let (presence, wrapper) = (layout.presence(owner, field), layout.wrapper(owner, field));
         let pointer = id.and_then(|id| layout.pointer(id, position));
-        RustField { name, docs: field_docs(scope, field), ty: field.ty, presence, wrapper, pointer }
+        let tag = id.filter(|id| layout.is_made(*id)).and_then(|id| layout.tags.filled(layout.types, id, field));
+        RustField { name, docs: field_docs(scope, field), ty: field.ty, presence, wrapper, pointer, tag }
     };
     let rust: Vec<RustField<'_>> = fields.iter().zip(rust_names).enumerate().map(rust_field).collect();
     let (mut declarations, mut rows) = (TokenStream::new(), Vec::with_capacity(fields.len()));
@@ -79,18 +74,16 @@ pub(super) fn record<'a>(
         let position = position.tokens();
         rows.push(quote!(#position #name));
     }
-    if let Some(values) = rest {
-        let mut own = String::from("rest");
-        while rust.iter().any(|field| field.name == own) {
-            own.push('_');
+    if let Some(ty) = rest_type(scope, id, fields.len()) {
+        let mut name = String::from("rest");
+        while rust.iter().any(|field| field.name == name) {
+            name.push('_');
         }
-        let (position, own, ty) = (fields.len().tokens(), ident(&own), scope.map_of(values));
-        let pointer = id.and_then(|id| layout.pointer(id, fields.len()));
-        let ty = if let Some(pointer) = pointer { quote!(#pointer<#ty>) } else { ty };
-        declarations.extend(quote!(#[doc = " All other keys."] pub #own: #ty,));
-        rows.push(quote!(#position #own));
+        let (position, name) = (fields.len().tokens(), ident(&name));
+        declarations.extend(quote!(#[doc = " All other keys."] pub #name: #ty,));
+        rows.push(quote!(#position #name));
     }
-    let (index, table) = (scope.record_index(), table::of_record(layout, &name.to_string(), fields, &rust, rest));
+    let (index, table) = (scope.record_index(), table::of_record(layout, &name.to_string(), id, fields, &rust));
     let reading = reading(id.is_some_and(|id| layout.is_open(id)));
     let builder = id.is_none_or(|id| layout.is_made(id)).then(|| {
         builder(scope, name, &if id.is_some() { format_ident!("{name}Builder") } else { ident("Builder") }, &rust)
@@ -99,6 +92,19 @@ pub(super) fn record<'a>(
         pub struct #name { #declarations }
         rt::record!(#name, #reading, #index, #table #(, #rows)*);
         #builder
+    }
+}
+
+/// The type of the field at `position` that holds all other keys, if the struct keeps those.
+fn rest_type(scope: &Scope<'_, '_>, id: Option<TypeId>, position: usize) -> Option<TokenStream> {
+    match scope.layout.others(id) {
+        Others::Dropped => None,
+        Others::Any | Others::Unlisted | Others::OnlyConditional => Some(quote!(rt::Rest)),
+        Others::Typed(values) => {
+            let map = scope.map_of(values);
+            let pointer = scope.layout.pointer(id?, position);
+            Some(if let Some(pointer) = pointer { quote!(#pointer<#map>) } else { map })
+        }
     }
 }
 
@@ -132,7 +138,7 @@ fn choice(name: &Ident, values: &[&str], is_open: bool) -> TokenStream {
     }
 }
 
-fn union(scope: &Scope<'_, '_>, name: &Ident, id: TypeId, members: &[Member<'_>], tag: Option<&str>) -> TokenStream {
+fn union(scope: &Scope<'_, '_>, name: &Ident, id: TypeId, members: &[Member<'_>]) -> TokenStream {
     let (layout, variants) = (scope.layout, naming::variants(scope.layout.types, members));
     let kept: Vec<(usize, Ident)> = (variants.iter().map(|variant| ident(variant)).enumerate())
         .filter(|(position, _)| !layout.is_circular_member(id, *position))
@@ -162,15 +168,15 @@ fn union(scope: &Scope<'_, '_>, name: &Ident, id: TypeId, members: &[Member<'_>]
         _ => {
             declarations.extend(quote!(
                 #[doc = " A value that fits none of the others."]
-                Unlisted(rt::Value)
+                Unlisted(rt::Ordered)
             ));
             let position = kept.len().tokens();
             rows.push(quote!(#position Unlisted));
             quote!(Unlisted)
         }
     };
-    let listed = kept.iter().map(|(position, _)| (members[*position].ty, &*members[*position].tags));
-    let (reading, table) = (reading(layout.is_open(id)), table::of_union(layout, tag, listed));
+    let listed = kept.iter().map(|(position, _)| (&*variants[*position], &members[*position]));
+    let (reading, table) = (reading(layout.is_open(id)), table::of_union(layout, id, listed));
     let index = scope.union_index();
     quote! {
         pub enum #name { #declarations }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use proc_macro2::TokenStream;
 use quote::quote;
 
+use crate::emit::tags::MemberTags;
 use crate::emit::{chains, graph};
 use crate::model::api::Api;
 use crate::model::types::{Field, Kind, Presence, TypeId, Types};
@@ -22,6 +23,9 @@ pub(super) struct Layout<'t, 'a> {
     pub is_imported: bool,
     /// The named types, by name, so that nothing depends on the order of a file.
     pub named: Vec<TypeId>,
+    pub tags: MemberTags<'a>,
+    /// The names of the fields of each record that a result holds.
+    result_shapes: HashSet<Vec<&'a str>>,
     in_input: Vec<bool>,
     in_result: Vec<bool>,
     in_named: Vec<bool>,
@@ -41,6 +45,16 @@ pub(super) enum Wrapper {
     Nullable,
 }
 
+/// What a struct does with the keys that it does not list. See [`gx_core::table::OtherKeys`].
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Others {
+    Dropped,
+    Typed(TypeId),
+    Any,
+    Unlisted,
+    OnlyConditional,
+}
+
 impl<'t, 'a> Layout<'t, 'a> {
     pub fn new(api: &'t Api<'a>) -> Self {
         let types = &api.types;
@@ -55,6 +69,8 @@ impl<'t, 'a> Layout<'t, 'a> {
         let mut layout = Self {
             types,
             is_imported: api.is_imported,
+            tags: MemberTags::new(types),
+            result_shapes: HashSet::new(),
             in_input: graph::reachable(&all, inputs.map(TypeId::index)),
             in_result: graph::reachable(&all, results.flatten().map(TypeId::index)),
             in_named: graph::reachable(&all, named.iter().map(|id| id.index())),
@@ -66,6 +82,8 @@ impl<'t, 'a> Layout<'t, 'a> {
             deep: HashSet::new(),
             named,
         };
+        let in_result = types.ids().filter(|id| layout.in_result[id.index()]);
+        layout.result_shapes = in_result.filter_map(|id| field_names(types, id)).collect();
         layout.break_alias_cycles();
         layout.drop_circular_members();
         layout.box_cycles();
@@ -165,6 +183,31 @@ impl<'t, 'a> Layout<'t, 'a> {
         self.in_result[id.index()] || self.in_named[id.index()]
     }
 
+    /// Whether the type is that of a value which is read and then sent, so that all of it must be kept.
+    pub fn is_written_back(&self, id: TypeId) -> bool {
+        let index = id.index();
+        self.in_named[index] && self.in_input[index] && self.in_result[index]
+    }
+
+    /// What the record `id` does with the keys that it does not list. A tool's `Input` has no id.
+    pub fn others(&self, id: Option<TypeId>) -> Others {
+        let Some(id) = id else { return Others::Dropped };
+        let ty = &self.types[id];
+        match ty.kind {
+            Kind::Record { rest: Some(values), .. } if matches!(self.types.kind(values), Kind::Any) => Others::Any,
+            Kind::Record { rest: Some(values), .. } => Others::Typed(values),
+            _ if ty.written.is_some() && !self.is_written_back(id) => Others::Dropped,
+            _ if self.is_held_by_result(ty.patches.unwrap_or(id)) => Others::Unlisted,
+            _ => Others::OnlyConditional,
+        }
+    }
+
+    /// A description may write one object out twice, for a result and for a request.
+    fn is_held_by_result(&self, id: TypeId) -> bool {
+        let is_copy = || field_names(self.types, id).is_some_and(|names| self.result_shapes.contains(&names));
+        self.in_result[id.index()] || self.types[id].name.is_none() && is_copy()
+    }
+
     pub fn is_in_input(&self, id: TypeId) -> bool {
         self.in_input[id.index()]
     }
@@ -225,4 +268,9 @@ impl<'t, 'a> Layout<'t, 'a> {
 fn edges(types: &Types<'_>, keep: impl Fn(&Kind<'_>) -> bool) -> Vec<Vec<usize>> {
     let targets = |id| types.children(id).into_iter().map(TypeId::index).collect();
     types.ids().map(|id| if keep(&types[id].kind) { targets(id) } else { Vec::new() }).collect()
+}
+
+fn field_names<'a>(types: &Types<'a>, id: TypeId) -> Option<Vec<&'a str>> {
+    let Kind::Record { fields, .. } = &types[id].kind else { return None };
+    Some(fields.iter().map(|field| field.name).collect())
 }

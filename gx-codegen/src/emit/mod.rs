@@ -19,6 +19,7 @@ mod request;
 mod schema;
 mod scope;
 mod table;
+mod tags;
 mod tests;
 mod tool;
 

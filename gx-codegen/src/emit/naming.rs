@@ -143,7 +143,7 @@ fn words_for(types: &Types<'_>, member: &Member<'_>) -> String {
         Kind::String if types[member.ty].choices().is_some() => "choice",
         Kind::String => "string",
         Kind::Integer | Kind::Unsigned => "integer",
-        Kind::Number => "number",
+        Kind::Number | Kind::Decimal => "number",
         Kind::Boolean => "boolean",
         Kind::Bytes => "bytes",
         Kind::List(_) => "list",

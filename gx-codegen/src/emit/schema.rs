@@ -6,14 +6,15 @@ use std::rc::Rc;
 
 use gx_core::json::{Text, Value, push_quoted};
 use gx_core::rule::{Rule, Subject};
+use gx_core::union::one_of;
 
-use crate::emit::layout::Layout;
+use crate::emit::layout::{Layout, Others};
 use crate::emit::scope::RustNames;
-use crate::model::types::{Field, Kind, Presence, TypeId};
+use crate::model::types::{Field, Kind, Member, Presence, TypeId};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Side {
-    /// Objects are closed.
+    /// An object is closed, unless it may be written back or a union gives it more keys.
     Arguments,
     /// It promises only what is checked: objects may have more fields, enums and unions more values, and what may be
     /// absent may be null, as `pick` makes it.
@@ -40,7 +41,7 @@ impl<'s, 'a> JsonSchemas<'s, 'a> {
     pub fn arguments(&self, inputs: &[Field<'a>]) -> String {
         let mut writer = self.writer(Side::Arguments);
         let mut keywords = vec![("type", word("object"))];
-        writer.record(None, inputs, None, &mut keywords);
+        writer.record(None, inputs, &mut keywords);
         self.with_definitions(keywords, writer)
     }
 
@@ -128,17 +129,18 @@ impl<'a> SchemaWriter<'_, 'a> {
             Kind::Bytes => Some(any_of(bytes(), nullable)),
             Kind::String => of_type("string"),
             Kind::Integer | Kind::Unsigned => of_type("integer"),
-            Kind::Number => of_type("number"),
+            Kind::Decimal if !is_result => Some(any_of(decimal(), nullable)),
+            Kind::Number | Kind::Decimal => of_type("number"),
             Kind::Boolean => of_type("boolean"),
             Kind::List(_) => of_type("array"),
             Kind::Map(_) | Kind::Record { .. } => of_type("object"),
-            Kind::Union { members, .. } => {
+            Kind::Union { members, tag, .. } => {
                 let kept = members
                     .iter()
                     .enumerate()
                     .filter(|(position, _)| !self.layout.is_circular_member(target, *position));
-                let kept: Vec<TypeId> = kept.map(|(_, member)| member.ty).collect();
-                let members = kept.into_iter().map(|member| Value::object(self.keywords(member, false)));
+                let kept: Vec<&Member<'a>> = kept.map(|(_, member)| member).collect();
+                let members = kept.into_iter().map(|member| self.member(member, *tag));
                 Some(any_of(members.chain(is_result.then(|| Value::Object(Default::default()))), nullable))
             }
         });
@@ -150,14 +152,30 @@ impl<'a> SchemaWriter<'_, 'a> {
         match &ty.kind {
             Kind::List(Some(items)) => keywords.push(("items", self.value(*items))),
             Kind::Map(Some(values)) => keywords.push(("additionalProperties", self.value(*values))),
-            Kind::Record { fields, rest } => self.record(Some(target), fields, *rest, &mut keywords),
+            Kind::Record { fields, .. } => self.record(Some(target), fields, &mut keywords),
             _ => {}
         }
         keywords
     }
 
+    /// Its description gives its tag, where its own fields do not show that.
+    fn member(&mut self, member: &Member<'a>, tag: Option<&str>) -> Value {
+        let types = self.layout.types;
+        let mut keywords = self.keywords(member.ty, false);
+        let shows_tag = |tag: &&str| {
+            let values = types.field(member.ty, tag).and_then(|field| types[types.resolve(field.ty)].allowed_values());
+            values.is_some_and(|values| values.len() == member.tags.len())
+        };
+        if let Some(tag) = tag.filter(|tag| self.side == Side::Arguments && !member.tags.is_empty() && !shows_tag(tag))
+        {
+            let words = types[member.ty].description.map(|text| format!(" {text}")).unwrap_or_default();
+            keywords.push(("description", format!("Its `{tag}` is {}.{words}", one_of(&member.tags)).into()));
+        }
+        Value::object(keywords)
+    }
+
     /// One with no id is a tool's `Input`.
-    fn record(&mut self, id: Option<TypeId>, fields: &[Field<'a>], rest: Option<TypeId>, keywords: &mut Keywords) {
+    fn record(&mut self, id: Option<TypeId>, fields: &[Field<'a>], keywords: &mut Keywords) {
         let (layout, side) = (self.layout, self.side);
         let is_required = |&(position, field): &(usize, &Field<'a>)| match (side, &field.presence) {
             _ if layout.is_circular_field(id.map(|id| (id, position))) => false,
@@ -177,7 +195,15 @@ impl<'a> SchemaWriter<'_, 'a> {
         let required = fields.iter().enumerate().filter(is_required);
         let required: Vec<Value> = required.map(|(_, field)| Value::string(field.name)).collect();
         keywords.extend((!required.is_empty()).then(|| ("required", required.into_iter().collect())));
-        let others = rest.map(|rest| self.value(rest)).or((side == Side::Arguments).then_some(Value::Bool(false)));
+        let has_further_keys =
+            |id: TypeId| layout.tags.has_further_keys(id) || !layout.types[id].conditional_keys.is_empty();
+        let others = match (layout.others(id), side) {
+            (Others::Typed(values), _) => Some(self.value(values)),
+            (Others::Any, _) | (Others::Unlisted, Side::Arguments) => Some(Value::Object(Default::default())),
+            (_, Side::Result) => None,
+            (Others::OnlyConditional, _) if id.is_some_and(has_further_keys) => Some(Value::Object(Default::default())),
+            (Others::OnlyConditional | Others::Dropped, _) => Some(Value::Bool(false)),
+        };
         keywords.extend(others.map(|others| ("additionalProperties", others)));
     }
 }
@@ -188,6 +214,11 @@ fn word(word: &'static str) -> Value {
 
 fn any_of(members: impl IntoIterator<Item = Value>, nullable: bool) -> (&'static str, Value) {
     ("anyOf", members.into_iter().chain(nullable.then(|| Value::object([("type", word("null"))]))).collect())
+}
+
+fn decimal() -> [Value; 2] {
+    let text = [("type", word("string")), ("description", word("The number in quotes, which keeps every digit"))];
+    [Value::object([("type", word("number"))]), Value::object(text)]
 }
 
 fn bytes() -> [Value; 2] {
@@ -219,7 +250,7 @@ fn keyword(rule: Rule<'_>, is_result: bool, nullable: bool) -> Option<(&'static 
         Rule::Matches(pattern) => ("pattern", Value::string(pattern.source())),
         Rule::Format(format) => ("format", word(format.name())),
         Rule::OneOf(values) => ("enum", values.iter().map(json).chain(nullable.then_some(Value::Null)).collect()),
-        Rule::Each(_) => return None,
+        Rule::Each(_) | Rule::MayBeQuoted => return None,
     })
 }
 

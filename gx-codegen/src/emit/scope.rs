@@ -70,7 +70,8 @@ impl<'s, 'a> Scope<'s, 'a> {
         match self.layout.types[id].kind {
             Kind::Named(target) => self.bare(target),
             Kind::String => match self.format(id) {
-                Some(StringFormat::DateTime) => quote!(rt::DateTime),
+                Some(StringFormat::DateTime | StringFormat::LooseDateTime) => quote!(rt::DateTime),
+                Some(StringFormat::Decimal) => quote!(rt::DecimalString),
                 Some(StringFormat::Date) => quote!(rt::Date),
                 Some(StringFormat::Uuid) => quote!(rt::Uuid),
                 None => quote!(String),
@@ -78,6 +79,7 @@ impl<'s, 'a> Scope<'s, 'a> {
             Kind::Integer => quote!(i64),
             Kind::Unsigned => quote!(u64),
             Kind::Number => quote!(f64),
+            Kind::Decimal => quote!(rt::Decimal),
             Kind::Boolean => quote!(bool),
             Kind::Bytes => quote!(rt::Blob),
             Kind::List(items) => {

@@ -3,21 +3,24 @@
 use bumpalo::Bump;
 use gx_core::packed::pack;
 use gx_core::rule::Rule;
-use gx_core::table::{self, Rules};
+use gx_core::string_format::StringFormat;
+use gx_core::table::{self, OtherKeys, Rules};
 
 use crate::emit::builder::RustField;
-use crate::emit::layout::Layout;
-use crate::model::types::{Field, Kind, Presence, TypeId};
+use crate::emit::layout::{Layout, Others};
+use crate::emit::tags;
+use crate::model::types::{Field, Kind, Member, Presence, TypeId};
 
+/// One with no id is a tool's `Input`.
 pub(super) fn of_record(
     layout: &Layout<'_, '_>,
     name: &str,
+    id: Option<TypeId>,
     fields: &[Field<'_>],
     rust: &[RustField<'_>],
-    rest: Option<TypeId>,
 ) -> String {
     let arena = Bump::new();
-    let fields = fields.iter().zip(rust).map(|(field, own)| {
+    let listed = fields.iter().zip(rust).map(|(field, own)| {
         let presence = match own.presence {
             Presence::Required => table::Presence::Required,
             Presence::Optional => table::Presence::Optional,
@@ -25,25 +28,48 @@ pub(super) fn of_record(
             Presence::RequiredInRequests => table::Presence::WriteOnly,
             Presence::Default(default) => table::Presence::Or(default),
         };
-        table::Field(field.name, presence, rules(layout, own.ty, &arena))
+        table::Field { name: field.name, presence, rules: rules(layout, own.ty, &arena) }
     });
-    pack(&table::Fields(name, &Vec::from_iter(fields), rest.map(|values| rules(layout, values, &arena))))
+    let mut types: Vec<TypeId> = fields.iter().map(|field| field.ty).collect();
+    let others = match layout.others(id) {
+        Others::Dropped => OtherKeys::Dropped,
+        Others::Typed(values) => {
+            types.push(values);
+            OtherKeys::Typed(rules(layout, values, &arena))
+        }
+        Others::Any => OtherKeys::Any,
+        Others::Unlisted => OtherKeys::Unlisted,
+        Others::OnlyConditional => OtherKeys::Only(id.map_or(&[], |id| &layout.types[id].conditional_keys)),
+    };
+    let secrets: Vec<usize> = (0..types.len()).filter(|position| layout.types.is_secret(types[*position])).collect();
+    let tags: Vec<_> =
+        rust.iter().enumerate().filter_map(|(position, own)| Some((position, own.tag.clone()?))).collect();
+    pack(&table::Fields { name, listed: &Vec::from_iter(listed), others, secrets: &secrets, tags: &tags })
 }
 
-/// Each member is its type, and the values of `tag` that name it.
+/// Each of `members` comes with the name of its variant.
 pub(super) fn of_union<'m>(
     layout: &Layout<'_, '_>,
-    tag: Option<&str>,
-    members: impl Iterator<Item = (TypeId, &'m [&'m str])>,
+    id: TypeId,
+    members: impl Iterator<Item = (&'m str, &'m Member<'m>)>,
 ) -> String {
     let arena = Bump::new();
-    let members = members.map(|(ty, tags)| table::Member(tags, rules(layout, ty, &arena)));
-    pack(&table::Members(tag, &Vec::from_iter(members)))
+    let (tag, overlap) =
+        if let Kind::Union { tag, overlap, .. } = layout.types[id].kind { (tag, overlap) } else { (None, false) };
+    let listed = members.map(|(variant, member)| table::Member {
+        variant,
+        tags: &member.tags,
+        implies_tag: tag.is_some_and(|tag| tags::is_implied(layout.types, member, tag)),
+        rules: rules(layout, member.ty, &arena),
+    });
+    pack(&table::Members { tag, listed: &Vec::from_iter(listed), overlap })
 }
 
 /// For a list or a map that holds itself.
-pub(super) fn of_newtype(layout: &Layout<'_, '_>, id: TypeId) -> String {
-    pack(&table::Members(None, &[table::Member(&[], own_rules(layout, id, &Bump::new()))]))
+pub(super) fn of_newtype(layout: &Layout<'_, '_>, name: &str, id: TypeId) -> String {
+    let arena = Bump::new();
+    let member = table::Member { variant: name, tags: &[], implies_tag: false, rules: own_rules(layout, id, &arena) };
+    pack(&table::Members { tag: None, listed: &[member], overlap: false })
 }
 
 /// The rules that the Rust type does not keep itself, or have in a table of its own.
@@ -52,10 +78,15 @@ fn rules<'r>(layout: &Layout<'r, '_>, id: TypeId, arena: &'r Bump) -> Rules<'r> 
     if layout.is_newtype(id) || layout.types[id].choices().is_some() { &[] } else { own_rules(layout, id, arena) }
 }
 
-/// A result needs only those that tell a union's members apart.
+/// A result needs only those that tell a union's members apart, or that widen the type.
 fn own_rules<'r>(layout: &Layout<'r, '_>, id: TypeId, arena: &'r Bump) -> Rules<'r> {
-    let (ty, is_checked) = (&layout.types[id], layout.is_in_input(id));
-    let mut own: Vec<Rule<'r>> = ty.rules().filter(|rule| is_checked || matches!(rule, Rule::OneOf(_))).collect();
+    let ty = &layout.types[id];
+    let is_needed = |rule: &Rule<'_>| layout.is_in_input(id) || matches!(rule, Rule::OneOf(_) | Rule::MayBeQuoted);
+    let as_it_is_read = |rule| match rule {
+        Rule::Format(StringFormat::DateTime) if layout.is_written_back(id) => Rule::Format(StringFormat::LooseDateTime),
+        other => other,
+    };
+    let mut own: Vec<Rule<'r>> = ty.rules().filter(is_needed).map(as_it_is_read).collect();
     if let Kind::List(Some(inner)) | Kind::Map(Some(inner)) = ty.kind
         && let each @ [_, ..] = rules(layout, inner, arena)
     {

@@ -5,7 +5,7 @@ use gx_core::Format;
 use gx_core::packed::pack;
 use gx_core::paging::{Paging, Scheme};
 use gx_core::pick::{Expr, Need};
-use gx_core::plan::Plan;
+use gx_core::plan::{ByStatus, Plan, StatusVariants};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -14,12 +14,12 @@ use crate::emit::declare::{declare, record};
 use crate::emit::docs::docs;
 use crate::emit::item::Item;
 use crate::emit::names::{self, ident};
-use crate::emit::naming::Named;
+use crate::emit::naming::{Named, variants};
 use crate::emit::request::template;
 use crate::emit::schema::JsonSchemas;
 use crate::emit::scope::Scope;
 use crate::emit::tests::test_functions;
-use crate::model::api::{Action, Operation};
+use crate::model::api::{Action, Operation, StatusMembers};
 use crate::model::types::{Kind, TypeId, Types};
 
 /// What a tool's module takes from those around it.
@@ -45,7 +45,7 @@ pub(super) fn module<'a>(
     around: &Surroundings<'_, 'a>,
 ) -> Item {
     let types = scope.layout.types;
-    let input = record(scope, &ident("Input"), None, &tool.inputs, None);
+    let input = record(scope, &ident("Input"), None, &tool.inputs);
     let declarations: TokenStream = named.iter().map(|named| declare(scope, named)).collect();
     let row = row(tool, types).map(|id| scope.of_items(id));
     let aliases = [
@@ -145,7 +145,12 @@ fn plan<'a>(tool: &Operation<'a>, types: &Types<'a>, arena: &'a Bump) -> String 
     };
     let is_by_link =
         |paging: Paging<'_>| matches!(paging.scheme, Scheme::Link) && paging.items.or(paging.more).is_none();
+    let by_status = ByStatus {
+        result: status_variants(types, output.schema, output.by_status, arena),
+        error: status_variants(types, tool.errors.schema, tool.errors.by_status, arena),
+    };
     let needs_tree = response.error.is_some()
+        || !by_status.result.is_empty()
         || !response.pick.is_none_or(|pick| pick.only_names_fields())
         || !tool.paging.is_none_or(is_by_link);
     pack(&Plan {
@@ -158,7 +163,24 @@ fn plan<'a>(tool: &Operation<'a>, types: &Types<'a>, arena: &'a Bump) -> String 
         error: response.error.as_ref(),
         error_message: tool.errors.message.as_ref(),
         paging: tool.paging.as_ref(),
+        by_status,
     })
+}
+
+/// The name of each status's variant in the union `id`.
+fn status_variants<'a>(
+    types: &Types<'a>,
+    id: Option<TypeId>,
+    by_status: StatusMembers<'a>,
+    arena: &'a Bump,
+) -> StatusVariants<'a> {
+    let Some(Kind::Union { members, .. }) = id.filter(|_| !by_status.is_empty()).map(|id| types.kind(id)) else {
+        return &[];
+    };
+    let names = variants(types, members);
+    arena.alloc_slice_fill_iter(
+        by_status.iter().map(|(status, position)| (*status, &*arena.alloc_str(&names[*position]))),
+    )
 }
 
 fn constant<'a>(tool: &Operation<'a>, types: &Types<'a>, around: &Surroundings<'_, 'a>) -> TokenStream {

@@ -95,12 +95,17 @@ pub(crate) struct Output<'a> {
     pub schema: Option<TypeId>,
     /// The type of one row of `client.rows` or `client.stream`, where `schema` does not show it.
     pub row: Option<TypeId>,
+    pub by_status: StatusMembers<'a>,
 }
+
+/// Where a type is the union of several replies: each status, and the position of its member.
+pub(crate) type StatusMembers<'a> = &'a [(&'a str, usize)];
 
 /// How a failed reply is read.
 #[derive(Default, Clone, Copy)]
 pub(crate) struct Errors<'a> {
     pub schema: Option<TypeId>,
+    pub by_status: StatusMembers<'a>,
     pub message: Option<Expr<'a>>,
 }
 

@@ -43,6 +43,14 @@ pub(crate) struct Type<'a> {
     pub written: Option<Box<WrittenType<'a>>>,
     /// Whether a mistake in it has been reported, so that nothing is held to it. No such type reaches the emitter.
     pub is_faulty: bool,
+    /// Whether it is a password or `writeOnly`, so that `Debug` hides it.
+    pub is_secret: bool,
+    /// Of a subtype: each field that tells it from its kin, and its value there.
+    pub own_tags: Vec<(&'a str, &'a str)>,
+    /// Of a record: the keys that it has only under some condition, as with `then`.
+    pub conditional_keys: Vec<&'a str>,
+    /// The type that this one is a merge patch for.
+    pub patches: Option<TypeId>,
 }
 
 /// Where the parts of a type stand in its file.
@@ -67,6 +75,8 @@ pub(crate) enum Kind<'a> {
     /// `format: uint64`
     Unsigned,
     Number,
+    /// A number of `format: decimal`.
+    Decimal,
     /// With an `enum` among its bounds, it becomes a Rust enum.
     String,
     /// Without a type, the items are any JSON.
@@ -81,6 +91,8 @@ pub(crate) enum Kind<'a> {
     Union {
         members: Vec<Member<'a>>,
         tag: Option<&'a str>,
+        /// Whether a value may have the fields of several members, as under `anyOf`.
+        overlap: bool,
     },
     /// A use of the named type with this id. It has no bounds of its own.
     Named(TypeId),
@@ -115,7 +127,7 @@ pub(crate) enum Presence {
 #[derive(Clone)]
 pub(crate) struct Member<'a> {
     pub ty: TypeId,
-    /// The values of the union's tag that name this member.
+    /// The values of the union's tag that name this member. A number or a boolean is spelt as in JSON.
     pub tags: Vec<&'a str>,
     /// Words for its variant's name, such as a `title`. Without them it is named after its type or its tag.
     pub label: Option<&'a str>,
@@ -129,7 +141,7 @@ impl Kind<'_> {
             Self::Bytes => "bytes",
             Self::Boolean => "boolean",
             Self::Integer | Self::Unsigned => "integer",
-            Self::Number => "number",
+            Self::Number | Self::Decimal => "number",
             Self::String => "string",
             Self::List(_) => "array",
             Self::Map(_) | Self::Record { .. } => "object",
@@ -141,8 +153,21 @@ impl Kind<'_> {
 impl<'a> Type<'a> {
     /// A type of this kind, with no name and no rules.
     pub fn new(kind: Kind<'a>, span: Span) -> Self {
-        let (name, description, bounds, pattern, written) = Default::default();
-        Self { name, description, kind, nullable: false, bounds, pattern, span, written, is_faulty: false }
+        Self {
+            name: None,
+            description: None,
+            kind,
+            nullable: false,
+            bounds: Vec::new(),
+            pattern: None,
+            span,
+            written: None,
+            is_faulty: false,
+            is_secret: false,
+            own_tags: Vec::new(),
+            conditional_keys: Vec::new(),
+            patches: None,
+        }
     }
 
     /// The rules on the value itself, without those on its items.
@@ -150,13 +175,18 @@ impl<'a> Type<'a> {
         self.bounds.iter().copied().chain(self.pattern.as_deref().map(Rule::Matches))
     }
 
+    /// The values of its `enum`.
+    pub fn allowed_values(&self) -> Option<&'a [Subject<'a>]> {
+        self.bounds.iter().find_map(|rule| if let Rule::OneOf(values) = *rule { Some(values) } else { None })
+    }
+
     /// The values of a string `enum`.
     pub fn choices(&self) -> Option<Vec<&'a str>> {
+        if !matches!(self.kind, Kind::String) {
+            return None;
+        }
         let text = |value: &Subject<'a>| if let Subject::Text(text) = *value { Some(text) } else { None };
-        let bounds = matches!(self.kind, Kind::String).then_some(&self.bounds)?;
-        bounds
-            .iter()
-            .find_map(|rule| if let Rule::OneOf(values) = *rule { values.iter().map(text).collect() } else { None })
+        self.allowed_values()?.iter().map(text).collect()
     }
 }
 
@@ -227,6 +257,28 @@ impl<'a> Types<'a> {
     pub fn takes_null(&self, id: TypeId) -> bool {
         let takes = |id: TypeId| self.is_nullable(id) || matches!(self.kind(id), Kind::Any);
         takes(id) || matches!(self.kind(id), Kind::Union { members, .. } if members.iter().any(|own| takes(own.ty)))
+    }
+
+    /// Whether `Debug` hides a value of the type: a secret, or a list, a map or a union that can be one.
+    pub fn is_secret(&self, id: TypeId) -> bool {
+        let (mut pending, mut seen) = (Vec::new(), BTreeSet::new());
+        let mut next = Some(id);
+        while let Some(id) = next {
+            if self[id].is_secret {
+                return true;
+            }
+            if !matches!(self[id].kind, Kind::Record { .. }) {
+                pending.extend(self.children(id).into_iter().filter(|child| seen.insert(*child)));
+            }
+            next = pending.pop();
+        }
+        false
+    }
+
+    /// The field `name` of the record that `id` stands for.
+    pub fn field(&self, id: TypeId, name: &str) -> Option<&Field<'a>> {
+        let Kind::Record { fields, .. } = self.kind(id) else { return None };
+        fields.iter().find(|field| field.name == name)
     }
 
     pub fn is_faulty(&self, id: TypeId) -> bool {

@@ -36,6 +36,12 @@ impl<'a> Written<'a> {
         matches!(self.kind, WrittenKind::Null)
     }
 
+    /// The value under `key`, if this is a map that has one.
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        let WrittenKind::Map(entries) = &self.kind else { return None };
+        entries.iter().find(|(name, _)| *name == key).map(|(_, value)| value)
+    }
+
     /// A scalar as it was typed.
     pub fn text(&self, sink: &Sink<'a>) -> Option<&'a str> {
         match self.kind {

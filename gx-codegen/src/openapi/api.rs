@@ -61,7 +61,7 @@ impl<'s, 'a> Described<'s, 'a> {
         std::mem::swap(types, &mut self.schemas.types);
         let built = build(self);
         if self.schemas.built > before {
-            self.schemas.cut_circles();
+            self.schemas.finish();
         }
         std::mem::swap(types, &mut self.schemas.types);
         built

@@ -160,6 +160,9 @@ fn content<'a>(
     let content_type = (!is_wildcard).then_some(media_type);
     let ty = match (media, kind) {
         (_, Kind::Bytes) => return Ok((stated, content_type, whole)),
+        (Media::Json, _) if essence(media_type).to_ascii_lowercase().ends_with("merge-patch+json") => {
+            return Ok((schemas.merge_patch(stated), content_type, whole));
+        }
         (Media::Json, _) => return Ok((stated, content_type.or(Some(JSON)), whole)),
         (
             Media::Form | Media::Multipart,
@@ -175,7 +178,7 @@ fn content<'a>(
             Type { description, ..Type::new(Kind::List(Some(schemas.types.add(stated))), span) }
         }
         (Media::Text | Media::Xml | Media::Form | Media::Events, Kind::String) => stated,
-        (Media::Text, Kind::Boolean | Kind::Integer | Kind::Unsigned | Kind::Number) => stated,
+        (Media::Text, Kind::Boolean | Kind::Integer | Kind::Unsigned | Kind::Number | Kind::Decimal) => stated,
         // gx writes no XML or CSV from fields, so the caller gives the text.
         (Media::Text | Media::Xml | Media::Form | Media::Events, _) => plain(Kind::String),
         (_, Kind::String) if is_wildcard => return Ok((stated, Some("text/plain"), whole)),

@@ -149,7 +149,10 @@ pub(super) fn form_style(node: &JsonNode<'_>, is_swagger: bool) -> Style<'static
 /// Whether a value of this type is one word, whatever its style.
 pub(super) fn is_scalar(field: &Field<'_>, schemas: &Schemas<'_, '_>) -> bool {
     let kind = &schemas.types[schemas.types.resolve(field.ty)].kind;
-    matches!(kind, Kind::String | Kind::Bytes | Kind::Boolean | Kind::Integer | Kind::Unsigned | Kind::Number)
+    matches!(
+        kind,
+        Kind::String | Kind::Bytes | Kind::Boolean | Kind::Integer | Kind::Unsigned | Kind::Number | Kind::Decimal
+    )
 }
 
 /// Fills the path, query and headers of `request` from `inputs`.

@@ -2,6 +2,7 @@
 
 use gx_core::media::Media;
 
+use crate::model::api::StatusMembers;
 use crate::model::types::{Kind, Type, TypeId};
 use crate::openapi::body::{Offer, offers, rank};
 use crate::openapi::description::{Description, Endpoint};
@@ -14,6 +15,8 @@ pub(super) struct Replies<'a> {
     /// The type of one value of a stream.
     pub row: Option<TypeId>,
     pub error: Option<TypeId>,
+    pub result_by_status: StatusMembers<'a>,
+    pub error_by_status: StatusMembers<'a>,
     pub accept: Option<&'a str>,
 }
 
@@ -42,7 +45,7 @@ pub(super) fn read<'a>(
         let offers = match description.files.follow(reply) {
             Ok(own) => offers(description, endpoint, own, "produces"),
             Err(fault) => {
-                results.push(schemas.broken(fault));
+                results.push((reply.key, schemas.broken(fault)));
                 continue;
             }
         };
@@ -55,20 +58,22 @@ pub(super) fn read<'a>(
         if has_result {
             let ty = result(chosen, schemas);
             is_json &= !matches!(schemas.kind_of(&ty), Kind::Bytes);
-            results.push(ty);
+            results.push((reply.key, ty));
             let stream =
                 offers.iter().find(|offer| matches!(Media::of(offer.media_type), Media::Events | Media::Lines));
-            rows.extend(stream.filter(|own| own.media_type != chosen.media_type).and_then(|own| row(*own, schemas)));
+            let row = stream.filter(|own| own.media_type != chosen.media_type).and_then(|own| row(*own, schemas));
+            rows.extend(row.map(|row| (reply.key, row)));
         }
         accepted.extend(offers.iter().map(|own| own.media_type).filter(|own| !is_json || *own == chosen.media_type));
     }
-    for reply in failures.into_iter().filter(|_| has_error).filter_map(|reply| description.files.follow(reply).ok()) {
-        let chosen = best(&offers(description, endpoint, reply, "produces"));
+    for reply in failures.into_iter().filter(|_| has_error) {
+        let Ok(own) = description.files.follow(reply) else { continue };
         let is_json =
             |offer: &Offer<'_>| Media::of(offer.media_type) == Media::Json || offer.media_type.starts_with('*');
-        errors.extend(
-            chosen.filter(is_json).and_then(|offer| offer.node.get("schema")).map(|schema| schemas.build(schema)),
-        );
+        let chosen = best(&offers(description, endpoint, own, "produces")).filter(is_json);
+        if let Some(schema) = chosen.and_then(|offer| offer.node.get("schema")) {
+            errors.push((reply.key, schemas.build(schema)));
+        }
     }
     if accepted.is_empty() {
         accepted.extend(
@@ -80,16 +85,24 @@ pub(super) fn read<'a>(
         );
     }
     // One reply of any shape leaves nothing to say about the result.
-    if results.iter().any(|ty| matches!(ty.kind, Kind::Any)) && results.len() == 1 {
+    if results.iter().any(|(_, ty)| matches!(ty.kind, Kind::Any)) && results.len() == 1 {
         results.clear();
     }
-    errors.retain(|ty| !matches!(ty.kind, Kind::Any));
-    let mut one = |types: Vec<Type<'a>>, nullable: bool| {
-        let ty = (!types.is_empty()).then(|| schemas.named_either(types, span))?;
-        Some(schemas.types.add(Type { nullable: ty.nullable || nullable, ..ty }))
+    errors.retain(|(_, ty)| !matches!(ty.kind, Kind::Any));
+    let arena = description.files.arena;
+    let mut one = |replies: Vec<(&'a str, Type<'a>)>, nullable: bool| {
+        if replies.is_empty() {
+            return (None, &[][..]);
+        }
+        let (ty, by_status) = schemas.one_of_replies(replies, span);
+        let id = schemas.types.add(Type { nullable: ty.nullable || nullable, ..ty });
+        (Some(id), &*arena.alloc_slice_copy(&by_status))
     };
-    let (result, row, error) = (one(results, may_be_empty), one(rows, false), one(errors, false));
-    Replies { result, row, error, accept: accept(accepted).map(|text| &*description.files.arena.alloc_str(&text)) }
+    let (result, result_by_status) = one(results, may_be_empty);
+    let (row, _) = one(rows, false);
+    let (error, error_by_status) = one(errors, false);
+    let accept = accept(accepted).map(|text| &*arena.alloc_str(&text));
+    Replies { result, row, error, result_by_status, error_by_status, accept }
 }
 
 fn best<'a>(offers: &[Offer<'a>]) -> Option<Offer<'a>> {

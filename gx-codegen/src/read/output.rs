@@ -66,6 +66,7 @@ pub(crate) fn output<'a>(types: &mut TypeReader<'_, '_, 'a>, entry: Option<Entry
     let section = entry.and_then(|entry| output_section(cx, entry, KEYS));
     let get = |name| section.as_ref()?.get(name);
     Output {
+        by_status: &[],
         format: get("format").and_then(|format| cx.keyword(format, &Format::NAMES)),
         table: get("as").and_then(|name| cx.prose(name, 1..=200)),
         schema: get("schema").and_then(|entry| {
@@ -86,6 +87,7 @@ pub(crate) fn output_section<'a>(cx: &Reader<'_, 'a>, entry: Entry<'a>, keys: &[
 pub(crate) fn errors<'a>(types: &mut TypeReader<'_, '_, 'a>, entry: Entry<'a>) -> Errors<'a> {
     let Some(section) = types.cx.section(entry, ERRORS_KEYS) else { return Errors::default() };
     Errors {
+        by_status: &[],
         schema: section.get("schema").and_then(|entry| schema(types, entry)),
         message: section.get("message").and_then(|entry| expression(types.cx, entry, &[])),
     }

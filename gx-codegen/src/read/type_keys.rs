@@ -44,7 +44,7 @@ pub(crate) fn applies(key: &str, word: &str) -> Result<(), &'static str> {
         "items" | "min_items" | "max_items" => (word == "array", "it is for arrays"),
         "values" if is_scalar => (false, "did you mean `enum`?"),
         "properties" | "values" => (word == "object", "it is for objects"),
-        "format" => (matches!(word, "string" | "integer"), "it is for strings and integers"),
+        "format" => (matches!(word, "string" | "integer" | "number"), "it is for strings and numbers"),
         _ => (is_scalar, "it is for strings, numbers and booleans"),
     };
     if fits { Ok(()) } else { Err(help) }

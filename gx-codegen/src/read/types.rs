@@ -116,6 +116,14 @@ impl<'a> TypeReader<'_, '_, 'a> {
                 "format" if word == "integer" => {
                     ty.kind = cx.keyword(entry, &[("uint64", ())]).map_or(Kind::Integer, |()| Kind::Unsigned);
                 }
+                "format" if word == "number" => {
+                    ty.kind = cx.keyword(entry, &[("decimal", ())]).map_or(Kind::Number, |()| Kind::Decimal);
+                }
+                "format" => match cx.keyword(entry, &string_formats()) {
+                    Some(Some(format)) => ty.bounds.push(Rule::Format(format)),
+                    Some(None) => ty.is_secret = true,
+                    None => {}
+                },
                 "properties" => spans.properties = cx.span(entry.key),
                 "tag" => spans.tag = cx.span(entry),
                 _ => ty.bounds.extend(bound(cx, entry)),
@@ -175,7 +183,7 @@ impl<'a> TypeReader<'_, '_, 'a> {
                 let members = section.get("one_of").and_then(|entry| choices(self.cx, entry)).unwrap_or_default();
                 let member = |entry| Member { ty: self.add_bare(entry), tags: Vec::new(), label: None };
                 let members = members.into_iter().map(member).collect();
-                Kind::Union { members, tag: section.get("tag").and_then(|tag| self.cx.text(tag)) }
+                Kind::Union { members, tag: section.get("tag").and_then(|tag| self.cx.text(tag)), overlap: false }
             }
             name => self.names.ids.get(name).map_or(Kind::Any, |id| Kind::Named(*id)),
         }
@@ -191,6 +199,11 @@ impl<'a> TypeReader<'_, '_, 'a> {
     }
 }
 
+/// Each `format` of a string. `password` is no rule.
+fn string_formats() -> Vec<(&'static str, Option<StringFormat>)> {
+    StringFormat::NAMES.into_iter().map(|(name, format)| (name, Some(format))).chain([("password", None)]).collect()
+}
+
 fn bound<'a>(cx: &Reader<'_, 'a>, entry: Entry<'a>) -> Option<Rule<'a>> {
     match entry.name {
         "min" => cx.number(entry).map(Rule::Min),
@@ -199,7 +212,6 @@ fn bound<'a>(cx: &Reader<'_, 'a>, entry: Entry<'a>) -> Option<Rule<'a>> {
         "max_length" => cx.count(entry).map(Rule::MaxLength),
         "min_items" => cx.count(entry).map(Rule::MinItems),
         "max_items" => cx.count(entry).map(Rule::MaxItems),
-        "format" => cx.keyword(entry, &StringFormat::NAMES).map(Rule::Format),
         _ => None,
     }
 }

@@ -1,12 +1,12 @@
 //! Reads a [`Value`] into any type that serde can, as serde_json would read its text.
 
 use serde_core::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
-use serde_core::de::{Deserializer, IntoDeserializer, Visitor};
+use serde_core::de::{Deserializer, Error as _, IntoDeserializer, Visitor};
 use serde_core::forward_to_deserialize_any;
-use serde_json::Error;
 
+use crate::json::mismatch::Mismatch as Error;
 use crate::json::number::Number;
-use crate::json::serialize::is_raw_json;
+use crate::json::serialize::{RAW_VALUE, is_raw_json};
 use crate::json::value::{Object, Value};
 
 type Entries<'de, I> = MapDeserializer<'de, I, Error>;
@@ -22,7 +22,7 @@ macro_rules! from_text {
             let $own = &self;
             let Some(text) = ($text) else { return self.deserialize_any(visitor) };
             let mut json = serde_json::Deserializer::from_str(text);
-            json.$method(visitor).and_then(|value| json.end().map(|()| value))
+            json.$method(visitor).and_then(|value| json.end().map(|()| value)).map_err(Error::custom)
         }
     )*};
 }
@@ -38,7 +38,13 @@ impl<'de> Deserializer<'de> for &'de Value {
             Value::Number(Number::Int(integer)) => visitor.visit_u64(integer.unsigned_abs()),
             Value::Number(Number::Big(integer)) => visitor.visit_u64(*integer),
             Value::Number(Number::Float(float)) => visitor.visit_f64(*float),
-            Value::Decimal(decimal) => serde_json::Deserializer::from_str(decimal.as_str()).deserialize_any(visitor),
+            Value::Decimal(decimal) => match decimal.to_float() {
+                Some(_) => {
+                    let mut json = serde_json::Deserializer::from_str(decimal.as_str());
+                    json.deserialize_any(visitor).map_err(Error::custom)
+                }
+                None => Err(Error::custom("a number has more digits than a 64-bit float can hold")),
+            },
             Value::String(text) => visitor.visit_borrowed_str(text),
             Value::Array(items) => SeqDeserializer::new(items.iter()).deserialize_any(visitor),
             Value::Object(object) => entries(object).deserialize_any(visitor),
@@ -51,8 +57,7 @@ impl<'de> Deserializer<'de> for &'de Value {
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Result<V::Value, Error> {
         if is_raw_json(name) {
-            let json = self.to_json();
-            return serde_json::Deserializer::from_reader(json.as_bytes()).deserialize_newtype_struct(name, visitor);
+            return visitor.visit_map(MapDeserializer::new([(RAW_VALUE, self.to_json())].into_iter()));
         }
         visitor.visit_newtype_struct(self)
     }
@@ -92,6 +97,45 @@ impl<'de> IntoDeserializer<'de, Error> for &'de Value {
 
     fn into_deserializer(self) -> Self {
         self
+    }
+}
+
+/// A value that is known to be the variant with this name. A generated union reads it so, and any other type as the
+/// value alone.
+pub struct AsVariant<'de>(pub &'de Value, pub &'de str);
+
+impl<'de> Deserializer<'de> for AsVariant<'de> {
+    type Error = Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        self.0.deserialize_any(visitor)
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        if self.0.is_null() { visitor.visit_none() } else { visitor.visit_some(self) }
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Result<V::Value, Error> {
+        if !is_raw_json(name) {
+            return visitor.visit_newtype_struct(self);
+        }
+        // `RawValue` reads the first entry alone.
+        let entries = [(RAW_VALUE, self.0.to_json()), ("variant", self.1.to_owned())];
+        visitor.visit_map(MapDeserializer::new(entries.into_iter()))
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        variants: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        self.0.deserialize_enum(name, variants, visitor)
+    }
+
+    forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf unit unit_struct seq tuple
+        tuple_struct map struct identifier ignored_any
     }
 }
 

@@ -1,8 +1,11 @@
 //! JSON that keeps key order and every digit, whichever features serde_json was built with.
 
 mod budget;
-mod decimal;
+mod capture;
+mod convert;
+pub(crate) mod decimal;
 mod deserialize;
+mod mismatch;
 pub(crate) mod number;
 mod parse;
 mod scan;
@@ -14,7 +17,10 @@ pub(crate) mod value;
 mod write;
 
 pub use budget::{Budget, OverBudget};
+pub use capture::Captured;
 pub use decimal::Decimal;
+pub use deserialize::AsVariant;
+pub use mismatch::Mismatch;
 pub use number::Number;
 pub use parse::{Parser, parse, parse_each, parse_needed};
 pub use scan::{MAX_DEPTH, ParseError, Quoted, Scanner, SyntaxError, Token};

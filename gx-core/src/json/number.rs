@@ -1,6 +1,9 @@
 use std::cmp::Ordering;
 use std::fmt;
 
+/// 2^53. Below it a float holds every integer.
+pub(crate) const EXACT_INTEGERS: f64 = (1_u64 << 53) as f64;
+
 /// A JSON number. Integers are exact to 64 bits, signed or not, also when compared with floats.
 #[derive(Debug, Clone, Copy)]
 pub enum Number {
@@ -55,8 +58,30 @@ impl Number {
         match self {
             Self::Int(integer) => Some(integer),
             Self::Big(_) => None,
-            Self::Float(float) => (float.fract() == 0.0 && float.abs() < (1_u64 << 53) as f64).then_some(float as i64),
+            Self::Float(float) => (float.fract() == 0.0 && float.abs() < EXACT_INTEGERS).then_some(float as i64),
         }
+    }
+
+    /// The float that stands for this number, unless that would be written back as another integer.
+    #[inline]
+    pub fn to_float(self) -> Option<f64> {
+        let float = self.as_f64();
+        let is_kept = !self.is_large() || float.to_string() == self.to_string();
+        is_kept.then_some(float)
+    }
+
+    /// Whether it is 2^53 or more in size.
+    #[inline]
+    pub fn is_large(self) -> bool {
+        self.as_f64().abs() >= EXACT_INTEGERS
+    }
+
+    /// Whether it is a float with all of its digits in use, as one is that a parser has rounded.
+    pub fn may_be_rounded(self) -> bool {
+        const CERTAIN_DIGITS: usize = 15;
+        let Self::Float(float) = self else { return false };
+        let scientific = format!("{float:e}");
+        scientific.bytes().take_while(|byte| *byte != b'e').filter(u8::is_ascii_digit).count() > CERTAIN_DIGITS
     }
 
     /// The nearest float.

@@ -77,7 +77,7 @@ impl<'a> Parser<'a> {
 
     /// The scrub, unless `text` is too short for it. Removing escapes makes no text longer.
     #[inline]
-    pub fn scrub_for(&self, text: &str) -> Option<&'a dyn Scrub> {
+    fn scrub_for(&self, text: &str) -> Option<&'a dyn Scrub> {
         self.scrub.filter(|_| text.len() >= self.shortest_scrubbed)
     }
 
@@ -86,11 +86,10 @@ impl<'a> Parser<'a> {
         value.as_str().and_then(|text| scrubbed_field(key?, &value, self.scrub_for(text)?)).unwrap_or(value)
     }
 
-    /// All of the next value, which may nest `levels` deep and stands under `key`, if it has one.
+    /// All of the next value, which may nest `levels` deep.
     #[inline]
-    pub fn whole_value(&mut self, key: Option<&str>, levels: usize) -> Result<Value, ParseError> {
-        let value = self.value(&Need::All, levels)?;
-        Ok(self.scrubbed_field(key, value))
+    pub fn whole_value(&mut self, levels: usize) -> Result<Value, ParseError> {
+        self.value(&Need::All, levels)
     }
 
     fn value(&mut self, need: &'static Need<'static>, levels: usize) -> Result<Value, ParseError> {

@@ -17,6 +17,9 @@ pub fn to_value(value: &(impl Serialize + ?Sized)) -> Result<Value, Error> {
     value.serialize(ToValue { depth: 0 })
 }
 
+/// The name under which serde_json's `RawValue` asks for JSON text.
+pub(crate) const RAW_VALUE: &str = "$serde_json::private::RawValue";
+
 /// Whether a type's name is one by which serde_json hands over JSON text: `RawValue`, or a number of any length.
 pub(crate) fn is_raw_json(name: &str) -> bool {
     name.starts_with("$serde_json::private::")
@@ -231,6 +234,6 @@ mod tests {
     #[test]
     fn a_long_number_keeps_its_digits_through_serde() {
         let value = parse("[0.12345678901234567891,1.50]").unwrap();
-        assert_eq!(serde_json::to_string(&value).unwrap(), "[0.12345678901234567891,1.5]");
+        assert_eq!(serde_json::to_string(&value).unwrap(), "[0.12345678901234567891,1.50]");
     }
 }

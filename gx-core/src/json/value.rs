@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
-use std::ops::Deref;
+use std::ops::{Deref, Index};
 use std::sync::Arc;
 
 use serde_core::{Serialize, Serializer};
@@ -49,6 +49,12 @@ impl Value {
         }
     }
 
+    /// The boolean, if this is one.
+    #[inline]
+    pub fn as_bool(&self) -> Option<bool> {
+        if let Self::Bool(value) = self { Some(*value) } else { None }
+    }
+
     /// The items, if this is an array.
     #[inline]
     pub fn as_array(&self) -> Option<&[Self]> {
@@ -90,6 +96,29 @@ impl Value {
         Self::Object(entries.into_iter().map(|(key, value)| (key.into(), value)).collect())
     }
 
+    /// The value under the keys of `path`, which is `null` if it is absent.
+    pub fn at(&self, path: &[&str]) -> &Self {
+        path.iter().fold(self, |value, key| &value[*key])
+    }
+
+    /// This value without the entry under the keys of `path`.
+    #[must_use]
+    pub fn without(&self, path: &[&str]) -> Self {
+        let Some((last, parents)) = path.split_last() else { return self.clone() };
+        let Self::Object(parent) = self.at(parents) else { return self.clone() };
+        let others = parent.iter().filter(|(key, _)| **key != **last).cloned();
+        self.with(parents, Self::Object(Object::from_distinct(others)))
+    }
+
+    /// This value with `new` under the keys of `path`, and with any objects on the way made.
+    #[must_use]
+    pub fn with(&self, path: &[&str], new: Self) -> Self {
+        let [key, inner @ ..] = path else { return new };
+        let entry = (Text::copy(key), self[*key].with(inner, new));
+        let entries = self.as_object().map_or(&[][..], |object| object);
+        Self::Object(entries.iter().cloned().chain([entry]).collect())
+    }
+
     /// A string with a copy of `text`.
     pub fn string(text: &str) -> Self {
         Self::String(Text::copy(text))
@@ -117,9 +146,12 @@ impl FromIterator<Value> for Value {
     }
 }
 
-impl From<usize> for Value {
-    fn from(count: usize) -> Self {
-        Self::Number(Number::from_i128(count as i128))
+/// `null` where there is no such key, as in serde_json.
+impl Index<&str> for Value {
+    type Output = Self;
+
+    fn index(&self, key: &str) -> &Self {
+        self.get(key).unwrap_or(&Self::Null)
     }
 }
 
@@ -154,10 +186,11 @@ impl Object {
     /// The value under `key`.
     #[inline]
     pub fn get(&self, key: &str) -> Option<&Value> {
-        self.0.iter().find(|(own, _)| **own == *key).map(|(_, value)| value)
+        find(&self.0, key)
     }
 
-    fn has_repeats(entries: &[(Text, Value)]) -> bool {
+    /// Whether a key stands twice in `entries`.
+    pub fn has_repeats(entries: &[(Text, Value)]) -> bool {
         if entries.len() <= FEW_KEYS {
             return (1..entries.len()).any(|i| entries[..i].iter().any(|(key, _)| *key == entries[i].0));
         }
@@ -191,34 +224,44 @@ impl Deref for Object {
 /// Order does not matter.
 impl PartialEq for Object {
     fn eq(&self, other: &Self) -> bool {
-        let theirs = Lookup::new(other);
-        self.len() == other.len() && self.iter().enumerate().all(|(i, (key, value))| theirs.get(i, key) == Some(value))
+        Lookup::new(self).equals(other)
     }
 }
 
 /// Finds all keys of an object in linear time, however large it is and however it is ordered.
 pub struct Lookup<'a> {
-    object: &'a Object,
+    entries: &'a [(Text, Value)],
     index: OnceCell<HashMap<&'a str, &'a Value>>,
 }
 
 impl<'a> Lookup<'a> {
-    /// A lookup in `object`.
+    /// A lookup in the entries of an object.
     #[inline]
-    pub fn new(object: &'a Object) -> Self {
-        Self { object, index: OnceCell::new() }
+    pub fn new(entries: &'a [(Text, Value)]) -> Self {
+        Self { entries, index: OnceCell::new() }
     }
 
     /// The value under `key`, which is probably at position `likely`.
     #[inline]
     pub fn get(&self, likely: usize, key: &str) -> Option<&'a Value> {
-        match self.object.0.get(likely) {
+        match self.entries.get(likely) {
             Some((own, value)) if **own == *key => Some(value),
-            _ if self.object.len() <= FEW_KEYS => self.object.get(key),
+            _ if self.entries.len() <= FEW_KEYS => find(self.entries, key),
             _ => {
-                let build = || self.object.iter().map(|(key, value)| (&**key, value)).collect();
+                let build = || self.entries.iter().map(|(key, value)| (&**key, value)).collect();
                 self.index.get_or_init(build).get(key).copied()
             }
         }
     }
+
+    /// Whether `others` are the same entries, in any order.
+    pub fn equals(&self, others: &[(Text, Value)]) -> bool {
+        let is_here = |(position, (key, value)): (usize, &(Text, Value))| self.get(position, key) == Some(value);
+        self.entries.len() == others.len() && others.iter().enumerate().all(is_here)
+    }
+}
+
+#[inline]
+fn find<'a>(entries: &'a [(Text, Value)], key: &str) -> Option<&'a Value> {
+    entries.iter().find(|(own, _)| **own == *key).map(|(_, value)| value)
 }

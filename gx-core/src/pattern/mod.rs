@@ -39,13 +39,13 @@ impl<'a> Pattern<'a> {
         self.compiled().as_ref().is_ok_and(|automaton| automaton.is_match(text, effort))
     }
 
-    /// Whether it is certain that no text that matches holds the ASCII character `unwanted`.
-    pub fn excludes(&self, unwanted: u8) -> bool {
+    /// Whether it is certain that no text that matches holds one of the ASCII characters `unwanted`.
+    pub fn excludes(&self, unwanted: &[u8]) -> bool {
         self.parse().is_ok_and(|hir| {
             let ends = hir.properties();
             ends.look_set_prefix().contains(Look::Start)
                 && ends.look_set_suffix().contains(Look::End)
-                && !can_consume(&hir, unwanted)
+                && !unwanted.iter().any(|byte| can_consume(&hir, *byte))
         })
     }
 

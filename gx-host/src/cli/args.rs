@@ -117,11 +117,14 @@ pub(super) struct Call {
     /// Print a line for each value of a stream as it arrives; with --all, for each row
     #[arg(long)]
     pub stream: bool,
-    /// Read the reply into its Rust type, and print that
+    /// Read the reply into its Rust type, print that, and name the fields that the type does not list
     #[arg(long, conflicts_with_all = ["all", "stream"])]
     pub typed: bool,
+    /// Read the reply into its Rust type, and print that as `Debug` shows it
+    #[arg(long, conflicts_with_all = ["all", "stream", "typed"])]
+    pub debug: bool,
     /// Save the body as it is received
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["all", "stream", "typed"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["all", "stream", "typed", "debug"])]
     pub output: Option<PathBuf>,
 }
 

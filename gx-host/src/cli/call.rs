@@ -1,9 +1,10 @@
+use std::collections::BTreeMap;
 use std::io::{ErrorKind, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
 
 use gx_runtime::{Arguments, Delivery, Format, Registry, ToolResult, ordered};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::args::Call;
 use super::output::{Failure, error, print, usage};
@@ -33,13 +34,19 @@ pub(super) async fn call(registry: Registry, args: &Call) -> Result<(), Failure>
         }
         result
     } else {
-        let delivery = match (args.all, args.typed) {
-            (true, _) => Delivery::AllRows,
-            (_, true) => Delivery::Typed,
+        let delivery = match args {
+            Call { all: true, .. } => Delivery::AllRows,
+            Call { typed: true, .. } => Delivery::Typed,
+            Call { debug: true, .. } => Delivery::Debug,
             _ => Delivery::Content,
         };
         registry.deliver(&args.name, arguments, delivery).await
     };
+    if let Some(unlisted) = result.metadata.get("unlisted").and_then(Value::as_array) {
+        // The server chose these names, so they are escaped for the terminal.
+        let names = unlisted.iter().filter_map(Value::as_str).map(str::escape_debug);
+        eprintln!("fields that the result's type does not list: {}", gx_core::text::listed(names));
+    }
     match (args.json, result.success) {
         (true, _) => print(serde_json::to_string(&result).map_err(error)?)?,
         (false, false) => return Err(Failure::Error(result.content)),
@@ -91,36 +98,39 @@ fn arguments(registry: &Registry, args: &Call) -> Result<Arguments, Failure> {
     Ok(files.into_iter().fold(json, |arguments, (key, text)| arguments.with_file(key, &text[1..])))
 }
 
-fn json_arguments(registry: &Registry, args: &Call, pairs: &[&(String, String)]) -> Result<Value, Failure> {
-    let json = args.args.as_deref().map(serde_json::from_str).transpose();
-    let mut arguments: Value = json.map_err(|cause| usage(format!("--args is not JSON: {cause}")))?.unwrap_or_default();
+/// They are never a `serde_json::Value`, which would round a long number.
+fn json_arguments(registry: &Registry, args: &Call, pairs: &[&(String, String)]) -> Result<ordered::Value, Failure> {
+    let json = args.args.as_deref().map(ordered::parse).transpose();
+    let arguments = json.map_err(|cause| usage(format!("--args is not JSON: {cause}")))?.unwrap_or_default();
     if pairs.is_empty() {
         return Ok(arguments);
     }
-    let schema: Value =
-        registry.spec(&args.name).ok().and_then(|spec| serde_json::from_str(&spec.schema).ok()).unwrap_or_default();
-    let mut given = Map::new();
+    if !arguments.is_null() && arguments.as_object().is_none() {
+        return Err(usage("--args must be a JSON object"));
+    }
+    let schema = registry.spec(&args.name).ok().and_then(|spec| ordered::parse(&spec.schema).ok()).unwrap_or_default();
+    let mut given: BTreeMap<&str, ordered::Value> = BTreeMap::new();
     for (key, text) in pairs {
-        let property = &schema["properties"][key];
-        match (given.get_mut(key), typed(text, property)) {
-            (Some(Value::Array(items)), Value::Array(more)) => items.extend(more),
+        let value = typed(text, &schema["properties"][key]);
+        let value = match (given.get(&**key), &value) {
+            (None, _) => value,
+            (Some(ordered::Value::Array(items)), ordered::Value::Array(more)) => {
+                items.iter().chain(more.iter()).cloned().collect()
+            }
             (Some(_), _) => return Err(usage(format!("`{key}` is given twice, and is not a list"))),
-            (None, value) => _ = given.insert(key.clone(), value),
-        }
+        };
+        given.insert(key, value);
     }
-    match &mut arguments {
-        Value::Object(base) => base.extend(given),
-        Value::Null => arguments = given.into(),
-        _ => return Err(usage("--args must be a JSON object")),
-    }
-    Ok(arguments)
+    Ok(given.into_iter().fold(arguments, |arguments, (key, value)| arguments.with(&[key], value)))
 }
 
 /// `text` as the type that `schema` declares, so that `007` stays text for a string.
-fn typed(text: &str, schema: &Value) -> Value {
-    let parsed = serde_json::from_str::<Value>(text).ok();
+fn typed(text: &str, schema: &ordered::Value) -> ordered::Value {
+    let parsed = ordered::parse(text).ok();
     match schema["type"].as_str() {
-        Some("array") => parsed.filter(Value::is_array).unwrap_or_else(|| vec![typed(text, &schema["items"])].into()),
+        Some("array") => parsed
+            .filter(|value| value.as_array().is_some())
+            .unwrap_or_else(|| [typed(text, &schema["items"])].into_iter().collect()),
         Some("integer" | "number" | "boolean" | "object") => {
             parsed.filter(|value| !value.is_null()).unwrap_or_else(|| text.into())
         }

@@ -1,8 +1,11 @@
 //! Binary data.
 
+use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use bytes::Bytes;
 
 /// A value of `type: bytes`: binary data, with an optional file name and content type.
@@ -16,11 +19,36 @@ use bytes::Bytes;
 /// assert_eq!(report.bytes(), Some(&b"a,b\n"[..]));
 /// assert_eq!(Blob::from_path("build/app.tar").name(), Some("app.tar"));
 /// ```
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone)]
 pub struct Blob {
     pub(crate) data: Storage,
     name: Option<Box<str>>,
     content_type: Option<Box<str>>,
+    spelling: Base64Spelling,
+}
+
+/// How the data was written in base64, and so is written again.
+#[derive(Clone, Copy)]
+struct Base64Spelling {
+    is_url_safe: bool,
+    is_padded: bool,
+}
+
+impl Base64Spelling {
+    const STANDARD: Self = Self { is_url_safe: false, is_padded: true };
+
+    fn engine(self) -> &'static GeneralPurpose {
+        const fn engine(alphabet: &base64::alphabet::Alphabet, is_padded: bool) -> GeneralPurpose {
+            let config = GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent);
+            GeneralPurpose::new(alphabet, config.with_encode_padding(is_padded))
+        }
+        match (self.is_url_safe, self.is_padded) {
+            (false, true) => &const { engine(&base64::alphabet::STANDARD, true) },
+            (false, false) => &const { engine(&base64::alphabet::STANDARD, false) },
+            (true, true) => &const { engine(&base64::alphabet::URL_SAFE, true) },
+            (true, false) => &const { engine(&base64::alphabet::URL_SAFE, false) },
+        }
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -33,7 +61,25 @@ impl Blob {
     pub(crate) const EMPTY: Self = Self::new(Storage::Memory(Bytes::new()));
 
     const fn new(data: Storage) -> Self {
-        Self { data, name: None, content_type: None }
+        Self { data, name: None, content_type: None, spelling: Base64Spelling::STANDARD }
+    }
+
+    /// Servers break lines, leave out the padding and use either alphabet.
+    pub(crate) fn from_base64(text: &str) -> Option<Self> {
+        let text = text.replace(['\r', '\n'], "");
+        let spelling =
+            Base64Spelling { is_url_safe: text.contains(['-', '_']), is_padded: text.len().is_multiple_of(4) };
+        let bytes = spelling.engine().decode(text).ok()?;
+        Some(Self { spelling, ..Self::from(bytes) })
+    }
+
+    /// Appends `data`, which is its own, in the alphabet that it came in.
+    pub(crate) fn push_base64(&self, data: &[u8], out: &mut String) {
+        self.spelling.engine().encode_string(data, out);
+    }
+
+    fn identity(&self) -> (&Storage, Option<&str>, Option<&str>) {
+        (&self.data, self.name(), self.content_type())
     }
 
     /// The file at `path`, under its own name.
@@ -109,6 +155,20 @@ from! {
 impl<const N: usize> From<&[u8; N]> for Blob {
     fn from(bytes: &[u8; N]) -> Self {
         bytes.as_slice().into()
+    }
+}
+
+impl PartialEq for Blob {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+}
+
+impl Eq for Blob {}
+
+impl Hash for Blob {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.identity().hash(state);
     }
 }
 

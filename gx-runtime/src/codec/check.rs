@@ -2,14 +2,14 @@
 
 use gx_core::json::Number;
 use gx_core::rule::Subject;
-use gx_core::table::{Field, Fields, Presence, Rules, each};
+use gx_core::table::{Field, Members, OtherKeys, Presence, Rules, each};
+use gx_core::union::{one_of, spelling};
 
 use crate::codec::typed::{Record, View};
 use crate::codec::violation::{Path, Violations};
 
 pub(crate) fn check_record(record: &dyn Record, path: &Path<'_>, violations: &mut Violations) {
-    let &Fields(_, fields, rest) = record.fields();
-    for (position, &Field(name, presence, rules)) in fields.iter().enumerate() {
+    for (position, &Field { name, presence, rules }) in record.fields().listed.iter().enumerate() {
         let path = &Path::Field(path, name);
         // The usual kinds are taken apart here, since handing a view on costs more than checking it.
         match record.field(position).view() {
@@ -22,24 +22,49 @@ pub(crate) fn check_record(record: &dyn Record, path: &Path<'_>, violations: &mu
             view => check(view, rules, path, violations),
         }
     }
-    if let Some(rules) = rest
-        && let Some(View::Map(rest)) = record.rest()
-    {
-        rest.for_each(&mut |key, value| match record.position(key) {
-            Some(_) => {
-                violations.broken(&Path::Field(path, key), &|| "is a field, and is among the other keys too".into())
-            }
-            None => check(value.view(), rules, &Path::Field(path, key), violations),
+    let rules = if let OtherKeys::Typed(rules) = record.fields().others { rules } else { &[] };
+    let mut check_other = |key: &str, value: View<'_>| {
+        let path = &Path::Field(path, key);
+        match record.position(key) {
+            Some(_) => violations.broken(path, &|| "is a field, and is among the other keys too".into()),
+            None => check(value, rules, path, violations),
+        }
+    };
+    match record.rest() {
+        Some(View::Map(rest)) => rest.for_each(&mut |key, value| check_other(key, value.view())),
+        Some(View::Entries(rest)) => rest.iter().for_each(|(key, value)| check_other(key, View::Ordered(value))),
+        _ => {}
+    }
+}
+
+/// The server would take a member that carries another's tag for that other. A tag that no member has may be new.
+fn check_tag(members: &Members<'_>, position: usize, value: View<'_>, path: &Path<'_>, violations: &mut Violations) {
+    let (Some(tag), Some(member)) = (members.tag, members.listed.get(position)) else { return };
+    let carried = match value.plain().get(tag) {
+        Some(View::Text(text)) => Subject::Text(text),
+        Some(View::Number(number)) => Subject::Number(number),
+        Some(View::Bool(value)) => Subject::Bool(value),
+        _ => return,
+    };
+    let spelt = spelling(carried);
+    if member.tags.is_empty() || member.tags.contains(&&*spelt) {
+        return;
+    }
+    if let Some(other) = members.listed.iter().find(|other| other.tags.contains(&&*spelt)) {
+        violations.unread(&Path::Field(path, tag), &|| {
+            let (own, other) = (member.variant, other.variant);
+            format!("must be {} in a {own}, got {carried}, which makes it a {other}", one_of(member.tags))
         });
     }
 }
 
 pub(crate) fn check(view: View<'_>, rules: Rules<'static>, path: &Path<'_>, violations: &mut Violations) {
     let subject = match view {
-        View::Absent | View::Null | View::Object(_) | View::Json(_) => return,
+        View::Absent | View::Null | View::Object(_) | View::Json(_) | View::Ordered(_) | View::Entries(_) => return,
         View::Record(record) => return check_record(record, path, violations),
         View::Union(members, position, value) => {
-            return check(value.view(), members.1.get(position).map_or(&[], |member| member.1), path, violations);
+            check_tag(members, position, value.view(), path, violations);
+            return check(value.view(), members.rules(position), path, violations);
         }
         View::Map(map) => {
             return map
@@ -57,6 +82,7 @@ pub(crate) fn check(view: View<'_>, rules: Rules<'static>, path: &Path<'_>, viol
             return violations.unread(path, &|| format!("must be a finite number, got {float}"));
         }
         View::Number(number) => Subject::Number(number),
+        View::Decimal(decimal) => Subject::of_decimal(decimal),
         View::List(list) => {
             for (index, item) in list.items().enumerate() {
                 check(item.view(), each(rules), &Path::Item(path, index), violations);

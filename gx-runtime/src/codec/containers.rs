@@ -1,8 +1,9 @@
 //! How the standard types, and [`Nullable`], show themselves to the codec.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use gx_core::json::Number;
+use gx_core::json::{Number, Value};
 use serde_json::Value as Json;
 
 use crate::codec::blob::Blob;
@@ -57,6 +58,49 @@ impl Blank for Json {
     }
 
     const NULL: Option<Self> = Some(Self::Null);
+}
+
+impl Typed for Value {
+    fn view(&self) -> View<'_> {
+        View::Ordered(self)
+    }
+
+    fn place(&mut self) -> Place<'_> {
+        Place::Ordered(self)
+    }
+}
+
+impl Blank for Value {
+    fn blank() -> Self {
+        Self::Null
+    }
+
+    const NULL: Option<Self> = Some(Self::Null);
+}
+
+/// The items of a [`Value`], which are shared and so are copied to be changed.
+impl List for Arc<[Value]> {
+    fn item(&self, index: usize) -> Option<&dyn Typed> {
+        Some(self.get(index)?)
+    }
+
+    fn measure(&self) -> (usize, usize) {
+        (self.len(), size_of::<Value>())
+    }
+
+    fn reset(&mut self, _count: usize) {
+        *self = Self::default();
+    }
+
+    fn push_blank(&mut self) -> &mut dyn Typed {
+        let last = self.len();
+        *self = self.iter().cloned().chain([Value::Null]).collect();
+        &mut Self::make_mut(self)[last]
+    }
+
+    fn item_mut(&mut self, index: usize) -> Option<&mut dyn Typed> {
+        Some(Self::make_mut(self).get_mut(index)?)
+    }
 }
 
 impl Typed for Object {

@@ -4,7 +4,7 @@ use gx_core::json::{Budget, Value};
 
 use crate::codec::blob::Blob;
 use crate::codec::check::{check, check_record};
-use crate::codec::read::{Mode, Reader};
+use crate::codec::read::{Mode, Reader, Remarks};
 use crate::codec::source::Source;
 use crate::codec::typed::{Blank, Place, Record, Typed};
 use crate::codec::violation::{InvalidInput, Path, Violation, Violations};
@@ -24,23 +24,33 @@ pub fn from_json<T: Blank>(json: &serde_json::Value) -> Result<T, InvalidInput> 
 
 /// As [`from_json`], into a blank of any type.
 pub fn read_checked(blank: &mut dyn Typed, json: &serde_json::Value) -> Result<(), InvalidInput> {
-    read_and_check(blank, Source::arguments(json), Mode::Repair)
+    read_and_check(blank, Source::Serde(json))
 }
 
-pub(super) fn read_and_check(target: &mut dyn Typed, source: Source<'_>, mode: Mode) -> Result<(), InvalidInput> {
+pub(super) fn read_and_check(target: &mut dyn Typed, arguments: Source<'_>) -> Result<(), InvalidInput> {
     let mut violations = Violations::default();
-    let root = if mode == Mode::Open { Path::Result } else { Path::Root };
-    let mut reader = Reader::new(mode, &mut violations, None);
-    reader.read(target, source, &[], &root);
-    if mode != Mode::Open && reader.needs_check() {
-        check(target.view(), &[], &root, &mut violations);
+    let mut reader = Reader::new(Mode::Repair, &mut violations, None);
+    reader.read(target, arguments.or_no_arguments(), &[], &Path::Root);
+    if reader.needs_check() {
+        check(target.view(), &[], &Path::Root, &mut violations);
     }
     violations.into_result()
 }
 
+/// Reads a value as a result is read, with no limit on memory.
+pub(super) fn read_openly(
+    target: &mut dyn Typed,
+    source: Source<'_>,
+    variant: Option<&str>,
+) -> Result<(), InvalidInput> {
+    let mut violations = Violations::default();
+    Reader::new(Mode::Open, &mut violations, None).read_result(target, source, variant);
+    violations.into_result()
+}
+
 /// Reads a tool's arguments into a blank input, without checking its rules. What could not be read is in `violations`.
-pub(crate) fn read_arguments(input: &mut dyn Typed, json: &serde_json::Value, mode: Mode, violations: &mut Violations) {
-    Reader::new(mode, violations, None).read(input, Source::arguments(json), &[], &Path::Root);
+pub(crate) fn read_arguments(input: &mut dyn Typed, arguments: Source<'_>, mode: Mode, violations: &mut Violations) {
+    Reader::new(mode, violations, None).read(input, arguments.or_no_arguments(), &[], &Path::Root);
 }
 
 /// Why a result could not be read into its type.
@@ -50,16 +60,31 @@ pub(crate) enum Misfit {
     TooLarge,
 }
 
+/// How one result is read.
+#[derive(Clone, Copy)]
+pub(crate) struct ResultReading {
+    /// The variant of a union that the reply's status has chosen.
+    pub variant: Option<&'static str>,
+    /// Whether it is JSON as a server sent it, in which `null` may stand for an empty list or map.
+    pub is_as_sent: bool,
+    pub names_unlisted: bool,
+}
+
 /// Reads a result into `target`, which is a blank, and charges `budget` for what that allocates.
-pub(crate) fn read_result(target: &mut dyn Typed, result: &Value, budget: &Budget) -> Result<(), Misfit> {
+pub(crate) fn read_result(
+    target: &mut dyn Typed,
+    result: &Value,
+    reading: ResultReading,
+    budget: &Budget,
+) -> Result<Remarks, Misfit> {
     const SHOWN: usize = 5;
     let mut violations = Violations::default();
     let mut reader = Reader::new(Mode::Open, &mut violations, Some(budget));
-    reader.read(target, Source::Ordered(result), &[], &Path::Result);
-    if reader.finish().is_err() {
-        return Err(Misfit::TooLarge);
-    }
-    violations.into_result().map_err(|invalid| {
+    reader.takes_null_as_empty = reading.is_as_sent;
+    reader.remarks.unlisted = reading.names_unlisted.then(Default::default);
+    reader.read_result(target, Source::Ordered(result), reading.variant);
+    let Ok(remarks) = reader.finish() else { return Err(Misfit::TooLarge) };
+    violations.into_result().map(|()| remarks).map_err(|invalid| {
         let shown: Vec<String> = invalid.violations().iter().take(SHOWN).map(Violation::to_string).collect();
         Misfit::Differs(shown.join("; ") + if invalid.violations().len() > SHOWN { "; and more" } else { "" })
     })
@@ -73,7 +98,7 @@ pub(crate) fn put_bytes(target: &mut dyn Typed, blob: &Blob) -> bool {
             true
         }
         Place::Optional(optional) => put_bytes(optional.fill(), blob),
-        Place::Union(union) => (0..union.members().1.len())
+        Place::Union(union) => (0..union.members().listed.len())
             .any(|position| union.select(position).is_some_and(|member| put_bytes(member, blob))),
         _ => false,
     }

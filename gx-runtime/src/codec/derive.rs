@@ -1,18 +1,20 @@
 //! What `derive` would write for each generated type, written once. Derives were most of the build time.
 
 use std::collections::BTreeMap;
-use std::fmt::{self, Debug};
 
-use gx_core::table::{Fields, Presence};
+use gx_core::json::{Captured, Lookup};
+use gx_core::table::Presence;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::codec::blob::Blob;
 use crate::codec::containers::Nullable;
-use crate::codec::convert::read_and_check;
-use crate::codec::formatted::{Date, DateTime, Uuid};
-use crate::codec::read::{Mode, read_default};
+use crate::codec::convert::{read_and_check, read_openly};
+use crate::codec::decimal::Decimal;
+use crate::codec::formatted::{Date, DateTime, DecimalString, Uuid};
+use crate::codec::read::read_default;
 use crate::codec::source::Source;
 use crate::codec::typed::{Blank, Place, Record, Typed, View};
+use crate::codec::violation::InvalidInput;
 
 /// What a builder starts from.
 pub fn with_defaults<T: Blank + Record>() -> T {
@@ -22,10 +24,14 @@ pub fn with_defaults<T: Blank + Record>() -> T {
 }
 
 fn set_defaults(record: &mut dyn Record) {
-    for (position, field) in record.fields().1.iter().enumerate() {
-        if let Presence::Or(default) = field.1 {
+    let table = record.fields();
+    for (position, field) in table.listed.iter().enumerate() {
+        if let Presence::Or(default) = field.presence {
             _ = read_default(record.field_mut(position), default, None);
         }
+    }
+    for (position, tag) in table.tags {
+        _ = read_default(record.field_mut(*position), tag, None);
     }
 }
 
@@ -65,11 +71,14 @@ pub(crate) fn copy(view: View<'_>, target: &mut dyn Typed) {
         (View::Number(number), Place::Integer(place)) => *place = number.as_i128().unwrap_or_default() as i64,
         (View::Number(number), Place::Unsigned(place)) => *place = number.as_i128().unwrap_or_default() as u64,
         (View::Number(number), Place::Float(place)) => *place = number.as_f64(),
+        (View::Decimal(decimal), Place::Decimal(place)) => *place = decimal.clone(),
         (View::Text(text), Place::Text(place)) => *place = text.to_owned(),
         (View::Text(text), Place::Choice(choice)) => _ = choice.set(text, choice.position(text)),
         (View::Bytes(blob), Place::Bytes(place)) => *place = blob.clone(),
         (View::Object(object), Place::Object(place)) => *place = object.clone(),
         (View::Json(json), Place::Json(place)) => *place = json.clone(),
+        (View::Ordered(value), Place::Ordered(place)) => *place = value.clone(),
+        (View::Entries(entries), Place::Entries(place)) => *place = entries.to_vec(),
         (View::Map(from), Place::Map(map)) => from.for_each(&mut |key, value| copy(value.view(), map.entry(key))),
         (View::Union(_, position, value), Place::Union(union)) => {
             union.select(position).into_iter().for_each(|member| copy(value.view(), member));
@@ -86,8 +95,8 @@ pub(crate) fn copy(view: View<'_>, target: &mut dyn Typed) {
 }
 
 fn positions(record: &dyn Record) -> std::ops::Range<usize> {
-    let Fields(_, fields, rest) = record.fields();
-    0..fields.len() + usize::from(rest.is_some())
+    let fields = record.fields();
+    0..fields.listed.len() + usize::from(fields.has_rest())
 }
 
 /// `PartialEq`, for two values of one type.
@@ -96,6 +105,9 @@ pub fn equal(left: &dyn Typed, right: &dyn Typed) -> bool {
         (View::Absent, View::Absent) | (View::Null, View::Null) => true,
         (View::Bool(left), View::Bool(right)) => left == right,
         (View::Number(left), View::Number(right)) => left == right,
+        (View::Decimal(left), View::Decimal(right)) => left == right,
+        (View::Ordered(left), View::Ordered(right)) => left == right,
+        (View::Entries(left), View::Entries(right)) => Lookup::new(left).equals(right),
         (View::Text(left), View::Text(right)) => left == right,
         (View::Bytes(left), View::Bytes(right)) => left == right,
         (View::Object(left), View::Object(right)) => left == right,
@@ -120,40 +132,6 @@ pub fn equal(left: &dyn Typed, right: &dyn Typed) -> bool {
     }
 }
 
-/// `Debug`
-pub fn debug(value: &dyn Typed, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-    value.view().fmt(f)
-}
-
-/// With each field under its name on the wire, and a union as its member.
-impl Debug for View<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Absent => f.write_str("None"),
-            Self::Null => f.write_str("Null"),
-            Self::Bool(value) => value.fmt(f),
-            Self::Number(number) => fmt::Display::fmt(&number, f),
-            Self::Text(text) => text.fmt(f),
-            Self::Bytes(blob) => blob.fmt(f),
-            Self::Object(object) => object.fmt(f),
-            Self::Json(json) => json.fmt(f),
-            Self::Union(.., member) => member.view().fmt(f),
-            Self::List(list) => f.debug_list().entries(list.items().map(Typed::view)).finish(),
-            Self::Map(map) => {
-                let mut entries = f.debug_map();
-                map.for_each(&mut |key, value| _ = entries.entry(&key, &value.view()));
-                entries.finish()
-            }
-            Self::Record(record) => {
-                let mut fields = f.debug_struct(record.fields().0);
-                record.views().for_each(|(field, view)| _ = fields.field(field.0, &view));
-                record.rest().into_iter().for_each(|rest| _ = fields.field("..", &rest));
-                fields.finish()
-            }
-        }
-    }
-}
-
 /// `Serialize`
 pub fn serialize<S: Serializer>(value: &dyn Typed, serializer: S) -> Result<S::Ok, S::Error> {
     value.view().serialize(serializer)
@@ -169,12 +147,17 @@ pub enum Reading {
 
 /// `Deserialize`
 pub fn deserialize<'de, T: Blank, D: Deserializer<'de>>(deserializer: D, reading: Reading) -> Result<T, D::Error> {
-    let (json, mut value) = (serde_json::Value::deserialize(deserializer)?, T::blank());
-    let (source, mode) = match reading {
-        Reading::Closed => (Source::arguments(&json), Mode::Repair),
-        Reading::Open => (Source::Serde(&json), Mode::Open),
-    };
-    read_and_check(&mut value, source, mode).map(|()| value).map_err(de::Error::custom)
+    let captured = Captured::deserialize(deserializer)?;
+    let mut value = T::blank();
+    read_captured(&mut value, &captured, reading).map(|()| value).map_err(de::Error::custom)
+}
+
+fn read_captured(target: &mut dyn Typed, captured: &Captured, reading: Reading) -> Result<(), InvalidInput> {
+    let source = Source::Ordered(&captured.value);
+    match reading {
+        Reading::Closed => read_and_check(target, source),
+        Reading::Open => read_openly(target, source, captured.variant.as_deref()),
+    }
 }
 
 macro_rules! serde_traits {
@@ -193,7 +176,7 @@ macro_rules! serde_traits {
     )*};
 }
 
-serde_traits!(Blob, Date, DateTime, Uuid);
+serde_traits!(Blob, Date, DateTime, Decimal, DecimalString, Uuid);
 
 /// As an `Option`. Only a generated struct knows to leave an absent field out.
 impl<T: Serialize> Serialize for Nullable<T> {

@@ -78,6 +78,8 @@ formatted! {
     Date
     /// A string of `format: uuid`. The feature `uuid` converts it.
     Uuid
+    /// A string of `format: decimal`, such as `1.10`. The feature `rust_decimal` converts it.
+    DecimalString
 }
 
 macro_rules! conversions {
@@ -106,6 +108,10 @@ conversions! {
     "chrono": DateTime <=> chrono::DateTime<chrono::FixedOffset>, chrono::ParseError,
         |time| time.to_rfc3339_opts(chrono::SecondsFormat::AutoSi, true), |text| text.parse();
     "chrono": Date <=> chrono::NaiveDate, chrono::ParseError, |date| date.to_string(), |text| text.parse();
+    // These two are for a time without an offset.
+    "chrono": DateTime <=> chrono::NaiveDateTime, chrono::ParseError,
+        |time| format!("{}T{}", time.date(), time.time()), |text| text.replacen(' ', "T", 1).parse();
+    "jiff": DateTime <=> jiff::civil::DateTime, jiff::Error, |time| time.to_string(), |text| text.parse();
     "jiff": DateTime <=> jiff::Timestamp, jiff::Error, |time| time.to_string(), |text| text.parse();
     "jiff": Date <=> jiff::civil::Date, jiff::Error, |date| date.to_string(), |text| text.parse();
     // A time that RFC 3339 cannot write keeps another spelling, which the input's check then refuses.
@@ -115,4 +121,6 @@ conversions! {
     "time": Date <=> time::Date, time::error::Parse,
         |date| date.to_string(), |text| Self::parse(text, &time::format_description::well_known::Iso8601::DATE);
     "uuid": Uuid <=> uuid::Uuid, uuid::Error, |id| id.to_string(), |text| text.parse();
+    "rust_decimal": DecimalString <=> rust_decimal::Decimal, rust_decimal::Error,
+        |number| number.to_string(), |text| crate::codec::decimal::exactly(text);
 }

@@ -1,6 +1,8 @@
 //! One face for the two kinds of JSON that typed values are read from.
 
-use gx_core::json::{Number, Value};
+use std::borrow::Cow;
+
+use gx_core::json::{Decimal, Number, Value};
 use gx_core::rule::Subject;
 use gx_core::text::abridged;
 use serde_json::Value as Json;
@@ -12,10 +14,10 @@ pub(crate) enum Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    /// The arguments of a call, where `null` means none.
-    pub fn arguments(json: &'a Json) -> Self {
+    /// This as the arguments of a call, where `null` means none.
+    pub fn or_no_arguments(self) -> Self {
         static NONE: std::sync::LazyLock<Json> = std::sync::LazyLock::new(|| serde_json::json!({}));
-        Self::Serde(if json.is_null() { &NONE } else { json })
+        if self.is_null() { Self::Serde(&NONE) } else { self }
     }
 
     /// Tells this value from any other that is being read.
@@ -52,6 +54,29 @@ impl<'a> Source<'a> {
         match self {
             Self::Serde(json) => Number::from_serde(json.as_number()?),
             Self::Ordered(value) => value.as_number(),
+        }
+    }
+
+    /// The number as it was written, where a float would not write it so.
+    #[inline]
+    pub fn as_decimal(self) -> Option<&'a Decimal> {
+        if let Self::Ordered(Value::Decimal(decimal)) = self { Some(decimal) } else { None }
+    }
+
+    /// Whether it is a number past 2^53 that a parser has made a float of, and that may so have become another.
+    pub fn is_rounded_id(self) -> bool {
+        self.as_decimal().is_none()
+            && self.as_number().is_some_and(|number| number.is_large() && number.may_be_rounded())
+    }
+
+    /// The first scalar in the value, at any depth, that `is_wanted`.
+    pub fn find(self, is_wanted: &dyn Fn(Self) -> bool) -> Option<Self> {
+        if self.item_count().is_some() {
+            self.items().find_map(|item| item.find(is_wanted))
+        } else if self.is_object() {
+            self.entries().find_map(|(_, value)| value.find(is_wanted))
+        } else {
+            is_wanted(self).then_some(self)
         }
     }
 
@@ -130,11 +155,36 @@ impl<'a> Source<'a> {
         }
     }
 
+    pub fn to_ordered(self) -> Value {
+        match self {
+            Self::Serde(json) => json.into(),
+            Self::Ordered(value) => value.clone(),
+        }
+    }
+
+    /// A scalar as the tag of a union.
+    pub fn as_tag(self) -> Option<Cow<'a, str>> {
+        let subject = self.as_str().map(Subject::Text);
+        let subject = subject.or_else(|| self.as_bool().map(Subject::Bool));
+        subject.or_else(|| self.as_number().map(Subject::Number)).map(gx_core::union::spelling)
+    }
+
+    /// The kind of the value, for a message that must not quote it.
+    pub fn kind(self) -> &'static str {
+        match self {
+            _ if self.is_object() => "an object",
+            _ if self.item_count().is_some() => "an array",
+            _ if self.as_str().is_some() => "a string",
+            _ if self.as_bool().is_some() => "a boolean",
+            _ if self.is_null() => "null",
+            _ => "a number",
+        }
+    }
+
     /// The value as a message quotes it.
     pub fn describe(self) -> String {
         match self {
-            _ if self.is_object() => "an object".into(),
-            _ if self.item_count().is_some() => "an array".into(),
+            _ if self.is_object() || self.item_count().is_some() => self.kind().into(),
             _ if let Some(text) = self.as_str() => Subject::Text(text).to_string(),
             Self::Serde(json) => abridged(&json.to_string(), 80),
             Self::Ordered(value) => abridged(&value.to_json(), 80),

@@ -1,7 +1,7 @@
 //! The traits that let one shared function serve every generated type.
 
-use gx_core::json::Number;
-use gx_core::table::{Field, Fields, Members, Presence};
+use gx_core::json::{Decimal, Number, Text, Value};
+use gx_core::table::{Field, Fields, Members, Presence, UNLISTED};
 use serde_json::Value as Json;
 
 use crate::codec::blob::Blob;
@@ -37,6 +37,7 @@ pub enum View<'a> {
     Null,
     Bool(bool),
     Number(Number),
+    Decimal(&'a Decimal),
     Text(&'a str),
     Bytes(&'a Blob),
     List(&'a dyn List),
@@ -46,6 +47,10 @@ pub enum View<'a> {
     Union(&'static Members<'static>, usize, &'a dyn Typed),
     Object(&'a Object),
     Json(&'a Json),
+    /// Any JSON, with its order and digits.
+    Ordered(&'a Value),
+    /// An object of such values.
+    Entries(&'a [(Text, Value)]),
 }
 
 /// Where a value is put.
@@ -56,6 +61,7 @@ pub enum Place<'a> {
     Integer(&'a mut i64),
     Unsigned(&'a mut u64),
     Float(&'a mut f64),
+    Decimal(&'a mut Decimal),
     Text(&'a mut String),
     Choice(&'a mut dyn Choice),
     Bytes(&'a mut Blob),
@@ -66,9 +72,11 @@ pub enum Place<'a> {
     Union(&'a mut dyn Union),
     Object(&'a mut Object),
     Json(&'a mut Json),
+    Ordered(&'a mut Value),
+    Entries(&'a mut Vec<(Text, Value)>),
 }
 
-/// A generated type. Only a struct has fields, and the position past them is the map of its other keys.
+/// A generated type. Only a struct has fields, and the position past them holds its other keys.
 ///
 /// One trait serves every kind, since each further impl and function adds to the build for each of an API's types.
 pub trait Record {
@@ -84,7 +92,7 @@ pub trait Record {
 
     /// Its table.
     fn fields(&self) -> &'static Fields<'static> {
-        &Fields("", &[], None)
+        &Fields::NONE
     }
 
     /// The field at `position`.
@@ -180,7 +188,12 @@ impl Place<'_> {
     /// Whether `null` is a value here. Elsewhere, a field that is `null` is absent.
     #[inline]
     pub(crate) fn takes_null(&self) -> bool {
-        matches!(self, Self::Optional(_) | Self::Json(_))
+        matches!(self, Self::Optional(_) | Self::Json(_) | Self::Ordered(_))
+    }
+
+    /// Whether it is a list or a map, for which Go writes `null` when it is empty.
+    pub(crate) fn is_collection(&self) -> bool {
+        matches!(self, Self::List(_) | Self::Map(_) | Self::Object(_))
     }
 }
 
@@ -201,43 +214,66 @@ impl<'a> dyn Record + 'a {
     /// Each field, and its value.
     #[inline]
     pub(crate) fn views(&self) -> impl Iterator<Item = (&'static Field<'static>, View<'_>)> {
-        self.fields().1.iter().enumerate().map(|(position, field)| (field, self.view_of(position, field)))
+        self.fields().listed.iter().enumerate().map(|(position, field)| (field, self.view_of(position, field)))
     }
 
     /// The value of `field`, which stands at `position`. Where the field is always there, `None` is `null`.
     #[inline]
     pub(crate) fn view_of(&self, position: usize, field: &Field<'static>) -> View<'_> {
-        match (self.field(position).view(), field.1) {
+        match (self.field(position).view(), field.presence) {
             (View::Absent, Presence::Required | Presence::Or(_)) => View::Null,
             (view, _) => view,
         }
     }
 
     pub(crate) fn position(&self, name: &str) -> Option<usize> {
-        self.fields().1.iter().position(|field| field.0 == name)
+        self.fields().listed.iter().position(|field| field.name == name)
     }
 
-    /// The map of its other keys, if it keeps them.
+    /// Its other keys, if it keeps them.
+    #[inline]
     pub(crate) fn rest(&self) -> Option<View<'_>> {
-        let Fields(_, fields, rest) = self.fields();
-        rest.map(|_| self.field(fields.len()).view())
+        let fields = self.fields();
+        fields.has_rest().then(|| self.field(fields.listed.len()).view())
+    }
+
+    /// Where its other keys are put.
+    pub(crate) fn rest_mut(&mut self) -> Place<'_> {
+        let fields = self.fields();
+        if fields.has_rest() { self.field_mut(fields.listed.len()).place() } else { Place::Nothing }
+    }
+}
+
+impl<'a> dyn Union + 'a {
+    /// The position of the variant with this name.
+    pub(crate) fn position(&self, variant: &str) -> Option<usize> {
+        let names = self.members().listed.iter().map(|member| member.variant);
+        names.chain([UNLISTED]).position(|name| name == variant)
     }
 }
 
 impl<'a> View<'a> {
-    /// The value as JSON would have it: a union is its member, and only a number with a fraction is still `Json`.
+    /// The value as JSON would have it. Only a number with a fraction is still `Json` or `Ordered`, and a union is its member,
+    /// unless it adds a tag to that.
     #[inline]
     pub(crate) fn plain(self) -> Self {
         match self {
+            Self::Union(members, position, _) if members.implied_tag(position).is_some() => self,
             Self::Union(.., member) => member.view().plain(),
-            Self::Json(Json::Null) => Self::Null,
-            Self::Json(Json::Bool(value)) => Self::Bool(*value),
+            Self::Json(Json::Null) | Self::Ordered(Value::Null) => Self::Null,
+            Self::Json(Json::Bool(value)) | Self::Ordered(Value::Bool(value)) => Self::Bool(*value),
             Self::Json(Json::Number(number)) if number.is_i64() || number.is_u64() => {
                 Number::from_serde(number).map_or(self, Self::Number)
             }
             Self::Json(Json::String(text)) => Self::Text(text),
             Self::Json(Json::Array(items)) => Self::List(items),
             Self::Json(Json::Object(object)) => Self::Object(object),
+            Self::Ordered(Value::Number(Number::Float(_))) => self,
+            Self::Ordered(Value::Number(integer)) => Self::Number(*integer),
+            Self::Ordered(Value::Decimal(decimal)) => Self::Decimal(decimal),
+            Self::Ordered(Value::String(text)) => Self::Text(text),
+            Self::Ordered(Value::Array(items)) => Self::List(items),
+            Self::Ordered(Value::Object(object)) => Self::Entries(object),
             _ => self,
         }
     }
@@ -245,20 +281,45 @@ impl<'a> View<'a> {
     /// Whether this plain view is an object.
     #[inline]
     pub(crate) fn is_object(self) -> bool {
-        matches!(self, Self::Record(_) | Self::Map(_) | Self::Object(_))
+        matches!(self, Self::Record(_) | Self::Map(_) | Self::Object(_) | Self::Entries(_) | Self::Union(..))
     }
 
     /// Presents each entry of an object that is not left out, as a plain view.
     pub(crate) fn entries(self, visit: &mut dyn FnMut(&'a str, View<'a>)) {
         match self {
             Self::Record(record) => {
-                let present = record.views().filter(|(_, view)| !matches!(view, View::Absent));
-                present.for_each(|(field, view)| visit(field.0, view.plain()));
-                record.rest().into_iter().for_each(|rest| rest.entries(visit));
+                for (field, view) in record.views().filter(|(_, view)| !matches!(view, View::Absent)) {
+                    visit(field.name, view.plain());
+                }
+                if let Some(rest) = record.rest() {
+                    rest.entries(visit);
+                }
+            }
+            Self::Union(members, position, member) => {
+                let member = member.view().plain();
+                // Some servers look for the tag in the first place only.
+                if let Some((tag, value)) = members.implied_tag(position)
+                    && member.get(tag).is_none()
+                {
+                    visit(tag, View::Text(value));
+                }
+                member.entries(visit);
             }
             Self::Map(map) => map.for_each(&mut |key, value| visit(key, value.view().plain())),
             Self::Object(object) => object.iter().for_each(|(key, json)| visit(key, View::Json(json).plain())),
+            Self::Entries(entries) => entries.iter().for_each(|(key, value)| visit(key, View::Ordered(value).plain())),
             _ => {}
         }
+    }
+
+    /// The entry of an object under `key`, as a plain view.
+    pub(crate) fn get(self, key: &str) -> Option<Self> {
+        let mut found = None;
+        self.entries(&mut |name, value| {
+            if name == key {
+                found = Some(value);
+            }
+        });
+        found
     }
 }

@@ -80,10 +80,24 @@ impl fmt::Display for Path<'_> {
     }
 }
 
+impl Path<'_> {
+    /// The place within a result, for any item of each list: `items[].owner`.
+    pub fn without_indexes(&self) -> String {
+        match self {
+            Self::Root | Self::Result => String::new(),
+            Self::Field(Path::Root | Path::Result, name) => abridged(name, 80),
+            Self::Field(parent, name) => format!("{}.{}", parent.without_indexes(), abridged(name, 80)),
+            Self::Item(parent, _) => parent.without_indexes() + "[]",
+        }
+    }
+}
+
 /// Collects violations, at most a few for each input, so that one bad list cannot crowd out the rest.
 #[derive(Default)]
 pub(crate) struct Violations {
     found: Vec<Recorded>,
+    /// The places where the typed value holds a blank, so that anything more said of them would be false.
+    blanks: Vec<String>,
     incomplete: bool,
     muted: bool,
     pub effort: gx_core::pattern::Effort,
@@ -92,8 +106,6 @@ pub(crate) struct Violations {
 struct Recorded {
     violation: Violation,
     input: String,
-    /// The typed value holds a blank here, so anything more said of it would be false.
-    unread: bool,
 }
 
 impl Violations {
@@ -121,6 +133,14 @@ impl Violations {
         self.record(path, problem, true);
     }
 
+    /// Says no more of the value at `path`, whose fault has been recorded.
+    #[cold]
+    pub fn pass_over(&mut self, path: &Path<'_>) {
+        if !self.incomplete {
+            self.blanks.push(path.to_string());
+        }
+    }
+
     /// Records a value that breaks a rule.
     #[cold]
     pub fn broken(&mut self, path: &Path<'_>, problem: &dyn Fn() -> String) {
@@ -132,7 +152,7 @@ impl Violations {
     pub fn unknown(&mut self, path: &Path<'_>, problem: &dyn Fn() -> String) {
         if self.has_room("?") {
             let violation = Violation { path: path.to_string(), problem: problem() };
-            self.found.push(Recorded { violation, input: "?".into(), unread: false });
+            self.found.push(Recorded { violation, input: "?".into() });
         }
     }
 
@@ -158,12 +178,15 @@ impl Violations {
             outer.is_empty()
                 || path.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
         };
-        if self.found.iter().any(|found| found.unread && within(&found.violation.path)) {
+        if self.blanks.iter().any(|blank| within(blank)) {
             return;
+        }
+        if unread {
+            self.blanks.push(path.clone());
         }
         let violation = Violation { path, problem: problem() };
         if self.found.iter().all(|found| found.violation != violation) {
-            self.found.push(Recorded { violation, input: input.to_owned(), unread });
+            self.found.push(Recorded { violation, input: input.to_owned() });
         }
     }
 

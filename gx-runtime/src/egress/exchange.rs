@@ -186,6 +186,7 @@ impl Session {
         let sure = if is_whole { text.len() } else { text.len().saturating_sub(self.longest_echo()) };
         let body = redactor.start_of(&text, sure.min(kept));
         Error::Status(Box::new(StatusError {
+            variant: None,
             status,
             headers: reply.headers,
             body,

@@ -37,6 +37,10 @@ pub struct Output<T = ()> {
 pub(crate) struct Outcome {
     pub tool: &'static Tool,
     value: Value,
+    /// The value with no key hidden, where that differs and the caller holds the keys.
+    pub intact: Option<Value>,
+    /// The variant of the result's type that the reply's status chooses.
+    pub variant: Option<&'static str>,
     pub content: Content,
     pub head: Option<Head>,
     pub has_more: bool,
@@ -59,7 +63,7 @@ pub(crate) enum Content {
 }
 
 impl<T> Output<T> {
-    /// The typed result.
+    /// The typed result. No key is hidden in it.
     pub fn data(&self) -> &T {
         &self.data
     }
@@ -79,7 +83,7 @@ impl<T> Output<T> {
         self.outcome.text(Some(format))
     }
 
-    /// The result as JSON, after `pick`. For a binary result, that is its `content_type` and `size`.
+    /// The result as JSON, after `pick` and with keys hidden. For a binary result, that is its `content_type` and `size`.
     pub fn value(&self) -> &Value {
         self.outcome.value()
     }
@@ -89,13 +93,17 @@ impl<T> Output<T> {
         self.outcome.body().map(|body| &**body)
     }
 
-    /// Reads the result into a type of your own.
+    /// Reads the result into a type of your own. No key is hidden in it.
     ///
     /// # Errors
     /// [`Error::BadReply`] if it does not fit.
     pub fn parse<U: DeserializeOwned>(&self) -> Result<U, Error> {
-        U::deserialize(self.value())
-            .map_err(|error| Error::BadReply(format!("the result does not fit the type asked for: {error}").into()))
+        U::deserialize(&self.outcome.intact()).map_err(|mismatch| {
+            let message = format!("the result does not fit the type asked for: {mismatch}");
+            // A type's own words may quote the value.
+            let hidden = self.outcome.head.as_ref().map(|head| head.redactor.message(&message));
+            Error::BadReply(hidden.unwrap_or(message).into())
+        })
     }
 
     /// The reply's status. A function has none.
@@ -114,7 +122,7 @@ impl<T> Output<T> {
         self.outcome.has_more
     }
 
-    /// The keys that the reply echoed, and that `[NAME]` stands for in the result.
+    /// The keys that the reply echoed, and that `[NAME]` stands for in [`value`](Self::value) and [`text`](Self::text).
     pub fn hidden_keys(&self) -> &[&'static str] {
         self.outcome.parsed().map_or(&self.outcome.hidden_keys, |(_, hidden)| hidden)
     }
@@ -125,7 +133,16 @@ impl Outcome {
     pub const MORE: &str = "[more: this is one page, and there is a next one]";
 
     pub fn new(tool: &'static Tool, value: Value) -> Self {
-        Self { tool, value, content: Content::Value, head: None, has_more: false, hidden_keys: Vec::new() }
+        Self {
+            tool,
+            value,
+            intact: None,
+            variant: None,
+            content: Content::Value,
+            head: None,
+            has_more: false,
+            hidden_keys: Vec::new(),
+        }
     }
 
     #[must_use]
@@ -139,6 +156,22 @@ impl Outcome {
 
     pub fn set_value(&mut self, value: Value) {
         self.value = value;
+        self.intact = None;
+    }
+
+    /// The value with no key hidden, if the caller holds the keys.
+    pub fn intact(&self) -> Value {
+        match (&self.content, &self.intact) {
+            (Content::Unparsed(json), _) => json.intact(self.tool),
+            (_, Some(intact)) => intact.clone(),
+            (_, None) => self.value.clone(),
+        }
+    }
+
+    pub fn wrap_in_list(&mut self) {
+        for value in [&mut self.value].into_iter().chain(&mut self.intact) {
+            *value = Value::from_iter([value.clone()]);
+        }
     }
 
     fn parsed(&self) -> Option<&(Value, Vec<&'static str>)> {

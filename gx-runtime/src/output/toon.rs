@@ -137,7 +137,7 @@ impl Encoder {
     }
 
     fn cells(&mut self, header: &Object, row: &Value) {
-        let Some(cells) = row.as_object().map(Lookup::new) else { return };
+        let Some(cells) = row.as_object().map(|object| Lookup::new(object)) else { return };
         for (index, (key, column)) in header.iter().enumerate() {
             if index > 0 {
                 self.0.push(',');

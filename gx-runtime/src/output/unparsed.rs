@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use bytes::Bytes;
-use gx_core::json::{self, Budget, Value};
+use gx_core::json::{self, Budget, Scrub, Value};
 use gx_core::pick::Expr;
 
 use crate::pick::evaluate::evaluate;
@@ -27,11 +27,18 @@ impl Unparsed {
 
     /// The value after the tool's `pick`, and the keys that are hidden in it.
     pub fn parsed(&self, tool: &Tool, redactor: &Redactor) -> &(Value, Vec<&'static str>) {
-        self.parsed.get_or_init(|| {
-            let (text, budget) = (String::from_utf8_lossy(&self.text), &Budget::new(usize::MAX));
-            let reply = json::parse_needed(&text, tool.plan().need, budget, redactor.as_scrub()).unwrap_or_default();
-            let value = evaluate(tool.plan().pick.unwrap_or(&Expr::Current), &reply, budget).unwrap_or_default();
-            (value, redactor.hidden())
-        })
+        self.parsed.get_or_init(|| (self.picked(tool, redactor.as_scrub()), redactor.hidden()))
+    }
+
+    /// The same value, with no key hidden.
+    pub fn intact(&self, tool: &Tool) -> Value {
+        self.picked(tool, None)
+    }
+
+    fn picked(&self, tool: &Tool, scrub: Option<&dyn Scrub>) -> Value {
+        let text = String::from_utf8_lossy(&self.text);
+        let budget = &Budget::new(usize::MAX);
+        let reply = json::parse_needed(&text, tool.plan().need, budget, scrub).unwrap_or_default();
+        evaluate(tool.plan().pick.unwrap_or(&Expr::Current), &reply, budget).unwrap_or_default()
     }
 }

@@ -1,14 +1,14 @@
 //! Fetches a tool's pages, one each time it is asked.
 
+use gx_core::json::Value;
 use gx_core::paging::Scheme;
-use serde_json::Value as Json;
 use url::Url;
 
 use crate::action::Call;
 use crate::call::Dispatcher;
 use crate::codec::read::Mode;
 use crate::error::Error;
-use crate::paging::arguments::{counted_on, cursor_value, input, with_input};
+use crate::paging::arguments::{counted_on, cursor_value, with_input};
 use crate::paging::circle::Visited;
 use crate::prepared::Prepared;
 use crate::request::Request;
@@ -29,7 +29,7 @@ pub(crate) struct Pager {
     /// The first request, where the server gives URLs.
     request: Option<Request>,
     /// The latest arguments, where an input changes.
-    arguments: Json,
+    arguments: Value,
     visited: Visited,
     items_hash: Option<u64>,
     fetched: usize,
@@ -44,10 +44,10 @@ impl Pager {
         first: Prepared,
         purpose: Purpose,
     ) -> Self {
-        let (mut request, mut arguments) = (None, Json::Null);
+        let (mut request, mut arguments) = (None, Value::Null);
         match (tool.plan().paging.map(|paging| paging.scheme), &first) {
             (Some(Scheme::Link | Scheme::Url(_)), Prepared::Request(first)) => request = Some(first.clone()),
-            (Some(_), _) => arguments = serde_json::to_value(input.view()).unwrap_or_default(),
+            (Some(_), _) => arguments = input.view().to_value().unwrap_or_default(),
             (None, _) => {}
         }
         let next = Some(Ok((first, None)));
@@ -112,20 +112,18 @@ impl Pager {
             }
             Some(Next::Cursor(path, cursor)) => {
                 if self.fetched == 0 {
-                    self.visited.is_new(&input(&self.arguments, path).to_string());
+                    self.visited.is_new(&self.arguments.at(path).to_string());
                 }
                 (path, cursor_value(&cursor))
             }
-            Some(Next::Count { input: path, start, step }) => {
-                (path, counted_on(input(&self.arguments, path), start, step))
-            }
+            Some(Next::Count { input: path, start, step }) => (path, counted_on(self.arguments.at(path), start, step)),
         };
         // The refusal would quote the cursor, in which no key is hidden.
         let refused =
             |_| self.fault(&format!("has a next one, but `{}` cannot take the value that asks for it", path.join(".")));
         let (arguments, prepared) =
             with_input(self.tool, &self.arguments, Mode::Checked, path, value).map_err(refused)?;
-        if !self.visited.is_new(&input(&arguments, path).to_string()) {
+        if !self.visited.is_new(&arguments.at(path).to_string()) {
             return Err(self.fault(CIRCLE));
         }
         self.arguments = arguments;

@@ -2,24 +2,25 @@
 
 use std::collections::BTreeMap;
 
+use gx_core::json::{self, Value};
 use gx_core::policy::KeyUse;
 use gx_core::table::Field;
 use gx_core::template::{Part, Style, Template};
 use percent_encoding::percent_decode_str;
-use serde_json::Value as Json;
 use url::Url;
 
 use crate::codec::read::Mode;
-use crate::paging::arguments::{place, with_input};
+use crate::codec::source::Source;
+use crate::paging::arguments::with_input;
 use crate::prepared::Prepared;
 use crate::tool::Tool;
 
 type Query = BTreeMap<String, Vec<String>>;
 
 /// The arguments that ask for what `next` does, given those that asked for `sent`, if there are any.
-pub(crate) fn arguments_for(tool: &Tool, mut arguments: Json, sent: &Url, next: &Url) -> Option<Json> {
+pub(crate) fn arguments_for(tool: &Tool, mut arguments: Value, sent: &Url, next: &Url) -> Option<Value> {
     let (template, fields) =
-        (tool.plan().request.filter(|_| sent.origin() == next.origin())?, (tool.input)().fields().1);
+        (tool.plan().request.filter(|_| sent.origin() == next.origin())?, (tool.input)().fields().listed);
     let (before, after) = (query(tool, sent.query()), query(tool, next.query()));
     let mut changes = path_changes(template, fields, sent, next)?;
     for (name, values) in after.iter().filter(|(name, values)| before.get(*name) != Some(values)) {
@@ -31,20 +32,24 @@ pub(crate) fn arguments_for(tool: &Tool, mut arguments: Json, sent: &Url, next: 
     for (path, values) in changes {
         let set = |value| with_input(tool, &arguments, Mode::Exact, &path, value).ok();
         let alone = if let [value] = &values[..] { set(value.as_str().into()) } else { None };
-        let parsed = || values.iter().map(|value| serde_json::from_str::<Json>(value).ok()).collect::<Option<Json>>();
-        (arguments, _) = alone.or_else(|| set(values.clone().into())).or_else(|| set(parsed()?))?;
+        let parsed = || values.iter().map(|value| json::parse(value).ok()).collect::<Option<Value>>();
+        (arguments, _) = alone
+            .or_else(|| set(values.iter().map(|value| Value::string(value)).collect()))
+            .or_else(|| set(parsed()?))?;
     }
     // Some servers refuse a filter beside a cursor, and so leave it out of the link.
     for path in
         before.keys().filter(|name| !after.contains_key(*name)).filter_map(|name| input_of(template, fields, name))
     {
-        let (mut fewer, (last, parents)) = (arguments.clone(), path.split_last()?);
-        place(&mut fewer, parents).as_object_mut().map(|object| object.remove(*last));
-        if Prepared::from_arguments(tool, &fewer, Mode::Exact).is_ok() {
+        let fewer = arguments.without(&path);
+        if Prepared::from_arguments(tool, Source::Ordered(&fewer), Mode::Exact).is_ok() {
             arguments = fewer;
         }
     }
-    let Ok(Prepared::Request(request)) = Prepared::from_arguments(tool, &arguments, Mode::Exact) else { return None };
+    let Ok(Prepared::Request(request)) = Prepared::from_arguments(tool, Source::Ordered(&arguments), Mode::Exact)
+    else {
+        return None;
+    };
     let rebuilt = query(tool, request.url().split_once('?').map(|(_, query)| query));
     after.iter().all(|(name, values)| rebuilt.get(name) == Some(values)).then_some(arguments)
 }
@@ -74,7 +79,7 @@ fn input_of<'a>(template: &Template<'_>, fields: &[Field<'static>], name: &'a st
         (_, Some(position)) => (position, steps().skip(1).collect()),
         _ => (spread()?, vec![name]),
     };
-    Some([fields.get(position)?.0].into_iter().chain(inner).collect())
+    Some([fields.get(position)?.name].into_iter().chain(inner).collect())
 }
 
 /// The inputs whose segment of the path differs, or `None` if `next` is for another list.
@@ -97,7 +102,7 @@ fn path_changes(
     let inputs = inputs.into_iter().rev().skip(usize::from(ends_in_slash)).chain(std::iter::repeat(None));
     let differing = before.iter().zip(&after).zip(inputs).filter(|((before, after), _)| before != after);
     let change = |((_, segment), input): ((_, &&str), Option<&Field<'static>>)| {
-        Some((vec![input?.0], vec![percent_decode_str(segment).decode_utf8().ok()?.into_owned()]))
+        Some((vec![input?.name], vec![percent_decode_str(segment).decode_utf8().ok()?.into_owned()]))
     };
     let is_whole_segment = |pair: &[Part<'_>]| match pair {
         [Part::Verbatim(text) | Part::Text(text), _] => text.ends_with('/'),

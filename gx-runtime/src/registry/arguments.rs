@@ -2,27 +2,42 @@
 
 use std::path::PathBuf;
 
+use gx_core::json::Value;
 use serde_json::Value as Json;
 
 use crate::action::Call;
 use crate::codec::blob::Blob;
 use crate::codec::convert::{put_bytes, read_arguments};
 use crate::codec::read::Mode;
+use crate::codec::source::Source;
 use crate::codec::typed::{Place, Typed, filled};
 use crate::codec::violation::{Path, Violations};
-use crate::paging::arguments::place;
 use crate::tool::Tool;
 
 /// JSON arguments, and files for `bytes` inputs. The two are kept apart, so nothing in the JSON is ever read as a path.
 #[derive(Debug, Clone)]
 pub struct Arguments {
     pub(super) json: Json,
+    /// The same, where it was given with its order and every digit.
+    ordered: Option<Value>,
     files: Vec<(String, PathBuf)>,
 }
 
 impl From<Json> for Arguments {
     fn from(json: Json) -> Self {
-        Self { json: if json.is_null() { Json::Object(Default::default()) } else { json }, files: Vec::new() }
+        Self {
+            json: if json.is_null() { Json::Object(Default::default()) } else { json },
+            ordered: None,
+            files: Vec::new(),
+        }
+    }
+}
+
+/// From [`ordered::parse`](crate::ordered::parse), the arguments keep digits that `serde_json::Value` would round.
+impl From<Value> for Arguments {
+    fn from(ordered: Value) -> Self {
+        let json = Source::Ordered(&ordered).to_json().unwrap_or_default();
+        Self { ordered: Some(ordered), ..json.into() }
     }
 }
 
@@ -44,30 +59,32 @@ impl Arguments {
         !self.files.is_empty()
     }
 
+    fn source(&self) -> Source<'_> {
+        self.ordered.as_ref().map_or(Source::Serde(&self.json), Source::Ordered)
+    }
+
     /// The tool's input, with its rules not yet checked. What could not be read is in `violations`.
     pub(super) fn read(&self, tool: &Tool, mode: Mode, violations: &mut Violations) -> Box<dyn Call> {
         let mut input = (tool.input)();
         if !self.has_files() {
-            read_arguments(&mut *input, &self.json, mode, violations);
+            read_arguments(&mut *input, self.source(), mode, violations);
             return input;
         }
         // Each file is first read as empty bytes, so that what is around it gets its defaults and its checks.
-        let (mut json, mut places) = (self.json.clone(), Vec::new());
+        let (mut json, mut places) = (self.source().to_ordered(), Vec::new());
         for (name, path) in &self.files {
             let Some((names, is_list)) = bytes_input(tool, name) else {
                 violations
                     .unread(&Path::Field(&Path::Root, name), &|| "is no input of bytes, so it takes no file".into());
                 continue;
             };
-            let value = place(&mut json, &names);
-            let index = is_list.then(|| value.as_array().map_or(0, Vec::len));
-            match value {
-                Json::Array(items) if is_list => items.push("".into()),
-                _ => *value = if is_list { vec![""].into() } else { "".into() },
-            }
+            let items = json.at(&names).as_array().unwrap_or_default();
+            let index = is_list.then_some(items.len());
+            let empty = Value::string("");
+            json = json.with(&names, if is_list { items.iter().cloned().chain([empty]).collect() } else { empty });
             places.push((name, index, path));
         }
-        read_arguments(&mut *input, &json, mode, violations);
+        read_arguments(&mut *input, Source::Ordered(&json), mode, violations);
         for (name, index, path) in places {
             let target = find(&mut *input, name, &mut Vec::new());
             let target = index.into_iter().fold(target, |list, index| item(list?, index));

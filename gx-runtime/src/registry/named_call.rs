@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use gx_core::json::{Budget, Value};
+use gx_core::json::{Budget, Text, Value};
 use gx_core::text::counted;
 use serde_json::Value as Json;
 use tokio::io::AsyncWrite;
@@ -11,12 +11,13 @@ use crate::action::Call;
 use crate::blocking::{MOST_INLINE, by_size, off_thread};
 use crate::call::Dispatcher;
 use crate::codec::read::Mode;
+use crate::codec::source::Source;
 use crate::codec::violation::{InvalidInput, Violations};
 use crate::decode::label::essence;
 use crate::error::Error;
 use crate::output::Outcome;
 use crate::output::cost::{charge_rendering, text_size};
-use crate::paging::arguments::{counted_on, cursor_value, input, with_input};
+use crate::paging::arguments::{counted_on, cursor_value, with_input};
 use crate::paging::pager::Pager;
 use crate::paging::parameters::arguments_for;
 use crate::prepared::Prepared;
@@ -24,7 +25,7 @@ use crate::registry::arguments::Arguments;
 use crate::registry::result::{Presentation, failure, success};
 use crate::registry::spec::ToolResult;
 use crate::result::page::{Next, Page};
-use crate::result::purpose::{Extent, Finished, Purpose, take};
+use crate::result::purpose::{Extent, Finished, ForModel, Purpose, take};
 use crate::streaming::download::download;
 use crate::streaming::values::{Advance, Values};
 use crate::tool::Tool;
@@ -40,7 +41,10 @@ pub enum Delivery<'a> {
     #[default]
     Content,
     /// Reads it into its Rust type and gives that, which shows where a server and its description disagree.
+    /// The metadata's `unlisted` names the fields that the type does not list.
     Typed,
+    /// Reads it into its Rust type, and gives that as `Debug` shows it.
+    Debug,
     /// Fetches every page, and gives their rows as one list, which must fit the tool's `memory`.
     AllRows,
     /// Fetches every page, and hands over each row.
@@ -66,6 +70,7 @@ impl NamedCall<'_> {
         let outcome = match delivery {
             Delivery::Content => self.content(Purpose::FOR_MODEL, self.presentation.limit).await,
             Delivery::Typed => Box::pin(self.content(Purpose::THROUGH_TYPE, usize::MAX)).await,
+            Delivery::Debug => Box::pin(self.debug()).await,
             Delivery::AllRows => Box::pin(self.all_rows()).await,
             Delivery::EachRow(on_row) => Box::pin(self.each_row(on_row)).await,
             Delivery::EachValue(on_row) => Box::pin(self.each_value(on_row)).await,
@@ -108,10 +113,23 @@ impl NamedCall<'_> {
         let Finished { outcome, data, page } = self.dispatcher.run(self.tool, prepared, purpose).await?;
         let holds_key = |next: &Json| outcome.head.iter().any(|head| head.redactor.is_in(next.to_string().as_bytes()));
         let next = page.and_then(|page| self.next_arguments(&*input?, *page)).filter(|next| !holds_key(next));
-        let (size, typed) = (text_size(outcome.value(), MOST_INLINE), take(data)?);
+        let size = text_size(outcome.value(), MOST_INLINE);
+        let ForModel { result, unlisted } = take(data)?;
         let (format, fields) = (self.presentation.format, self.presentation.fields.map(<[_]>::to_vec));
-        by_size(size, move || success(*outcome, Presentation { format, limit, fields: fields.as_deref() }, next, typed))
-            .await
+        let present =
+            move || success(*outcome, Presentation { format, limit, fields: fields.as_deref() }, next, result);
+        let result = by_size(size, present).await?;
+        Ok(if unlisted.is_empty() { result } else { result.with("unlisted", unlisted) })
+    }
+
+    async fn debug(&self) -> Result<ToolResult, Error> {
+        let prepared = self.read().await.map(|(_, prepared)| prepared);
+        let Finished { outcome, data, .. } = self.dispatcher.run(self.tool, prepared, Purpose::DEBUG).await?;
+        let result = ToolResult::ok(take::<String>(data)?);
+        Ok(match &outcome.head {
+            Some(head) => result.with("status", head.status.as_u16()),
+            None => result,
+        })
     }
 
     /// The arguments as they were given, but repaired, and with what differs for the page after `page`.
@@ -120,21 +138,23 @@ impl NamedCall<'_> {
         let has_written =
             is_get && !self.tool.read_only && self.tool.plan().request.is_some_and(|own| own.method != "GET");
         let next = next.filter(|_| !self.arguments.has_files() && !has_written)?;
-        let current = serde_json::to_value(current.view()).ok()?;
+        let current = current.view().to_value().ok()?;
         let mut given = current.clone();
         if let Some(named) = self.arguments.json().as_object() {
             // An object that gains the cursor loses its default, so that is written out.
             let changed =
                 if let Next::Cursor(path, _) | Next::Count { input: path, .. } = &next { path.first() } else { None };
-            given.as_object_mut()?.retain(|name, _| named.contains_key(name) || changed == Some(&&**name));
+            let is_kept = |(name, _): &&(Text, Value)| named.contains_key(&**name) || changed == Some(&&**name);
+            given = Value::object(current.as_object()?.iter().filter(is_kept).cloned());
         }
+        let as_json = |arguments: &Value| Source::Ordered(arguments).to_json();
         let (path, value) = match next {
-            Next::Url(link) => return arguments_for(self.tool, given, &url, &url.join(&link).ok()?),
+            Next::Url(link) => return as_json(&arguments_for(self.tool, given, &url, &url.join(&link).ok()?)?),
             Next::Cursor(path, cursor) => (path, cursor_value(&cursor)),
-            Next::Count { input: path, start, step } => (path, counted_on(input(&current, path), start, step)),
+            Next::Count { input: path, start, step } => (path, counted_on(current.at(path), start, step)),
         };
         let (next, _) = with_input(self.tool, &given, Mode::Exact, path, value).ok()?;
-        (input(&next, path) != input(&current, path)).then_some(next)
+        as_json(&next).filter(|_| next.at(path) != current.at(path))
     }
 
     async fn all_rows(&self) -> Result<ToolResult, Error> {
@@ -175,8 +195,10 @@ impl NamedCall<'_> {
                 }
                 Err(error) if pager.fetched() == 0 => return Err(error),
                 Err(error) => {
-                    let content = format!("the list is incomplete after {}: {error}", counted(pager.fetched(), "page"));
-                    return Ok(ToolResult { content, ..failure(&error) });
+                    let failure = failure(&error);
+                    let pages = counted(pager.fetched(), "page");
+                    let content = format!("the list is incomplete after {pages}: {}", failure.content);
+                    return Ok(ToolResult { content, ..failure });
                 }
             }
         }

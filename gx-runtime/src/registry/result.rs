@@ -11,7 +11,7 @@ use crate::registry::spec::{Binary, ToolResult};
 use crate::registry::structured::{keep_rows, shorten};
 
 pub(super) fn failure(error: &Error) -> ToolResult {
-    let result = ToolResult::error(error.to_string()).with("error", error.kind());
+    let result = ToolResult::error(error.for_model()).with("error", error.kind());
     let status = match error {
         Error::Status(reply) => Some(reply.status),
         Error::BadReply(reply) => reply.status(),

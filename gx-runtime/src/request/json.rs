@@ -2,8 +2,6 @@
 
 use std::fmt::Write;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use gx_core::json::push_quoted;
 
 use crate::codec::blob::Storage;
@@ -16,11 +14,13 @@ pub(super) fn push_json(out: &mut String, value: View<'_>, files: &mut Vec<FileP
         View::Bool(value) => out.push_str(if value { "true" } else { "false" }),
         View::Number(number) => _ = write!(out, "{number}"),
         View::Json(number) => _ = write!(out, "{number}"),
+        View::Ordered(number) => number.push_json(out),
+        View::Decimal(decimal) => out.push_str(decimal.as_str()),
         View::Text(text) => push_quoted(out, text),
         View::Bytes(blob) => {
             out.push('"');
             match &blob.data {
-                Storage::Memory(bytes) => STANDARD.encode_string(bytes, out),
+                Storage::Memory(bytes) => blob.push_base64(bytes, out),
                 Storage::File(path) => files.push(FilePart { offset: out.len(), path: path.clone(), base64: true }),
             }
             out.push('"');

@@ -2,8 +2,6 @@
 
 use std::fmt::Write;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
 use gx_core::json::Number;
 use gx_core::rule::Subject;
 use gx_core::template::{Part, Style};
@@ -26,7 +24,7 @@ impl<'a> Filler<'a> {
     #[inline]
     pub fn value(&self, position: usize) -> View<'a> {
         let input = self.input;
-        input.fields().1.get(position).map_or(View::Absent, |field| input.view_of(position, field).plain())
+        input.fields().listed.get(position).map_or(View::Absent, |field| input.view_of(position, field).plain())
     }
 
     /// Appends the input at `position` to a URL, after what `start` writes, if it is a string or an integer, as most are.
@@ -49,7 +47,7 @@ impl<'a> Filler<'a> {
     /// Reports that the input at `position` cannot stand where it was put.
     #[cold]
     pub fn refuse(&mut self, position: usize, problem: &dyn Fn() -> String) {
-        let name = self.input.fields().1.get(position).map_or("", |field| field.0);
+        let name = self.input.fields().listed.get(position).map_or("", |field| field.name);
         self.violations.broken(&Path::Field(&Path::Root, name), problem);
     }
 
@@ -148,9 +146,15 @@ impl<'a> Filler<'a> {
             _ if value.is_object() && !within.is_empty() => value.entries(&mut |key, item| push_item(Some(key), item)),
             _ if value.is_object() => self.push_as_json(out, position, value, escape),
             View::Bytes(blob) => match blob.bytes() {
-                Some(bytes) => escape.push(out, &STANDARD.encode(bytes)),
+                Some(bytes) => {
+                    let mut base64 = String::new();
+                    blob.push_base64(bytes, &mut base64);
+                    escape.push(out, &base64);
+                }
                 None => self.refuse_file(position),
             },
+            View::Decimal(decimal) => escape.push(out, decimal.as_str()),
+            View::Ordered(number) => _ = number.as_number().map(|number| write!(out, "{number}")),
             View::Json(json) => _ = json.as_number().and_then(Number::from_serde).map(|number| write!(out, "{number}")),
             _ => {}
         }

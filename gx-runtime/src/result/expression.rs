@@ -19,7 +19,7 @@ pub(super) struct Subject<'a> {
     pub head: &'a Head,
     pub body: &'a Decoded,
     pub budget: &'a Budget,
-    /// Whether `header` hides keys. Only paging, whose values go back to the server, reads them as they are.
+    /// Whether `header` hides keys. Paging and typed data read them as they are.
     pub hides_keys: bool,
 }
 

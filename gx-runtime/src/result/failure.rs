@@ -21,6 +21,11 @@ pub(crate) enum Failure {
     NotJson(String),
     /// A clause that says what is wrong, as in "the reply does not fit response.pick".
     Unusable(String),
+    /// The places where the result does not fit its type, and the start of the result.
+    Misfit {
+        places: String,
+        start: String,
+    },
 }
 
 impl From<OverBudget> for Failure {
@@ -53,10 +58,8 @@ impl Failure {
         Self::Unusable(format!("the reply is binary ({content_type})"))
     }
 
-    /// A result that does not fit its type. A model reads only the message, so that shows the result.
-    pub fn misfit(places: &str, result: &Value) -> Self {
-        let shown = abridged(&result.to_json(), MOST_SHOWN);
-        Self::Unusable(format!("the result does not fit its type: {places}. The result is: {shown}"))
+    pub fn misfit(places: String, result: &Value) -> Self {
+        Self::Misfit { places, start: abridged(&result.to_json(), MOST_SHOWN) }
     }
 
     /// The error, if it has nothing to say about the reply.
@@ -64,12 +67,13 @@ impl Failure {
         match self {
             Self::TooLarge => Some(tool.policy.too_large()),
             Self::Reported(report) => Some(Error::Tool(abridged(&in_words(report), MOST_SHOWN))),
-            Self::NotJson(_) | Self::Unusable(_) => None,
+            Self::NotJson(_) | Self::Unusable(_) | Self::Misfit { .. } => None,
         }
     }
 
     pub fn of_function(self, tool: &Tool) -> Error {
-        self.general(tool).unwrap_or_else(|| Error::BadReply(self.clause().into()))
+        let excerpt = self.excerpt();
+        self.general(tool).unwrap_or_else(|| Error::BadReply(ReplyError::from(self.clause()).showing(excerpt)))
     }
 
     /// The error for a reply whose body is `text`. It holds up to `room` bytes of that.
@@ -81,17 +85,21 @@ impl Failure {
         redactor: &Redactor,
         room: usize,
     ) -> Error {
-        let clause = match self {
+        let (excerpt, clause) = match self {
             Self::NotJson(cause) => {
                 let label = redactor.start_of(&content_type(headers).unwrap_or("no content type".into()), 200);
-                let start = redactor.start_of(text.trim_start(), 300);
-                format!("the reply ({label}) is not the expected JSON ({cause}); it starts: {start}")
+                let excerpt = format!("; it starts: {}", redactor.start_of(text.trim_start(), 300));
+                (Some(excerpt), format!("the reply ({label}) is not the expected JSON ({cause})"))
             }
-            other => other.clause(),
+            other => (other.excerpt(), other.clause()),
         };
         let message = format!("the server accepted the call (HTTP {}), but {clause}", status.as_u16());
         let (headers, text) = (redactor.error_headers(headers), redactor.start_of(text, room));
-        Error::BadReply(ReplyError::holding(message, status, headers, text))
+        Error::BadReply(ReplyError::holding(message, status, headers, text).showing(excerpt))
+    }
+
+    fn excerpt(&self) -> Option<String> {
+        if let Self::Misfit { start, .. } = self { Some(format!(". The result is: {start}")) } else { None }
     }
 
     fn clause(self) -> String {
@@ -100,6 +108,7 @@ impl Failure {
             Self::Reported(report) => in_words(&report),
             Self::NotJson(cause) => format!("the JSON is refused: {cause}"),
             Self::Unusable(clause) => clause,
+            Self::Misfit { places, .. } => format!("the result does not fit its type: {places}"),
         }
     }
 }

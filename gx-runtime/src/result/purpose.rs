@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use gx_core::json::{Budget, to_value};
+use gx_core::json::{Budget, Value};
 
 use crate::codec::source::Source;
 use crate::codec::typed::{Blank, Typed};
@@ -12,7 +12,7 @@ use crate::output::cost::charge_rendering;
 use crate::output::{Outcome, Output};
 use crate::result::failure::Failure;
 use crate::result::page::Page;
-use crate::result::typed::{expectation, fit};
+use crate::result::typed::{expectation, fit, inspect};
 use crate::tool::Tool;
 
 /// A result in the caller's type. The type is forgotten on the way, so that the road is compiled once.
@@ -46,6 +46,15 @@ pub(crate) enum Extent {
     Rows,
 }
 
+/// What a model's call gives beside the result itself.
+#[derive(Default)]
+pub(crate) struct ForModel {
+    /// The result, if the tool has an output schema.
+    pub result: Option<serde_json::Value>,
+    /// The fields that its type does not list, if they were asked for.
+    pub unlisted: Vec<String>,
+}
+
 pub(crate) struct Finished {
     pub outcome: Box<Outcome>,
     pub data: Data,
@@ -68,11 +77,14 @@ impl Purpose {
     /// Gives `()`, once the result is known to fit the tool's output schema.
     pub const CHECKED: Self = Self { read: checked, blank: None, is_typed: false, extent: Extent::One };
 
-    /// Gives `Option<serde_json::Value>`: the result, if the tool has an output schema.
+    /// Gives [`ForModel`].
     pub const FOR_MODEL: Self = Self { read: for_model, ..Self::CHECKED };
 
     /// As [`Self::FOR_MODEL`], with the result replaced by what its Rust type keeps of it.
     pub const THROUGH_TYPE: Self = Self { read: through_type, is_typed: true, ..Self::CHECKED };
+
+    /// Gives the `String` that `Debug` makes of the result's Rust type.
+    pub const DEBUG: Self = Self { read: debug, is_typed: true, ..Self::CHECKED };
 
     /// Gives `()`, and leaves the result as a value for a function to read into its type.
     pub const FOR_FUNCTION: Self = Self { read: typed::<()>, is_typed: true, ..Self::CHECKED };
@@ -80,9 +92,14 @@ impl Purpose {
     /// Gives the result's `Value`.
     pub const UNTYPED: Self = Self { read: |outcome, _| Ok(Box::new(outcome.value().clone())), ..Self::CHECKED };
 
-    /// Gives `T`.
+    /// Gives `T`, to the holder of the keys.
     pub fn typed<T: Blank + Send + 'static>(extent: Extent) -> Self {
         Self { read: typed::<T>, blank: Some(|| Box::new(T::blank())), is_typed: true, extent }
+    }
+
+    /// Whether the data goes to the program that holds the keys, so that none is hidden in it.
+    pub fn is_for_key_holder(self) -> bool {
+        self.blank.is_some()
     }
 
     pub(super) fn expectation(self, tool: &Tool) -> Expect {
@@ -123,28 +140,45 @@ fn checked(outcome: &mut Outcome, budget: &Budget) -> Result<Data, Failure> {
 }
 
 fn for_model(outcome: &mut Outcome, budget: &Budget) -> Result<Data, Failure> {
-    if outcome.tool.output_schema.is_none() {
-        return Ok(Box::new(None::<serde_json::Value>));
-    }
-    checked(outcome, budget)?;
-    let source = Source::Ordered(outcome.value());
-    budget.spend(source.measure().1)?;
+    Ok(Box::new(ForModel { result: promised(outcome, budget)?, unlisted: Vec::new() }))
+}
+
+/// The result as the tool's output schema promises it, if it has one.
+fn promised(outcome: &mut Outcome, budget: &Budget) -> Result<Option<serde_json::Value>, Failure> {
+    let Some(blank) = outcome.tool.result.filter(|_| outcome.tool.output_schema.is_some()) else { return Ok(None) };
+    let mut typed = blank();
+    let remarks = fit(&mut *typed, outcome, &Budget::new(budget.left()))?;
+    // The schema has no `null` for a list.
+    let value = if remarks.has_emptied_null { written(&*typed)? } else { outcome.value().clone() };
+    drop(typed);
+    budget.spend(Source::Ordered(&value).measure().1)?;
     // A protocol writes the copy as text in turn.
-    charge_rendering(outcome.value(), budget)?;
-    Ok(Box::new(source.to_json()))
+    charge_rendering(&value, budget)?;
+    Ok(Source::Ordered(&value).to_json())
 }
 
 fn through_type(outcome: &mut Outcome, budget: &Budget) -> Result<Data, Failure> {
+    let mut unlisted = Vec::new();
     if let Some(mut typed) = outcome.tool.result.map(|blank| blank()) {
-        fit(&mut *typed, outcome, budget)?;
+        unlisted.extend(inspect(&mut *typed, outcome, budget)?.unlisted.unwrap_or_default());
         // A body that is kept whole has nothing to lose in its type, which holds it with no key hidden.
         if outcome.body().is_none() {
             charge_rendering(outcome.value(), budget)?;
-            outcome.set_value(
-                to_value(&typed.view())
-                    .map_err(|why| Failure::Unusable(format!("its type cannot be written: {why}")))?,
-            );
+            outcome.set_value(written(&*typed)?);
         }
     }
-    for_model(outcome, budget)
+    Ok(Box::new(ForModel { result: promised(outcome, budget)?, unlisted }))
+}
+
+fn debug(outcome: &mut Outcome, budget: &Budget) -> Result<Data, Failure> {
+    let Some(mut typed) = outcome.tool.result.map(|blank| blank()) else {
+        return Ok(Box::new(outcome.value().to_json()));
+    };
+    fit(&mut *typed, outcome, budget)?;
+    charge_rendering(outcome.value(), budget)?;
+    Ok(Box::new(format!("{:#?}", typed.view())))
+}
+
+fn written(typed: &dyn Typed) -> Result<Value, Failure> {
+    typed.view().to_value().map_err(|why| Failure::Unusable(format!("its type cannot be written: {why}")))
 }

@@ -4,6 +4,7 @@ use bytes::Bytes;
 use encoding_rs::UTF_8;
 use gx_core::json::{Budget, ParseError, Value};
 use gx_core::media::Media;
+use gx_core::pick::Expr;
 use url::Url;
 
 use crate::codec::direct::Direct;
@@ -85,7 +86,7 @@ impl WholeReply {
         let (mut data, budget) = (blank(), &Budget::new(self.tool.policy.reply_limit()));
         budget.spend(self.body.len()).ok()?;
         let text = UTF_8.decode_without_bom_handling_and_without_replacement(&self.body)?;
-        let reader = Direct::new(&text, budget, self.head.redactor.as_scrub());
+        let reader = Direct::new(&text, budget);
         let values = match plan.pick {
             Some(pick) => reader.picked(&mut *data, pick)?,
             None => reader.whole(&mut *data)?,
@@ -106,36 +107,52 @@ impl WholeReply {
         let reply = Subject { head, body, budget, hides_keys: true };
         reply.check(tool)?;
 
+        // Paging sends its values back to the server, and typed data goes to the holder of the keys.
+        let is_altered = !head.redactor.hidden().is_empty();
+        let needs_intact = is_altered && (tool.plan().paging.is_some() || purpose.is_for_key_holder());
+        let intact = needs_intact.then(|| self.decode(label, purpose, Parser { scrub: None, ..parser })).transpose()?;
+        let intact = Subject { body: intact.as_ref().unwrap_or(body), hides_keys: false, ..reply };
+
         let (mut next, mut items_hash) = (None, None);
         if let Some(paging) = tool.plan().paging {
-            let is_altered = !head.redactor.hidden().is_empty();
-            let raw = is_altered.then(|| self.decode(label, purpose, Parser { scrub: None, ..parser })).transpose()?;
-            let raw = Subject { body: raw.as_ref().unwrap_or(body), hides_keys: false, ..reply };
-            next = page::next(paging, raw)?;
+            next = page::next(paging, intact)?;
             let is_counted = purpose.extent != Extent::One && paging.scheme.is_counted();
-            items_hash = is_counted.then(|| page::items_hash(paging, raw, &self.body)).transpose()?;
+            items_hash = is_counted.then(|| page::items_hash(paging, intact, &self.body)).transpose()?;
         }
 
-        let (value, content) = match (reply.pick(tool)?, body) {
-            (Some(list @ Value::Array(_)), _) if purpose.extent == Extent::Rows && tool.plan().pick.is_some() => {
+        let (value, content) = self.result(reply, purpose.extent)?;
+        let has_more = if tool.plan().paging.is_some() { next.is_some() } else { next_link(&head.raw).is_some() };
+        let mut outcome = Outcome::new(tool, value).with_content(content, has_more);
+        if purpose.is_for_key_holder() && (is_altered || tool.plan().pick.is_some_and(Expr::reads_head)) {
+            outcome.intact = Some(self.result(intact, purpose.extent)?.0);
+        }
+        if purpose.extent != Extent::Rows {
+            outcome.variant = tool.plan().by_status.result_variant(head.status.as_u16());
+        }
+        Ok((outcome, next, items_hash))
+    }
+
+    /// What `pick` makes of `reply`, or its rows.
+    fn result(&self, reply: Subject<'_>, extent: Extent) -> Result<(Value, Content), Failure> {
+        let plan = self.tool.plan();
+        Ok(match (reply.pick(self.tool)?, reply.body) {
+            (Some(list @ Value::Array(_)), _) if extent == Extent::Rows && plan.pick.is_some() => {
                 (list, Content::Value)
             }
-            _ if purpose.extent == Extent::Rows => {
-                let items = page::items(tool.plan().paging, reply)?;
-                charge_rendering(&items, budget)?;
+            _ if extent == Extent::Rows => {
+                let items = page::items(plan.paging, reply)?;
+                charge_rendering(&items, reply.budget)?;
                 (items, Content::Value)
             }
             (Some(text), Decoded::Text(_)) => (text, Content::Text(self.body.clone())),
             (Some(value), _) => (value, Content::Value),
             (None, Decoded::Binary) => {
-                let content_type = essence(head.headers());
+                let content_type = essence(self.head.headers());
                 let facts = [("content_type", Value::string(&content_type)), ("size", self.body.len().into())];
                 (Value::object(facts), Content::Binary(self.body.clone(), content_type))
             }
             (None, _) => (Value::Null, Content::Empty),
-        };
-        let has_more = if tool.plan().paging.is_some() { next.is_some() } else { next_link(&head.raw).is_some() };
-        Ok((Outcome::new(tool, value).with_content(content, has_more), next, items_hash))
+        })
     }
 
     fn decode(&self, label: Label, purpose: Purpose, parser: Parser<'_>) -> Result<Decoded, DecodeError> {

@@ -14,8 +14,14 @@ use crate::result::expression::Subject;
 use crate::result::failure::in_words;
 use crate::tool::Tool;
 
-/// `error` with what `errors.message` picks from its body. Where that is nothing, the body speaks for itself.
+/// `error` with what the tool knows of its reply: the variant for its status, and what `errors.message` picks from its
+/// body. Where that is nothing, the body speaks for itself.
 pub(crate) fn with_message(tool: &Tool, mut error: Error) -> Error {
+    if let Error::Status(reply) = &mut error
+        && let Some(variant) = tool.plan().by_status.error_variant(reply.status.as_u16())
+    {
+        reply.variant = Some(variant.into());
+    }
     if let (Error::Status(reply), Some(expr)) = (&mut error, tool.plan().error_message) {
         let budget = &Budget::new(tool.policy.reply_limit());
         let parsed = json::parse_needed(&reply.body, &gx_core::pick::Need::All, budget, None);

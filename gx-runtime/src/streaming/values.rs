@@ -86,12 +86,12 @@ impl Values {
     async fn step(&mut self) -> Result<Advance, Error> {
         let policy = &self.arriving.tool.policy;
         if let Some(item) = self.waiting.take() {
-            let (session, arriving, read) = (&self.reply.session, Arc::clone(&self.arriving), self.purpose.read);
+            let (session, arriving, purpose) = (&self.reply.session, Arc::clone(&self.arriving), self.purpose);
             // The caller may have taken any time over the last value.
             session.deadline().restart();
             // Each item has all of the tool's `memory`.
-            let reading =
-                session.compute_on_budget(item.text.len(), item, move |item, budget| arriving.rows(item, read, budget));
+            let reading = session
+                .compute_on_budget(item.text.len(), item, move |item, budget| arriving.rows(item, purpose, budget));
             return session.deadline().bound(reading).await.map(|(_, rows)| Advance::Rows(rows));
         }
         loop {

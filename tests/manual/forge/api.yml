@@ -14,6 +14,5 @@ types:
       number: {type: integer}
       title: {type: string}
       parent: {type: Issue, required: false}
-    values: {type: any}
   Problem: {type: object, properties: {message: {type: string}}}
 errors: {schema: {type: Problem}, message: message}

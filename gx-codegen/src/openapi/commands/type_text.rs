@@ -57,6 +57,10 @@ impl<'a> TypeWriter<'_, 'a> {
                 };
             }
             Kind::Unsigned => entries.push(("format", Value::string("uint64"))),
+            Kind::Decimal => entries.push(("format", Value::string("decimal"))),
+            Kind::String if ty.is_secret && ty.bounds.iter().all(|rule| !matches!(rule, Rule::Format(_))) => {
+                entries.push(("format", Value::string("password")));
+            }
             Kind::List(items) => entries.extend(items.map(|items| ("items", inner(items)))),
             Kind::Map(values) => entries.extend(values.map(|values| ("values", inner(values)))),
             Kind::Record { fields, rest } => {
@@ -66,15 +70,10 @@ impl<'a> TypeWriter<'_, 'a> {
                 ));
                 entries.extend(rest.map(|rest| ("values", inner(rest))));
             }
-            Kind::Union { members, tag } => {
+            Kind::Union { members, tag, .. } => {
                 entries = vec![("one_of", members.iter().map(|member| inner(member.ty)).collect())];
                 // In a file, a member's tags are the `enum` of that field.
-                let own_tags = |id, tag| match self.types.kind(id) {
-                    Kind::Record { fields, .. } => {
-                        self.types[self.types.resolve(fields.iter().find(|own| own.name == tag)?.ty)].choices()
-                    }
-                    _ => None,
-                };
+                let own_tags = |id, tag| self.types[self.types.resolve(self.types.field(id, tag)?.ty)].choices();
                 let tag = tag.filter(|tag| {
                     members.iter().all(|member| own_tags(member.ty, *tag).as_ref() == Some(&member.tags))
                 });

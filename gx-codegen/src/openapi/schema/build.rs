@@ -5,22 +5,28 @@ use std::collections::{HashMap, HashSet};
 
 use gx_core::rule::Rule;
 
-use crate::model::types::{Field, Kind, Member, Presence, Type, TypeId, Types};
-use crate::openapi::files::{Fault, Files, reference};
-use crate::openapi::schema::flat::{Choice, Flat, Flattener, Signature};
+use crate::model::types::{Field, Kind, Presence, Type, TypeId, Types};
+use crate::openapi::files::{Fault, Files};
+use crate::openapi::schema::family::Families;
+use crate::openapi::schema::flat::{Flat, Flattener, Signature};
+use crate::openapi::schema::hierarchy::Hierarchy;
 use crate::openapi::schema::keywords::{self, Kinds};
 use crate::openapi::schema::names::{Names, comparable};
 use crate::openapi::schema::scan::Scan;
-use crate::openapi::schema::{finish, scalar, tags};
+use crate::openapi::schema::{finish, scalar};
 use crate::openapi::tree::{Data, JsonNode, NodeId};
 use crate::source::Span;
 
 /// How deep types may nest without a name between them.
 const MOST_LEVELS: usize = 48;
-/// How many members a union may have, once those of several unions are combined.
-const MOST_MEMBERS: usize = 2048;
-/// How many schemas may be built for each that the description holds. Only combining unions can get there.
-const MOST_GROWTH: usize = 64;
+
+/// A named type that is still to be built.
+pub(super) struct Unbuilt<'a> {
+    pub id: TypeId,
+    pub schema: &'a JsonNode<'a>,
+    /// Whether a value of it may be one of the schema's subtypes.
+    pub may_be_subtype: bool,
+}
 
 pub(crate) struct Schemas<'s, 'a> {
     pub types: Types<'a>,
@@ -28,11 +34,16 @@ pub(crate) struct Schemas<'s, 'a> {
     pub untyped: Vec<Fault>,
     /// How many schemas have been built.
     pub built: usize,
-    flattener: Flattener<'s, 'a>,
-    names: Names<'a>,
+    pub(super) flattener: Flattener<'s, 'a>,
+    pub(super) names: Names<'a>,
+    pub(super) families: Families<'a>,
     signatures: HashMap<NodeId, Option<Signature<'a>>>,
-    named: HashMap<&'a str, TypeId>,
-    queue: Vec<(TypeId, &'a JsonNode<'a>)>,
+    pub(super) named: HashMap<&'a str, TypeId>,
+    /// For a named subtype, the record that is that alone. It differs where the subtype has subtypes in turn.
+    pub(super) own_records: HashMap<TypeId, TypeId>,
+    /// For a named type, that of its merge patch.
+    pub(super) patches: HashMap<TypeId, TypeId>,
+    pub(super) queue: Vec<Unbuilt<'a>>,
     /// The types that are being built, the outermost first, each with its id if something inside it has led back to it.
     open: Vec<(Vec<NodeId>, Option<TypeId>)>,
     /// The types of properties and items, which records that inherit them share.
@@ -43,10 +54,24 @@ pub(crate) struct Schemas<'s, 'a> {
 
 impl<'s, 'a> Schemas<'s, 'a> {
     pub fn new(files: &'s Files<'s, 'a>, root: &'a JsonNode<'a>) -> Self {
-        let (types, untyped, built, signatures, queue, open, inner, owner) = Default::default();
         let scan = Scan::new(files, root);
-        let (names, flattener, named) = (Names::new(&scan), Flattener::new(files, scan.anchors), HashMap::new());
-        Self { types, untyped, built, flattener, names, signatures, named, queue, open, inner, owner }
+        let hierarchy = Hierarchy::new(&scan);
+        Self {
+            types: Types::default(),
+            untyped: Vec::new(),
+            built: 0,
+            names: Names::new(&scan),
+            flattener: Flattener::new(files, scan.anchors, hierarchy),
+            families: Families::default(),
+            signatures: HashMap::new(),
+            named: HashMap::new(),
+            own_records: HashMap::new(),
+            patches: HashMap::new(),
+            queue: Vec::new(),
+            open: Vec::new(),
+            inner: HashMap::new(),
+            owner: None,
+        }
     }
 
     /// A type of its own for `schema`, which the caller may change before adding it.
@@ -79,17 +104,21 @@ impl<'s, 'a> Schemas<'s, 'a> {
     }
 
     /// Makes the table sound, once every type has been asked for.
-    pub fn cut_circles(&mut self) {
+    pub fn finish(&mut self) {
         for fault in finish::cut_circles(&mut self.types) {
             self.broken(fault);
         }
+        finish::spread_tags(&mut self.types);
     }
 
     fn drain(&mut self) {
-        while let Some((id, schema)) = self.queue.pop() {
+        while let Some(Unbuilt { id, schema, may_be_subtype }) = self.queue.pop() {
             self.owner = self.types[id].name;
             let ty = match self.flattener.flatten(&[schema]) {
-                Ok(flat) => Type { description: flat.description(), ..self.define(&flat) },
+                Ok(flat) => {
+                    let union = if may_be_subtype { self.union_of_subtypes(schema, &flat) } else { None };
+                    Type { description: flat.description(), ..union.unwrap_or_else(|| self.define(&flat)) }
+                }
                 Err(fault) => self.broken(fault),
             };
             self.types[id] = Type { name: self.types[id].name, ..ty };
@@ -97,17 +126,32 @@ impl<'s, 'a> Schemas<'s, 'a> {
         self.owner = None;
     }
 
-    fn named(&mut self, schema: &JsonNode<'a>) -> Option<TypeId> {
+    pub(super) fn named(&mut self, schema: &JsonNode<'a>) -> Option<TypeId> {
         let (name, definition) = *self.names.by_node.get(&schema.id())?;
         Some(*self.named.entry(name).or_insert_with(|| {
             let id = self.types.add(Type { name: Some(name), ..Type::new(Kind::Any, definition.span) });
-            self.queue.push((id, definition));
+            self.queue.push(Unbuilt { id, schema: definition, may_be_subtype: true });
             id
         }))
     }
 
+    /// A named type that the description does not have, to be filled in. A name that is taken gets a number.
+    pub(super) fn reserve(&mut self, wanted: &str, span: Span) -> TypeId {
+        let mut name = wanted.to_owned();
+        for count in 2.. {
+            if !self.named.contains_key(&*name) && !self.names.by_name.contains_key(&comparable(&name)) {
+                break;
+            }
+            name = format!("{wanted} {count}");
+        }
+        let name = &*self.flattener.files.arena.alloc_str(&name);
+        let id = self.types.add(Type { name: Some(name), ..Type::new(Kind::Any, span) });
+        self.named.insert(name, id);
+        id
+    }
+
     /// The innermost named schema that says all that `flat` does.
-    fn same_as(&mut self, flat: &Flat<'a>) -> Option<&'a JsonNode<'a>> {
+    pub(super) fn same_as(&mut self, flat: &Flat<'a>) -> Option<&'a JsonNode<'a>> {
         let mut wanted = None;
         flat.leaves.iter().copied().filter(|leaf| self.names.by_node.contains_key(&leaf.id())).find(|leaf| {
             let own = || self.flattener.flatten(&[leaf]).ok().map(|flat| flat.signature());
@@ -117,12 +161,13 @@ impl<'s, 'a> Schemas<'s, 'a> {
     }
 
     /// `null` and the description belong to a use, so that a nullable twin is no second type.
-    fn use_of(&mut self, flat: &Flat<'a>) -> Type<'a> {
+    pub(super) fn use_of(&mut self, flat: &Flat<'a>) -> Type<'a> {
         let ty = match self.same_as(flat).and_then(|schema| self.named(schema)) {
             Some(id) => Type::new(Kind::Named(id), flat.span()),
             None => self.define(flat),
         };
-        Type { nullable: flat.nullable && !matches!(ty.kind, Kind::Any), description: flat.description(), ..ty }
+        let nullable = flat.nullable && !matches!(ty.kind, Kind::Any);
+        Type { nullable, description: flat.description(), is_secret: scalar::is_secret(flat), ..ty }
     }
 
     fn inner(&mut self, flat: Result<Flat<'a>, Fault>) -> TypeId {
@@ -139,20 +184,11 @@ impl<'s, 'a> Schemas<'s, 'a> {
         }
         // A merged schema can hold itself, and then needs a name.
         if let Some(level) = self.open.iter().position(|(own, _)| *own == key) {
-            let owner = self.owner.unwrap_or("nested");
-            let (field, arena) = (flat.parts.last().map_or("", |part| part.key), self.flattener.files.arena);
-            let id =
-                *self.open[level].1.get_or_insert_with(|| {
-                    let names = (1..).map(|count| {
-                        if count == 1 { format!("{owner} {field}") } else { format!("{owner} {field} {count}") }
-                    });
-                    let name = names.take(1 << 20).find(|name| {
-                        !self.named.contains_key(&**name) && !self.names.by_name.contains_key(&comparable(name))
-                    });
-                    let name = &*arena.alloc_str(&name.unwrap_or_default());
-                    let id = self.types.add(Type { name: Some(name), ..Type::new(Kind::Any, flat.span()) });
-                    *self.named.entry(name).or_insert(id)
-                });
+            let id = self.open[level].1.unwrap_or_else(|| {
+                let field = flat.parts.last().map_or("", |part| part.key);
+                self.reserve(&format!("{} {field}", self.owner.unwrap_or("nested")), flat.span())
+            });
+            self.open[level].1 = Some(id);
             return self.types.add(Type { nullable: flat.nullable, ..Type::new(Kind::Named(id), flat.span()) });
         }
         self.open.push((key.clone(), None));
@@ -173,7 +209,7 @@ impl<'s, 'a> Schemas<'s, 'a> {
         self.give_up(fault.span, &fault.message)
     }
 
-    fn give_up(&mut self, span: Span, why: &str) -> Type<'a> {
+    pub(super) fn give_up(&mut self, span: Span, why: &str) -> Type<'a> {
         self.untyped.push(Fault::new(span, why, "an overlay can give it a type"));
         Type::new(Kind::Any, span)
     }
@@ -185,7 +221,13 @@ impl<'s, 'a> Schemas<'s, 'a> {
         } else if let Some(choice) = flat.choice() {
             return self.union(flat, &choice);
         }
-        let kinds: Vec<Kinds> = flat.likely_kinds().each().collect();
+        if let Some(kind) = scalar::quotable_number(flat) {
+            let mut number = self.of_kind(kind, flat);
+            number.bounds.push(Rule::MayBeQuoted);
+            return number;
+        }
+        let kinds = if scalar::is_int_or_string(flat) { Kinds::STRING.or(Kinds::INTEGER) } else { flat.likely_kinds() };
+        let kinds: Vec<Kinds> = kinds.each().collect();
         match kinds[..] {
             [kind] => self.of_kind(kind, flat),
             [] => match flat.leaves.iter().find_map(|leaf| keywords::unsupported(leaf)) {
@@ -202,7 +244,11 @@ impl<'s, 'a> Schemas<'s, 'a> {
     fn of_kind(&mut self, kind: Kinds, flat: &Flat<'a>) -> Type<'a> {
         let span = flat.span();
         match kind {
-            Kinds::OBJECT => Type::new(self.object(flat), span),
+            Kinds::OBJECT => Type {
+                own_tags: self.families.own_tags(&self.flattener, flat),
+                conditional_keys: self.conditional_keys(flat),
+                ..Type::new(self.object(flat), span)
+            },
             Kinds::LIST => self.list(flat),
             // JSON Schema makes this text, and its author means a file.
             Kinds::STRING if flat.text("contentEncoding") == Some("binary") => self.text_or_bytes(span),
@@ -212,37 +258,6 @@ impl<'s, 'a> Schemas<'s, 'a> {
 
     pub fn text_or_bytes(&mut self, span: Span) -> Type<'a> {
         self.either(vec![Type::new(Kind::String, span), Type::new(Kind::Bytes, span)], span)
-    }
-
-    /// The union of `members`, without those that only repeat a name or a plain type.
-    fn either(&mut self, mut members: Vec<Type<'a>>, span: Span) -> Type<'a> {
-        let (nullable, mut seen) = (members.iter().any(|member| member.nullable), HashSet::new());
-        members.retain(|member| finish::identity(&self.types, member).is_none_or(|identity| seen.insert(identity)));
-        if members.len() == 1 {
-            return Type { nullable, ..members.remove(0) };
-        }
-        let add = |ty| Member { ty: self.types.add(Type { nullable: false, ..ty }), tags: Vec::new(), label: None };
-        Type { nullable, ..Type::new(Kind::Union { members: members.into_iter().map(add).collect(), tag: None }, span) }
-    }
-
-    /// As [`Self::either`]. Many operations have the same few replies, so a union of named types is named after them.
-    pub fn named_either(&mut self, mut members: Vec<Type<'a>>, span: Span) -> Type<'a> {
-        let name = |ty: &Type<'a>| if let Kind::Named(id) = ty.kind { self.types[id].name } else { None };
-        let names: Option<std::collections::BTreeSet<&str>> = members.iter().map(name).collect();
-        let name = match names.filter(|names| (2..=3).contains(&names.len())) {
-            Some(names) => {
-                members.sort_by_key(name);
-                Vec::from_iter(names).join(" or ")
-            }
-            None => return self.either(members, span),
-        };
-        let name = if self.names.by_name.contains_key(&comparable(&name)) { name + " reply" } else { name };
-        let nullable = members.iter().any(|member| member.nullable);
-        let id = self.named.get(&*name).copied().unwrap_or_else(|| {
-            let (name, union) = (&*self.flattener.files.arena.alloc_str(&name), self.either(members, span));
-            *self.named.entry(name).or_insert(self.types.add(Type { name: Some(name), nullable: false, ..union }))
-        });
-        Type { nullable, ..Type::new(Kind::Named(id), span) }
     }
 
     /// What `ty` is, behind any name.
@@ -313,6 +328,22 @@ impl<'s, 'a> Schemas<'s, 'a> {
         Kind::Record { fields, rest }
     }
 
+    /// The properties that hold only under a condition. They are not listed, but they are no mistake either.
+    fn conditional_keys(&self, flat: &Flat<'a>) -> Vec<&'a str> {
+        let branches = |flat: &Flat<'a>| {
+            let dependent = flat.all("dependentSchemas").chain(flat.all("dependencies")).flat_map(JsonNode::entries);
+            flat.all("then").chain(flat.all("else")).chain(dependent).collect::<Vec<_>>()
+        };
+        let (mut keys, mut pending, mut seen) = (Vec::new(), branches(flat), HashSet::new());
+        while let Some(branch) = pending.pop() {
+            if let Some(flat) = self.flattener.flatten(&[branch]).ok().filter(|_| seen.insert(branch.id())) {
+                keys.extend(flat.all("properties").flat_map(JsonNode::entries).map(|property| property.key));
+                pending.extend(branches(&flat));
+            }
+        }
+        keys
+    }
+
     fn field(&mut self, parts: &[&'a JsonNode<'a>], is_required: bool) -> Option<Field<'a>> {
         let last = parts.last().filter(|last| !matches!(last.data, Data::Bool(false)))?;
         let flat = self.flattener.refine(parts);
@@ -331,80 +362,6 @@ impl<'s, 'a> Schemas<'s, 'a> {
             written_default: None,
             span: last.span,
         })
-    }
-
-    /// Each member, with what stands beside the union merged into it. Unnamed unions inside it are opened.
-    fn members(&mut self, union: &Flat<'a>, choice: &Choice<'a>) -> Option<Vec<Result<Flat<'a>, Fault>>> {
-        let with = |parts: &[&'a JsonNode<'a>], choice: &Choice<'a>| {
-            choice.members.iter().rev().map(|member| [parts, &[member]].concat()).collect::<Vec<_>>()
-        };
-        let (mut pending, mut members, is_shaped) = (with(&union.parts, choice), Vec::new(), union.has_structure());
-        for _ in 0..MOST_MEMBERS.max(2 * choice.members.len()) {
-            let Some(parts) = pending.pop() else { return Some(members) };
-            match self.flattener.flatten(&parts) {
-                Ok(flat) if flat.kinds_disagree && is_shaped => {}
-                Ok(flat) => match flat.choice().filter(|_| self.same_as(&flat).is_none()) {
-                    Some(nested) => pending.extend(with(&parts, &nested)),
-                    None => members.push(Ok(flat)),
-                },
-                Err(fault) => members.push(Err(fault)),
-            }
-        }
-        None
-    }
-
-    fn union(&mut self, flat: &Flat<'a>, choice: &Choice<'a>) -> Type<'a> {
-        let (span, has_room) = (flat.span(), self.built < MOST_GROWTH * (self.names.count + 1000));
-        let Some(found) = has_room.then(|| self.members(flat, choice)).flatten().filter(|found| !found.is_empty())
-        else {
-            return self.give_up(span, "its unions combine into too many members, or into none");
-        };
-        let (flats, faults): (Vec<_>, Vec<_>) = found.into_iter().partition(Result::is_ok);
-        let flats: Vec<&Flat<'a>> = flats.iter().flatten().collect();
-        let (tag, tags) =
-            tags::tags(&self.flattener, flat, &flats).map_or((None, Vec::new()), |(tag, all)| (Some(tag), all));
-        let plain_kind = |flat: &Flat<'a>| {
-            let is_plain = |kind: &Kinds| [Kinds::STRING, Kinds::INTEGER, Kinds::NUMBER, Kinds::BOOLEAN].contains(kind);
-            Some(flat.likely_kinds())
-                .filter(|kind| is_plain(kind) && flat.choice().is_none() && !scalar::is_bytes(flat))
-        };
-        let kinds: Vec<Option<Kinds>> = flats.iter().map(|flat| plain_kind(flat)).collect();
-        let (mut members, mut merged, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
-        for (index, member) in flats.iter().enumerate() {
-            if kinds[index].is_some_and(|kind| merged.contains(&kind)) {
-                continue;
-            }
-            merged.extend(kinds[index]);
-            let alike = kinds[index].map(|kind| flats.iter().zip(&kinds).filter(move |(_, own)| **own == Some(kind)));
-            let alike: Vec<&Flat<'a>> = alike.into_iter().flatten().map(|(flat, _)| *flat).collect();
-            let (ty, label) = match kinds[index].filter(|_| alike.len() > 1) {
-                Some(kind) => (scalar::scalar(kind, &alike, self.flattener.files.arena), None),
-                None => self.member(member),
-            };
-            if finish::identity(&self.types, &ty).is_none_or(|identity| seen.insert(identity)) {
-                members.push((ty, tags.get(index).cloned().unwrap_or_default(), label));
-            }
-        }
-        let broken: Vec<_> = faults.into_iter().filter_map(Result::err).map(|fault| self.broken(fault)).collect();
-        members.extend(broken.into_iter().take(1).map(|any| (any, Vec::new(), None)));
-        // A member that takes anything would hide those after it.
-        members.sort_by_key(|(ty, ..)| matches!(ty.kind, Kind::Any));
-        if members.len() == 1 {
-            return members.remove(0).0;
-        }
-        let members = members.into_iter().map(|(ty, tags, label)| Member { ty: self.types.add(ty), tags, label });
-        Type::new(Kind::Union { members: members.collect(), tag }, span)
-    }
-
-    fn member(&mut self, flat: &Flat<'a>) -> (Type<'a>, Option<&'a str>) {
-        let (ty, own) = (self.use_of(flat), flat.parts.last());
-        let name = own.and_then(|own| reference(own)).and_then(JsonNode::as_text).map(tags::last_name);
-        let label = match (&ty.kind, own.and_then(|own| own.words("title")).filter(|title| title.len() <= 40)) {
-            (Kind::Named(_), _) if name.is_some() => None,
-            (Kind::Record { fields, .. }, None) if name.is_none() && fields.len() == 1 => Some(fields[0].name),
-            (_, title) => name.or(title),
-        };
-        (Type { nullable: false, description: own.and_then(|own| own.words("description")), ..ty }, label)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Passes over the table of types, once it is built.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::mem::{Discriminant, discriminant};
 use std::rc::Rc;
 
@@ -54,6 +54,35 @@ pub(super) fn cut_circles(types: &mut Types<'_>) -> Vec<Fault> {
     faults
 }
 
+/// Lets each member that is a union with the same tag answer to the tags of its own members, but for those that
+/// name another member directly.
+pub(super) fn spread_tags(types: &mut Types<'_>) {
+    for id in types.ids() {
+        let Kind::Union { members, tag: Some(tag), .. } = &types[id].kind else { continue };
+        let inner: Vec<Vec<&str>> = members.iter().map(|member| inner_tags(types, member.ty, tag)).collect();
+        let Kind::Union { members, .. } = &mut types[id].kind else { continue };
+        let claimed: HashSet<&str> = members.iter().flat_map(|member| member.tags.iter().copied()).collect();
+        for (member, inner) in members.iter_mut().zip(inner) {
+            member.tags.extend(inner.into_iter().filter(|value| !claimed.contains(value)));
+        }
+    }
+}
+
+fn inner_tags<'a>(types: &Types<'a>, member: TypeId, tag: &str) -> Vec<&'a str> {
+    let (mut found, mut pending) = (Vec::new(), vec![member]);
+    let (mut seen_unions, mut seen_values) = (HashSet::new(), HashSet::new());
+    while let Some(id) = pending.pop().map(|id| types.resolve(id)) {
+        if let Kind::Union { members, tag: Some(own), .. } = &types[id].kind
+            && *own == tag
+            && seen_unions.insert(id)
+        {
+            pending.extend(members.iter().map(|member| member.ty));
+            found.extend(members.iter().flat_map(|member| &member.tags).filter(|value| seen_values.insert(**value)));
+        }
+    }
+    found
+}
+
 /// Drops the patterns that gx cannot run, and, from the types that `inputs` do not reach, the rules that only inputs
 /// are held to. Neither then costs build time.
 pub(crate) fn drop_idle_rules(types: &mut Types<'_>, mut inputs: Vec<TypeId>) {
@@ -68,8 +97,7 @@ pub(crate) fn drop_idle_rules(types: &mut Types<'_>, mut inputs: Vec<TypeId>) {
             continue;
         }
         let (ty, is_input) = (&mut types[id], is_input[id.index()]);
-        let is_text = matches!(ty.kind, Kind::String);
-        ty.bounds.retain(|rule| is_input || (is_text && matches!(rule, Rule::OneOf(_) | Rule::Format(_))));
+        ty.bounds.retain(|rule| is_input || matches!(rule, Rule::OneOf(_) | Rule::Format(_) | Rule::MayBeQuoted));
         // Equal patterns are compiled once.
         let shared =
             ty.pattern.take().filter(|_| is_input).map(|own| Rc::clone(patterns.entry(own.source()).or_insert(own)));

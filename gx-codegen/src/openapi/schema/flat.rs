@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use crate::openapi::files::{Fault, Files, reference};
+use crate::openapi::schema::hierarchy::Hierarchy;
 use crate::openapi::schema::keywords::{self, Kinds};
 use crate::openapi::tree::{Data, JsonNode, NodeId};
 use crate::source::Span;
@@ -17,6 +18,7 @@ const MOST_NESTING: usize = 8;
 /// A `oneOf` or an `anyOf`.
 pub(super) struct Choice<'a> {
     pub id: NodeId,
+    pub is_any_of: bool,
     /// Without those for `null`.
     pub members: Vec<&'a JsonNode<'a>>,
     /// The members, and what they refer to, sorted.
@@ -35,6 +37,8 @@ pub(super) struct Flat<'a> {
     /// The types that the leaves state. Where they disagree, the last one is believed.
     pub kinds: Kinds,
     pub kinds_disagree: bool,
+    /// The leaves that are a base with a `discriminator`, or extend one. Each is a type of its own, even with no fields.
+    pub kin: Vec<NodeId>,
 }
 
 /// Two flats with the same signature make the same type.
@@ -46,6 +50,7 @@ pub(super) enum Signature<'a> {
 
 pub(super) struct Flattener<'s, 'a> {
     pub files: &'s Files<'s, 'a>,
+    pub hierarchy: Hierarchy<'a>,
     /// Where each `$recursiveRef` and `$dynamicRef` leads.
     anchors: HashMap<NodeId, &'a JsonNode<'a>>,
     choices: RefCell<HashMap<NodeId, Rc<Choice<'a>>>>,
@@ -59,13 +64,13 @@ struct Flattening<'a> {
 }
 
 impl<'s, 'a> Flattener<'s, 'a> {
-    pub fn new(files: &'s Files<'s, 'a>, anchors: HashMap<NodeId, &'a JsonNode<'a>>) -> Self {
-        Self { files, anchors, choices: RefCell::default() }
+    pub fn new(files: &'s Files<'s, 'a>, anchors: HashMap<NodeId, &'a JsonNode<'a>>, hierarchy: Hierarchy<'a>) -> Self {
+        Self { files, hierarchy, anchors, choices: RefCell::default() }
     }
 
     pub fn flatten(&self, parts: &[&'a JsonNode<'a>]) -> Result<Flat<'a>, Fault> {
-        let (leaves, open, nullable, kinds_disagree) = Default::default();
-        let flat = Flat { parts: parts.to_vec(), leaves, open, nullable, kinds: Kinds::NONE, kinds_disagree };
+        let (leaves, open, nullable, kinds_disagree, kin) = Default::default();
+        let flat = Flat { parts: parts.to_vec(), leaves, open, nullable, kinds: Kinds::NONE, kinds_disagree, kin };
         let mut walk = Flattening { flat, seen: Vec::new(), circle: None };
         parts.iter().try_for_each(|part| self.visit(part, &mut walk))?;
         let Flattening { mut flat, seen, circle } = walk;
@@ -116,6 +121,9 @@ impl<'s, 'a> Flattener<'s, 'a> {
         }
         let (flat, own) = (&mut walk.flat, keywords::stated_kinds(schema));
         flat.leaves.push(schema);
+        if self.hierarchy.is_kin(schema) {
+            flat.kin.push(schema.id());
+        }
         flat.nullable |= keywords::says_nullable(schema);
         if flat.kinds.and(own) != Kinds::NONE {
             flat.kinds = flat.kinds.and(own);
@@ -130,7 +138,13 @@ impl<'s, 'a> Flattener<'s, 'a> {
         if let Some(known) = self.choices.borrow().get(&list.id()) {
             return known.clone();
         }
-        let mut choice = Choice { id: list.id(), members: Vec::new(), ids: Vec::new(), nullable: false };
+        let mut choice = Choice {
+            id: list.id(),
+            is_any_of: list.key == "anyOf",
+            members: Vec::new(),
+            ids: Vec::new(),
+            nullable: false,
+        };
         for member in list.items() {
             let target = self.files.follow(member).unwrap_or(member);
             let mut nested = [target.get("oneOf"), target.get("anyOf")].into_iter().flatten();
@@ -207,7 +221,9 @@ impl<'a> Flat<'a> {
     pub fn signature(&self) -> Signature<'a> {
         let structured = self.leaves.iter().filter(|leaf| keywords::has_structure(leaf)).map(|leaf| leaf.id());
         let mut ids: Vec<NodeId> = structured.chain(self.open.iter().map(|choice| choice.id)).collect();
+        ids.extend(&self.kin);
         ids.sort_unstable();
+        ids.dedup();
         if ids.is_empty() { Signature::Plain(self.kinds, self.text("format")) } else { Signature::Structure(ids) }
     }
 

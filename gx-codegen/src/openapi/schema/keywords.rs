@@ -127,3 +127,9 @@ pub(super) fn unsupported<'a>(schema: &JsonNode<'a>) -> Option<&'a JsonNode<'a>>
         other => matches!(other, "not" | "if" | "$dynamicRef" | "$recursiveRef"),
     })
 }
+
+/// The name at the end of a `$ref`.
+pub(super) fn last_name(reference: &str) -> &str {
+    let name = reference.rsplit(['/', '#']).next().unwrap_or(reference);
+    [".json", ".yaml", ".yml"].iter().find_map(|extension| name.strip_suffix(extension)).unwrap_or(name)
+}

@@ -1,10 +1,14 @@
 //! Turns JSON Schema, in the dialects of all OpenAPI versions, into the model's types.
 
 pub(crate) mod build;
+mod family;
 pub(crate) mod finish;
 mod flat;
+mod hierarchy;
 mod keywords;
+mod merge_patch;
 mod names;
 mod scalar;
 mod scan;
 mod tags;
+mod unions;

@@ -8,9 +8,8 @@ use std::collections::{HashMap, HashSet};
 use gx_core::text::stable_hash;
 
 use crate::openapi::files::{reference, steps};
-use crate::openapi::schema::keywords;
+use crate::openapi::schema::keywords::{self, last_name};
 use crate::openapi::schema::scan::{Proposal, Scan};
-use crate::openapi::schema::tags::last_name;
 use crate::openapi::tree::{JsonNode, NodeId};
 
 /// The steps of a pointer that say nothing about what it points at.

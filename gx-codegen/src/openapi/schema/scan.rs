@@ -3,8 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::openapi::files::{Files, reference};
-use crate::openapi::schema::keywords;
-use crate::openapi::schema::tags::last_name;
+use crate::openapi::schema::keywords::{self, last_name};
 use crate::openapi::tree::{Data, JsonNode, NodeId};
 
 const LONGEST_TITLE: usize = 60;

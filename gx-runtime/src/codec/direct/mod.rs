@@ -1,12 +1,12 @@
 //! Reads a result from JSON text straight into its type, with no tree between.
 //!
-//! It takes only what is regular. At a fault, a repeated key or an echoed key it gives up, and the caller reads the
-//! text through a tree, which has the words for each of those.
+//! It takes only what is regular. At a fault or a repeated key it gives up, and the caller reads the
+//! text through a tree, which has the words for those. It hides no key, since typed data goes to the keys' holder.
 
 pub(crate) mod pick;
 
-use gx_core::json::{Budget, MAX_DEPTH, Parser, Scrub, Token};
-use gx_core::table::{Fields, Presence};
+use gx_core::json::{Budget, MAX_DEPTH, Object, Parser, Text, Token, Value};
+use gx_core::table::{OtherKeys, Presence, Rules, each};
 
 use crate::codec::read::{Mode, Reader};
 use crate::codec::source::Source;
@@ -18,32 +18,42 @@ pub(crate) struct Direct<'a> {
     budget: &'a Budget,
     violations: Violations,
     scratch: Scratch,
+    /// See [`Reader::takes_null_as_empty`].
+    takes_null_as_empty: bool,
 }
 
 #[derive(Default)]
 pub(crate) struct Scratch {
     /// For each field of each open record, whether its key has come.
     seen: Vec<Seen>,
+    /// The other keys of all open records, so that each record's take one allocation of the right size.
+    others: Vec<(Text, Value)>,
     unescaped: String,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Seen {
     No,
-    AsAbsent,
+    AsNull,
     Yes,
 }
 
 impl<'a> Direct<'a> {
     #[inline]
-    pub fn new(text: &'a str, budget: &'a Budget, scrub: Option<&'a dyn Scrub>) -> Self {
-        let parser = Parser::new(text, budget, scrub);
-        Self { parser, budget, violations: Violations::default(), scratch: Scratch::default() }
+    pub fn new(text: &'a str, budget: &'a Budget) -> Self {
+        let parser = Parser::new(text, budget, None);
+        Self {
+            parser,
+            budget,
+            violations: Violations::default(),
+            scratch: Scratch::default(),
+            takes_null_as_empty: true,
+        }
     }
 
     /// Reads a text of one value into `target`, which is a blank. Gives the number of values in it, at every depth.
     pub fn whole(mut self, target: &mut dyn Typed) -> Option<usize> {
-        self.read(target, None, MAX_DEPTH)?;
+        self.read(target, &[], MAX_DEPTH)?;
         self.end()
     }
 
@@ -56,25 +66,30 @@ impl<'a> Direct<'a> {
     #[inline]
     pub fn first(mut self, target: &mut dyn Typed, scratch: &mut Scratch) -> Option<usize> {
         self.scratch = std::mem::take(scratch);
-        (self.parser.scanner.peek()? == b'{').then(|| self.read(target, None, MAX_DEPTH))??;
+        if self.parser.scanner.peek()? != b'{' {
+            return None;
+        }
+        self.read(target, &[], MAX_DEPTH)?;
         *scratch = self.scratch;
         Some(self.parser.scanner.position())
     }
 
-    fn read(&mut self, target: &mut dyn Typed, key: Option<&str>, levels: usize) -> Option<()> {
+    fn read(&mut self, target: &mut dyn Typed, rules: Rules<'static>, levels: usize) -> Option<()> {
         let address = address(target);
         match (target.place(), self.parser.scanner.peek()?) {
             (Place::Text(place), b'"') => {
-                *place = self.text(key)?.to_owned();
+                *place = self.text()?.to_owned();
                 self.budget.spend(place.len()).ok()
             }
             (Place::Choice(choice), b'"') => {
-                let (budget, text) = (self.budget, self.text(key)?);
-                (budget.spend(text.len()).is_ok() && choice.set(text, choice.position(text))).then_some(())
+                let budget = self.budget;
+                let text = self.text()?;
+                budget.spend(text.len()).ok()?;
+                choice.set(text, choice.position(text)).then_some(())
             }
             (Place::Optional(optional), b'n') => self.parser.scanner.token().ok().map(|_| optional.set_null()),
-            (Place::Optional(optional), _) => self.read(optional.fill(), key, levels),
-            (Place::Record(record), b'{') if record.fields().2.is_none() => {
+            (Place::Optional(optional), _) => self.read(optional.fill(), rules, levels),
+            (Place::Record(record), b'{') if !matches!(record.fields().others, OtherKeys::Typed(_)) => {
                 self.budget.spend(boxed_size(record, address)).ok()?;
                 self.record(record, levels.checked_sub(1)?)
             }
@@ -90,14 +105,14 @@ impl<'a> Direct<'a> {
                 let mut is_first = true;
                 while self.parser.scanner.next_item(std::mem::take(&mut is_first)).ok()? {
                     let item = self.new_item(list)?;
-                    self.read(item, None, levels.checked_sub(1)?)?;
+                    self.read(item, each(rules), levels.checked_sub(1)?)?;
                 }
                 (levels > 0).then_some(())
             }
             // A union must see its value more than once. A number takes no allocation this way.
             _ => {
-                let value = self.parser.whole_value(key, levels).ok()?;
-                self.by_reader(|reader| reader.read(target, Source::Ordered(&value), &[], &Path::Result))
+                let value = self.parser.whole_value(levels).ok()?;
+                self.by_reader(|reader| reader.read(target, Source::Ordered(&value), rules, &Path::Result))
             }
         }
     }
@@ -107,18 +122,16 @@ impl<'a> Direct<'a> {
     fn integer(&mut self) -> Option<i64> {
         let mut ahead = self.parser.scanner;
         let Ok(Token::Number(digits)) = ahead.token() else { return None };
-        let integer = digits.parse().ok().filter(|_| self.parser.scrub_for(digits).is_none())?;
+        let integer = digits.parse().ok()?;
         self.parser.scanner = ahead;
         Some(integer)
     }
 
     #[inline]
-    fn text(&mut self, key: Option<&str>) -> Option<&str> {
+    fn text(&mut self) -> Option<&str> {
         let Token::String(quoted) = self.parser.scanner.token().ok()? else { return None };
         self.budget.allocate::<u8>(if quoted.has_escapes { quoted.raw.len() } else { 0 }).ok()?;
-        let text = quoted.text(&mut self.scratch.unescaped);
-        let hidden = self.parser.scrub_for(text).and_then(|scrub| scrub.text(text).or_else(|| scrub.field(key?, text)));
-        hidden.is_none().then_some(text)
+        Some(quoted.text(&mut self.scratch.unescaped))
     }
 
     #[inline]
@@ -130,39 +143,61 @@ impl<'a> Direct<'a> {
     }
 
     fn record(&mut self, record: &mut dyn Record, levels: usize) -> Option<()> {
-        let (Fields(_, fields, _), start) = (record.fields(), self.scratch.seen.len());
-        self.scratch.seen.resize(start + fields.len(), Seen::No);
+        let table = record.fields();
+        let fields = table.listed;
+        let first_seen = self.scratch.seen.len();
+        let first_other = self.scratch.others.len();
+        self.scratch.seen.resize(first_seen + fields.len(), Seen::No);
         self.parser.scanner.token().ok()?;
         let (mut is_first, mut next, mut given) = (true, 0, 0);
         while let Some(key) = self.parser.scanner.next_key(std::mem::take(&mut is_first)).ok()? {
             let key = key.text(&mut self.scratch.unescaped);
-            // Keys mostly come in the order of the table.
-            let Some(position) = (next..fields.len()).chain(0..next).find(|position| fields[*position].0 == key) else {
-                self.parser.scanner.skip(levels).ok()?;
+            let Some(position) = table.position_from(next, key) else {
+                if table.has_rest() {
+                    self.budget.allocate::<u8>(key.len() + 2 * size_of::<(Text, Value)>()).ok()?;
+                    let entry = (Text::copy(key), self.parser.whole_value(levels).ok()?);
+                    self.scratch.others.push(entry);
+                } else {
+                    self.parser.scanner.skip(levels).ok()?;
+                }
                 continue;
             };
-            let target = record.field_mut(position);
-            let is_absent = self.parser.scanner.peek()? == b'n' && !target.place().takes_null();
-            let seen = if is_absent { Seen::AsAbsent } else { Seen::Yes };
-            (std::mem::replace(&mut self.scratch.seen[start + position], seen) == Seen::No).then_some(())?;
-            match is_absent {
-                true => self.parser.scanner.skip(levels).ok()?,
-                false => self.read(target, Some(fields[position].0), levels)?,
+            let seen = &mut self.scratch.seen[first_seen + position];
+            if *seen != Seen::No {
+                return None;
             }
-            (next, given) = (position + 1, given + usize::from(!is_absent));
+            let target = record.field_mut(position);
+            if self.parser.scanner.peek()? == b'n' && !target.place().takes_null() {
+                *seen = Seen::AsNull;
+                self.parser.scanner.skip(levels).ok()?;
+            } else {
+                *seen = Seen::Yes;
+                given += 1;
+                self.read(target, fields[position].rules, levels)?;
+            }
+            next = position + 1;
         }
         for (position, field) in fields.iter().enumerate().take_while(|_| given < fields.len()) {
-            if self.scratch.seen[start + position] != Seen::Yes && !matches!(field.1, Presence::Optional) {
-                self.by_reader(|reader| reader.field(record.field_mut(position), field, None, &Path::Result))?;
+            let seen = self.scratch.seen[first_seen + position];
+            if seen != Seen::Yes && !matches!(field.presence, Presence::Optional) {
+                let null = (seen == Seen::AsNull).then_some(Source::Ordered(&Value::Null));
+                self.by_reader(|reader| reader.field(record.field_mut(position), field, null, &Path::Result))?;
             }
         }
-        self.scratch.seen.truncate(start);
-        Some(())
+        self.scratch.seen.truncate(first_seen);
+        if self.scratch.others.len() > first_other { self.keep_others(record, first_other) } else { Some(()) }
+    }
+
+    fn keep_others(&mut self, record: &mut dyn Record, first: usize) -> Option<()> {
+        let Place::Entries(rest) = record.rest_mut() else { return None };
+        *rest = self.scratch.others.drain(first..).collect();
+        (!Object::has_repeats(rest)).then_some(())
     }
 
     #[inline]
     fn by_reader(&mut self, work: impl FnOnce(&mut Reader<'_>)) -> Option<()> {
         let mut reader = Reader::new(Mode::Open, &mut self.violations, Some(self.budget));
+        reader.takes_null_as_empty = self.takes_null_as_empty;
         work(&mut reader);
         (reader.finish().is_ok() && self.violations.is_empty()).then_some(())
     }

@@ -13,21 +13,22 @@ type Steps<'e> = &'e [Expr<'static>];
 impl Direct<'_> {
     /// As [`whole`](Self::whole), for what `pick` gives of the text. That only names fields.
     pub fn picked(mut self, target: &mut dyn Typed, pick: &Expr<'static>) -> Option<usize> {
-        self.follow(target, pick.steps(), None, MAX_DEPTH)?.then(|| self.end())?
+        self.takes_null_as_empty = false;
+        if self.follow(target, pick.steps(), MAX_DEPTH)? { self.end() } else { None }
     }
 
     /// Takes the next value, and reads into `target` what `steps` lead to. Gives `false` if that is null.
-    fn follow(&mut self, target: &mut dyn Typed, steps: Steps<'_>, key: Option<&str>, levels: usize) -> Option<bool> {
+    fn follow(&mut self, target: &mut dyn Typed, steps: Steps<'_>, levels: usize) -> Option<bool> {
         match (steps, self.parser.scanner.peek()?) {
             (_, b'n') => self.parser.scanner.token().ok().map(|_| false),
-            ([], _) => self.read(target, key, levels).map(|()| true),
+            ([], _) => self.read(target, &[], levels).map(|()| true),
             ([Expr::Field(name), rest @ ..], b'{') => {
                 let (levels, mut found, mut is_first) = (levels.checked_sub(1)?, None, true);
                 self.parser.scanner.token().ok()?;
                 while let Some(key) = self.parser.scanner.next_key(std::mem::take(&mut is_first)).ok()? {
                     match key.text(&mut self.scratch.unescaped) == *name {
                         true if found.is_some() => return None,
-                        true => found = Some(self.follow(target, rest, Some(name), levels)?),
+                        true => found = Some(self.follow(target, rest, levels)?),
                         false => self.parser.scanner.skip(levels).ok()?,
                     }
                 }
@@ -51,8 +52,8 @@ impl Direct<'_> {
     /// Takes an object, and reads what each of `entries` gives of it into the field of that name.
     fn hash(&mut self, target: &mut dyn Typed, entries: &[(&str, Expr<'static>)], levels: usize) -> Option<()> {
         let Place::Record(record) = filled(target) else { return None };
-        let (fields, start, mut is_first) = (record.fields().1, self.scratch.seen.len(), true);
-        (record.rest().is_none() && fields.len() == entries.len()).then_some(())?;
+        let (fields, start, mut is_first) = (record.fields().listed, self.scratch.seen.len(), true);
+        (!record.fields().has_rest() && fields.len() == entries.len()).then_some(())?;
         // It may be in a box.
         self.budget.spend(size_of_val(record)).ok()?;
         self.scratch.seen.resize(start + entries.len(), Seen::No);
@@ -68,8 +69,8 @@ impl Direct<'_> {
                     (self.scratch.seen[start + index] == Seen::No).then_some(())?;
                     (self.parser.scanner, is_taken) = (before, true);
                     let position = position(record, index, name)?;
-                    let is_there = self.follow(record.field_mut(position), rest, Some(first), levels)?;
-                    self.scratch.seen[start + index] = if is_there { Seen::Yes } else { Seen::AsAbsent };
+                    let is_there = self.follow(record.field_mut(position), rest, levels)?;
+                    self.scratch.seen[start + index] = if is_there { Seen::Yes } else { Seen::AsNull };
                 }
             }
             if !is_taken {
@@ -91,5 +92,5 @@ impl Direct<'_> {
 
 /// Where the field `name` stands, which is mostly where its entry does.
 fn position(record: &dyn Record, likely: usize, name: &str) -> Option<usize> {
-    if record.fields().1.get(likely)?.0 == name { Some(likely) } else { record.position(name) }
+    if record.fields().listed.get(likely)?.name == name { Some(likely) } else { record.position(name) }
 }

@@ -7,8 +7,10 @@ use futures_util::TryStreamExt;
 use tokio::sync::Semaphore;
 
 use super::protocol::{Answer, Question};
+use super::wire;
 use super::wire::{WireHead, WireOutcome};
 use crate::codec::read::Mode;
+use crate::codec::source::Source;
 use crate::error::Error;
 use crate::function::direct::LocalLink;
 use crate::function::link::{Link, Opened, Piece, Pieces};
@@ -68,8 +70,8 @@ impl Answers {
                 let prepared = match request {
                     Some(request) => Prepared::Request(request.read(payload, callee)?),
                     None => {
-                        let arguments = serde_json::from_slice(&payload).map_err(|_| garbled("an unreadable input"))?;
-                        Prepared::from_arguments(callee, &arguments, Mode::Checked)?
+                        let arguments = wire::parse(&payload).ok_or_else(|| garbled("an unreadable input"))?;
+                        Prepared::from_arguments(callee, Source::Ordered(&arguments), Mode::Checked)?
                     }
                 };
                 let (outcome, payload) = WireOutcome::new(&link.call_prepared(callee, prepared).await?);

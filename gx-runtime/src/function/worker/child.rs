@@ -11,7 +11,9 @@ use tokio::sync::mpsc;
 use super::parent::{Line, Parent};
 use super::protocol::{self, ToWorker};
 use super::system;
+use super::wire;
 use crate::codec::read::Mode;
+use crate::codec::source::Source;
 use crate::error::Error;
 use crate::function::ctx::Ctx;
 use crate::function::grant::Grant;
@@ -84,8 +86,8 @@ fn start_calls(
 async fn run(tools: &Served, module: &str, grant: Grant, input: Vec<u8>, parent: Parent) -> Result<String, Error> {
     let unknown = || Error::Unavailable(format!("{module} is not in the registry that was given to `enable_workers`"));
     let (tool, state) = tools.iter().find(|(tool, _)| tool.module == module).ok_or_else(unknown)?;
-    let arguments = serde_json::from_slice(&input).map_err(|error| Error::Crashed { detail: error.to_string() })?;
-    let prepared = Prepared::from_arguments(tool, &arguments, Mode::Checked)?;
+    let arguments = wire::parse(&input).ok_or_else(|| Error::Crashed { detail: "the input is not JSON".into() })?;
+    let prepared = Prepared::from_arguments(tool, Source::Ordered(&arguments), Mode::Checked)?;
     drop((input, arguments));
     let Prepared::Function(function, _) = prepared else { return Err(unknown()) };
     let ctx = Ctx::new(tool, grant, Box::new(parent), Arc::clone(state));

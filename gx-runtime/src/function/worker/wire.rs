@@ -128,6 +128,8 @@ impl WireOutcome {
         };
         let mut outcome = Outcome::new(tool, value).with_content(content, self.has_more);
         outcome.head = self.head.map(WireHead::into_parts).map(head);
+        outcome.variant =
+            outcome.head.as_ref().and_then(|head| tool.plan().by_status.result_variant(head.status.as_u16()));
         outcome.hidden_keys =
             self.hidden_keys.iter().filter_map(|name| tool.policy.key_names().find(|own| own == name)).collect();
         Some(outcome)
@@ -144,10 +146,10 @@ pub(super) enum WireError {
     InvalidInput(InvalidInput),
     MissingKey { name: String, problem: String },
     Refused(String),
-    Status { head: Box<WireHead>, body: String, message: Option<String>, note: String },
+    Status { head: Box<WireHead>, body: String, message: Option<String>, note: String, variant: Option<String> },
     Timeout(Duration),
     TooLarge(usize),
-    BadReply(String, Option<(WireHead, String)>),
+    BadReply { message: String, excerpt: Option<String>, reply: Option<(Box<WireHead>, String)> },
     Transport(String),
     Tool(String),
     Crashed(String),
@@ -165,15 +167,18 @@ impl From<Error> for WireError {
                 body: reply.body,
                 message: reply.message,
                 note: reply.note,
+                variant: reply.variant,
             },
             Error::Timeout { limit } => Self::Timeout(limit),
             Error::TooLarge { limit } => Self::TooLarge(limit),
             Error::BadReply(why) => {
                 let reply = why.status().zip(why.headers()).zip(why.text());
-                Self::BadReply(
-                    why.to_string(),
-                    reply.map(|((status, headers), text)| (WireHead::new(status, headers), text.into())),
-                )
+                Self::BadReply {
+                    message: why.to_string(),
+                    excerpt: why.excerpt().map(Into::into),
+                    reply: reply
+                        .map(|((status, headers), text)| (Box::new(WireHead::new(status, headers)), text.into())),
+                }
             }
             Error::Transport(why) => Self::Transport(why.to_string()),
             Error::Tool(why) => Self::Tool(why),
@@ -189,16 +194,18 @@ impl From<WireError> for Error {
             WireError::InvalidInput(invalid) => Self::InvalidInput(invalid),
             WireError::MissingKey { name, problem } => Self::MissingKey { name, problem },
             WireError::Refused(why) => Self::Refused(why),
-            WireError::Status { head, body, message, note } => {
+            WireError::Status { head, body, message, note, variant } => {
                 let (status, headers) = head.into_parts();
-                Self::Status(Box::new(StatusError { status, headers, body, message, note }))
+                Self::Status(Box::new(StatusError { status, headers, body, message, note, variant }))
             }
             WireError::Timeout(limit) => Self::Timeout { limit },
             WireError::TooLarge(limit) => Self::TooLarge { limit },
-            WireError::BadReply(why, None) => Self::BadReply(why.into()),
-            WireError::BadReply(why, Some((head, text))) => {
+            WireError::BadReply { message, excerpt, reply: None } => {
+                Self::BadReply(ReplyError::from(message).showing(excerpt))
+            }
+            WireError::BadReply { message, excerpt, reply: Some((head, text)) } => {
                 let (status, headers) = head.into_parts();
-                Self::BadReply(ReplyError::holding(why, status, headers, text))
+                Self::BadReply(ReplyError::holding(message, status, headers, text).showing(excerpt))
             }
             WireError::Transport(why) => Self::Transport(why.into()),
             WireError::Tool(why) => Self::Tool(why),

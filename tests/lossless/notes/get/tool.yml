@@ -1,0 +1,3 @@
+description: Gives the note.
+request: {method: GET, path: /note}
+output: {schema: {type: Note}}

@@ -1,0 +1,3 @@
+description: Replaces the note.
+inputs: {note: {type: Note}}
+request: {method: PUT, path: /note, body: "{note}"}
