@@ -16,6 +16,7 @@ fn main() -> std::io::Result<()> {
     gx_codegen::build("shapes");
     gx_codegen::build("described");
     gx_codegen::build("lossless");
+    gx_codegen::build("failures");
     // The README is read where a doctest's hidden lines would show.
     let readme = include_str!("../README.md").replace("use tools::shop", "use gx_tests::described::shop");
     fs::write(PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join("README.md"), readme)?;

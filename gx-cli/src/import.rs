@@ -146,6 +146,14 @@ fn update(args: &Args, root: &Path, import: &Import) -> Result<(), Failure> {
         print(format_args!("{verb:8}{}", what.replace(char::is_control, "\u{fffd}")))?;
     }
     status("Compared", format_args!("{} in the tools and their types", counted(changes.len(), "change")));
+    let unpaged = import.paging.iter().filter(|(name, _)| new.lacks_paging(name));
+    let lines: String =
+        unpaged.map(|(_, line)| format!("\n  {}", line.replace(char::is_control, "\u{fffd}"))).collect();
+    if !lines.is_empty() {
+        print(format_args!(
+            "note: these tools have pages and no `paging`; add it under `operations` in api.yml:{lines}"
+        ))?;
+    }
     show_own(report, &api)
 }
 

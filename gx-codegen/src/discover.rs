@@ -1,12 +1,12 @@
 //! Finds and reads the files of a tools folder.
 
-use std::fs;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use gx_core::text::nearest;
 
 use crate::diagnostic::Diagnostic;
+use crate::disk::Disk;
 use crate::source::Sink;
 
 pub(crate) const TOOL_FILE: &str = "tool.yml";
@@ -21,22 +21,37 @@ const LARGEST_FILE: u64 = 1 << 20;
 pub(crate) struct Place {
     pub real: PathBuf,
     pub shown: PathBuf,
+    pub disk: Disk,
 }
 
 impl Place {
+    pub fn new(real: PathBuf, shown: PathBuf) -> Self {
+        Self { real, shown, disk: Disk::default() }
+    }
+
     pub fn join(&self, name: impl AsRef<Path>) -> Self {
-        Self { real: self.real.join(&name), shown: self.shown.join(&name) }
+        Self { real: self.real.join(&name), shown: self.shown.join(&name), disk: self.disk.clone() }
     }
 
     pub fn parent(&self) -> Self {
         let parent =
             |path: &Path| path.parent().filter(|_| path.file_name().is_some()).map_or(path.join(".."), Into::into);
-        Self { real: parent(&self.real), shown: parent(&self.shown) }
+        Self { real: parent(&self.real), shown: parent(&self.shown), disk: self.disk.clone() }
     }
 
     /// Whether anything is there, even a broken link, which must then fail to read and not pass for absent.
     pub fn is_taken(&self) -> bool {
-        !self.real.symlink_metadata().is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
+        self.disk.is_taken(&self.real)
+    }
+
+    /// Fails if nothing is there.
+    fn is_folder(&self) -> io::Result<bool> {
+        self.disk.is_folder(&self.real)
+    }
+
+    /// The path without links.
+    pub fn real_path(&self) -> io::Result<PathBuf> {
+        self.disk.real_path(&self.real)
     }
 
     pub fn bytes(&self) -> Result<Vec<u8>, Diagnostic> {
@@ -44,19 +59,8 @@ impl Place {
     }
 
     fn bytes_up_to(&self, limit: u64) -> Result<Vec<u8>, Diagnostic> {
-        let mut bytes = Vec::new();
-        let read = fs::metadata(&self.real).and_then(|metadata| {
-            // Opening a pipe would wait for ever.
-            let file = if metadata.is_file() {
-                fs::File::open(&self.real)?
-            } else {
-                Err(io::Error::other("it is not a file"))?
-            };
-            bytes.reserve(metadata.len().min(limit) as usize + 1);
-            file.take(limit + 1).read_to_end(&mut bytes)
-        });
-        match read {
-            Ok(length) if length as u64 <= limit => Ok(bytes),
+        match self.disk.bytes(&self.real, limit) {
+            Ok(bytes) if bytes.len() as u64 <= limit => Ok(bytes),
             Ok(_) => Err(Diagnostic::new(
                 &self.shown,
                 format!("the file is larger than {} MiB", limit >> 20),
@@ -91,11 +95,7 @@ impl Place {
 
     /// The names inside this folder, sorted, without hidden ones.
     fn names(&self) -> io::Result<Vec<String>> {
-        let entries = fs::read_dir(&self.real)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
-        let mut names: Vec<String> = entries.collect::<io::Result<_>>()?;
-        names.retain(|name| !name.starts_with('.'));
-        names.sort_unstable();
-        Ok(names)
+        self.disk.names(&self.real)
     }
 }
 
@@ -123,7 +123,7 @@ pub(crate) fn list(folder: &Place, sink: &Sink<'_>) -> Listing {
     let settings = [folder.join(SETTINGS_FILE), settings_beside(folder)].into_iter().find(Place::is_taken);
     let mut listing = Listing { folders: Vec::new(), settings };
     let is_crate = folder.join("Cargo.toml").is_taken();
-    if is_crate && folder.join("tools").real.is_dir() {
+    if is_crate && folder.join("tools").is_folder().unwrap_or(false) {
         let help = format!("did you mean `{}`?", folder.join("tools").shown.display());
         report(folder, "this is a crate, not a tools folder", &help);
         return listing;
@@ -186,9 +186,9 @@ fn entries(folder: &Place, sink: &Sink<'_>) -> io::Result<FolderContents> {
     let (mut subfolders, mut files) = (Vec::new(), Vec::new());
     for name in folder.names()? {
         let place = folder.join(&name);
-        match fs::metadata(&place.real) {
-            Ok(metadata) if metadata.is_dir() => subfolders.push((name, place)),
-            Ok(_) => files.push(name),
+        match place.is_folder() {
+            Ok(true) => subfolders.push((name, place)),
+            Ok(false) => files.push(name),
             Err(error) => sink.report(place.unreadable(&error)),
         }
     }
@@ -223,7 +223,7 @@ fn near_miss(folder: &Place, file: &str) -> Option<String> {
 
 fn without_file(folder: &Place) -> Diagnostic {
     let holds_tools =
-        || folder.names().unwrap_or_default().iter().any(|name| folder.join(name).join(TOOL_FILE).real.exists());
+        || folder.names().unwrap_or_default().iter().any(|name| folder.join(name).join(TOOL_FILE).is_folder().is_ok());
     let (file, help) = match [TOOL_FILE, API_FILE].into_iter().find_map(|file| Some((file, near_miss(folder, file)?))) {
         Some((file, near_miss)) => (file, format!("rename `{near_miss}` to `{file}`")),
         None if holds_tools() => (API_FILE, "add one, so that its subfolders are the tools of an API".into()),

@@ -7,7 +7,8 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
 use crate::cache::{CacheEntry, Cached};
-use crate::discover::{LOCK_FILE, settings_beside};
+use crate::discover::settings_beside;
+use crate::disk::Disk;
 use crate::emit::item::Item;
 use crate::folder::Folder;
 use crate::{emit, watch};
@@ -47,17 +48,13 @@ pub fn include_tools(input: TokenStream, out_dir: &Path, build: &str) -> Expansi
         let usage = "expected the tools folder in quotes, as in `include_tools!(\"tools\")`";
         return Expansion::Tokens(quote!(::core::compile_error!(#usage);));
     };
-    let (folder, runtime, markers) =
-        (Folder::within(&crate_root(), Path::new(&path.value())), runtime_name(), out_dir.join("markers"));
-    let beside = [settings_beside(&folder.place).real, folder.place.parent().join(LOCK_FILE).real];
+    let mut folder = Folder::within(&crate_root(), Path::new(&path.value()));
+    folder.place.disk = Disk::recording();
+    let (runtime, markers) = (runtime_name(), out_dir.join("markers"));
     let context = format!("{build} {runtime} {}", folder.place.shown.display());
     let watched = watch::folders(&folder.place.real, &markers);
     watched.iter().for_each(|folder| watch::mark(&markers, folder));
-    // A folder that holds the cache is never the same twice.
-    let entry = match &watched[..] {
-        [whole] if *whole == folder.place.real => CacheEntry::new(&out_dir.join("cache"), &context, whole, &beside),
-        _ => None,
-    };
+    let entry = CacheEntry::new(&out_dir.join("cache"), &context, &folder.place.real);
     if let Some(Cached { code, warnings }) = entry.as_ref().and_then(CacheEntry::get) {
         eprint!("{warnings}");
         return Expansion::Text(code);
@@ -66,7 +63,7 @@ pub fn include_tools(input: TokenStream, out_dir: &Path, build: &str) -> Expansi
     let arena = Bump::new();
     let loaded = folder.load(&arena, true);
     if !loaded.has_settings {
-        watch::link(&markers, &beside[0]);
+        watch::link(&markers, &settings_beside(&folder.place).real);
     }
     let (errors, warnings): (Vec<_>, Vec<_>) = loaded.diagnostics.iter().partition(|diagnostic| diagnostic.is_error());
     let warnings: String = warnings.iter().map(|warning| format!("{warning}\n\n")).collect();
@@ -81,6 +78,6 @@ pub fn include_tools(input: TokenStream, out_dir: &Path, build: &str) -> Expansi
     }
     let files = loaded.files.iter().filter_map(|file| file.to_str());
     let code = quote!(#(#code)* const _: () = { #(::core::include_bytes!(#files);)* };);
-    entry.inspect(|entry| entry.put(&Cached { code: code.to_string(), warnings }, &loaded.files));
+    entry.inspect(|entry| entry.put(&Cached { code: code.to_string(), warnings }, &folder.place.disk.take_record()));
     Expansion::Tokens(code)
 }

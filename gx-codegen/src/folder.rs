@@ -60,7 +60,7 @@ impl Folder {
     }
 
     pub(crate) fn within(base: &Path, path: &Path) -> Self {
-        Self { place: Place { real: base.join(path), shown: path.components().collect() }, extras: Extras::default() }
+        Self { place: Place::new(base.join(path), path.components().collect()), extras: Extras::default() }
     }
 
     /// Whether each use of gx's additions to the format is an error.

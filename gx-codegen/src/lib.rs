@@ -16,6 +16,7 @@ mod check;
 mod context;
 mod diagnostic;
 mod discover;
+mod disk;
 mod emit;
 mod expand;
 mod folder;

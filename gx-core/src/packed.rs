@@ -11,7 +11,7 @@ use crate::json::{self, Number, Value};
 use crate::paging::{Paging, Scheme};
 use crate::pattern::Pattern;
 use crate::pick::{Comparison, Expr, Function, Literal, Need};
-use crate::plan::{ByStatus, Plan};
+use crate::plan::{ByStatus, EventRows, Html, Plan};
 use crate::rule::{Rule, Subject};
 use crate::string_format::StringFormat;
 use crate::table::{Field, Fields, Member, Members, OtherKeys, Presence};
@@ -195,10 +195,11 @@ macro_rules! structs {
 }
 
 structs! {
-    Plan { request, reads_json, reads_directly, adapts_format, need, pick, error, error_message, paging, by_status }
+    Plan { request, reads_json, reads_directly, adapts_format, need, pick, error, error_message, paging, by_status,
+        success_flag, html, events, writes_by_get }
     Template { method, origin, path, query, headers, payload }
     Encoding { 0, 1, 2 }
-    Paging { scheme, items, more }
+    Paging { scheme, items, more, total, required }
     Fields { name, listed, others, secrets, tags }
     Field { name, presence, rules }
     Members { tag, listed, overlap }
@@ -242,6 +243,8 @@ enums! {
     }
     Presence<'a> { Required, Optional, ReadOnly, WriteOnly, Or(a) }
     OtherKeys<'a> { Dropped, Typed(a), Any, Unlisted, Only(a) }
+    Html { Expected, OnlyAsText, Unexpected }
+    EventRows { Data, DataOrError, Named, NamedOrError }
     Comparison { Eq, Ne, Lt, Le, Gt, Ge }
     Literal<'a> { Null, Bool(a), Number(a), String(a), Array(a), Object(a) }
     Expr<'a> {

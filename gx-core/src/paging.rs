@@ -11,6 +11,10 @@ pub struct Paging<'a> {
     pub items: Option<Expr<'a>>,
     /// A falsy value of this marks the last page.
     pub more: Option<Expr<'a>>,
+    /// The number of rows on all pages. Without it, a field with a usual name gives that.
+    pub total: Option<Expr<'a>>,
+    /// For each field on the way to `items`, whether the reply's schema requires it. Empty if that is not known.
+    pub required: &'a [bool],
 }
 
 /// The name of an input, and then of each field on the way into it, as in `body.cursor`.
@@ -25,8 +29,8 @@ pub enum Scheme<'a> {
     Url(Expr<'a>),
     /// The next value of an input.
     Cursor(Expr<'a>, InputPath<'a>),
-    /// An input that counts up, and the number of the page that is sent when it is absent.
-    Page(InputPath<'a>, i64),
+    /// An input that counts up, and the page that is sent when it is absent, if that is stated.
+    Page(InputPath<'a>, Option<i64>),
     /// An input that grows by the number of items, and where it starts when it is absent.
     Offset(InputPath<'a>, i64),
 }
@@ -37,3 +41,11 @@ impl Scheme<'_> {
         matches!(self, Self::Page(..) | Self::Offset(..))
     }
 }
+
+/// The fields in which a reply says why it failed.
+pub const FAILURE_WORDS: [&str; 3] = ["error", "errors", "message"];
+/// The fields that are `false` in a reply that failed.
+pub const SUCCESS_FLAGS: [&str; 2] = ["ok", "success"];
+/// The fields that are `true` in a page that is not the last.
+pub const MORE_FLAGS: [&str; 7] =
+    ["has_more", "hasMore", "has_next", "hasNext", "has_next_page", "hasNextPage", "IsTruncated"];

@@ -41,7 +41,13 @@ pub enum Expr<'a> {
     Literal(Literal<'a>),
 }
 
-impl Expr<'_> {
+impl<'a> Expr<'a> {
+    /// The names in `a.b.c`, if it is only such a path.
+    pub fn field_path(&self) -> Option<Vec<&'a str>> {
+        let name = |step: &Self| if let Self::Field(name) = *step { Some(name) } else { None };
+        if matches!(self, Self::Current) { Some(Vec::new()) } else { self.steps().iter().map(name).collect() }
+    }
+
     /// The steps of a chain. Any other expression is one step.
     #[inline]
     pub fn steps(&self) -> &[Self] {
@@ -63,15 +69,25 @@ impl Expr<'_> {
 
     /// Whether it calls `header` or `status`.
     pub fn reads_head(&self) -> bool {
+        self.calls(&[Function::Header, Function::Status])
+    }
+
+    /// Whether it calls `event()`, and so is about one event of a stream.
+    pub fn reads_event(&self) -> bool {
+        self.calls(&[Function::Event])
+    }
+
+    fn calls(&self, functions: &[Function]) -> bool {
+        let calls = |inner: &Self| inner.calls(functions);
         match *self {
-            Self::Call(Function::Header | Function::Status, _) => true,
-            Self::Chain(parts) | Self::List(parts) | Self::Call(_, parts) => parts.iter().any(Self::reads_head),
-            Self::Hash(entries) => entries.iter().any(|(_, value)| value.reads_head()),
-            Self::Project(inner) | Self::Not(inner) => inner.reads_head(),
+            Self::Call(function, _) if functions.contains(&function) => true,
+            Self::Chain(parts) | Self::List(parts) | Self::Call(_, parts) => parts.iter().any(calls),
+            Self::Hash(entries) => entries.iter().any(|(_, value)| calls(value)),
+            Self::Project(inner) | Self::Not(inner) => calls(inner),
             Self::When(left, right)
             | Self::Or(left, right)
             | Self::And(left, right)
-            | Self::Compare(_, left, right) => left.reads_head() || right.reads_head(),
+            | Self::Compare(_, left, right) => calls(left) || calls(right),
             Self::Current | Self::Field(_) | Self::Index(_) | Self::Slice(..) => false,
             Self::Values | Self::Flatten | Self::Literal(_) => false,
         }
@@ -184,6 +200,7 @@ functions! {
     Ceil "ceil" [Value]
     Contains "contains" [Value, Value]
     EndsWith "ends_with" [Value, Value]
+    Event "event" []
     Floor "floor" [Value]
     Header "header" [Value]
     Join "join" [Value, Value]

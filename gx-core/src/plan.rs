@@ -28,6 +28,52 @@ pub struct Plan<'a> {
     pub paging: Option<&'a Paging<'a>>,
     /// The variants that a reply's status chooses, where its type is a union of several replies.
     pub by_status: ByStatus<'a>,
+    /// The field that is `true` in every success, so that `false` there is a failure under any status.
+    pub success_flag: Option<&'a str>,
+    /// Whether a web page can be the answer.
+    pub html: Html,
+    /// What the rows of an event stream are.
+    pub events: EventRows,
+    /// The request changes something though its method only reads, so it is sent again only as a write is.
+    pub writes_by_get: bool,
+}
+
+/// Whether an HTML document can be a tool's answer. Where it cannot, it is a sign-in page or a proxy's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Html {
+    /// It can, or nothing says what the answer is.
+    #[default]
+    Expected,
+    /// Only as the content of some text that is not labelled as HTML.
+    OnlyAsText,
+    /// It cannot.
+    Unexpected,
+}
+
+/// What the rows of an event stream are. The event `error` ends the stream, unless a row can be that.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum EventRows {
+    /// Each event's data.
+    #[default]
+    Data,
+    /// As `Data`, of the event `error` too.
+    DataOrError,
+    /// Objects of `event` and `data`.
+    Named,
+    /// As `Named`, for the event `error` too.
+    NamedOrError,
+}
+
+impl EventRows {
+    /// Whether a row holds the event's name.
+    pub fn is_named(self) -> bool {
+        matches!(self, Self::Named | Self::NamedOrError)
+    }
+
+    /// Whether the event `error` is a row like any other.
+    pub fn lists_error(self) -> bool {
+        matches!(self, Self::DataOrError | Self::NamedOrError)
+    }
 }
 
 /// Each is a status as a description writes it, such as `202`, `4XX` or `default`, and the name of its variant.

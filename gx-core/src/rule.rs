@@ -84,11 +84,14 @@ impl Rule<'_> {
         }
     }
 
-    /// Says how `subject` breaks this rule: "must be at least 1, got 0".
-    pub fn complaint(&self, subject: Subject<'_>, effort: Effort) -> String {
+    /// Says how `subject` breaks this rule: "must be at least 1, got 0". Text is quoted only if it `may_quote`.
+    pub fn complaint(&self, subject: Subject<'_>, effort: Effort, may_quote: bool) -> String {
         match (self, subject) {
             (Self::Matches(pattern), _) if effort.is_spent() => {
                 format!("takes too long to match against the pattern {}; send less text", pattern.source())
+            }
+            (_, Subject::Text(text)) if !may_quote => {
+                format!("{self}, got {}", counted(text.chars().count(), "character"))
             }
             (Self::MinLength(_) | Self::MaxLength(_), Subject::Text(text)) => {
                 format!("{self}, got {}: {subject}", text.chars().count())

@@ -18,6 +18,7 @@ use crate::function::{Callee, Runner};
 use crate::output::Output;
 use crate::output::head::Head;
 use crate::prepared::Prepared;
+use crate::result::counter::Counter;
 use crate::result::purpose::{Finished, Purpose};
 use crate::result::reply::WholeReply;
 use crate::result::status::with_message;
@@ -26,6 +27,23 @@ use crate::tool::Tool;
 
 /// How many functions can wait for each other.
 const MOST_NESTED: usize = 8;
+
+/// What a call for a page has beside its input.
+#[derive(Default)]
+pub(crate) struct PageAsked {
+    /// Where the request goes, if a server gave that for its next page.
+    pub url: Option<Box<Url>>,
+    pub counter: Option<Box<Counter>>,
+}
+
+impl PageAsked {
+    /// For a call of `input` whose next page is not fetched.
+    fn alone(tool: &Tool, input: &dyn Call) -> Self {
+        let counted = tool.plan().paging.filter(|paging| paging.scheme.is_counted());
+        let counter = counted.and_then(|paging| Counter::new(paging.scheme, &input.view().to_value().ok()?, false));
+        Self { url: None, counter: counter.map(Box::new) }
+    }
+}
 
 /// Makes the calls of one caller.
 #[derive(Clone)]
@@ -45,11 +63,12 @@ impl Dispatcher {
         input: Box<dyn Call>,
         purpose: Purpose,
     ) -> BoxFuture<'_, Result<Finished, Error>> {
+        let page = PageAsked::alone(tool, &*input);
         match Prepared::if_quick(tool, &*input) {
-            Some(prepared) => self.run(tool, prepared.map_err(Error::from), purpose),
+            Some(prepared) => self.run_at(tool, prepared.map_err(Error::from), page, purpose),
             None => Box::pin(async move {
                 let prepared = Prepared::on_another_thread(tool, input).await.map(|(_, prepared)| prepared);
-                self.run(tool, prepared, purpose).await
+                self.run_at(tool, prepared, page, purpose).await
             }),
         }
     }
@@ -61,10 +80,10 @@ impl Dispatcher {
         prepared: Result<Prepared, Error>,
         purpose: Purpose,
     ) -> BoxFuture<'_, Result<Finished, Error>> {
-        self.run_at(tool, prepared, None, purpose)
+        self.run_at(tool, prepared, PageAsked::default(), purpose)
     }
 
-    /// As [`Self::run`]. With `page`, the request goes to that URL, which a server gave for its next page.
+    /// As [`Self::run`], for one page among others.
     ///
     /// Behind the box, the road is compiled here once, and not again in each user's crate. An `async fn` holds its
     /// arguments twice and is copied into its caller's future, so this road has few of them, and boxes its rare ways.
@@ -72,7 +91,7 @@ impl Dispatcher {
         &self,
         tool: &'static Tool,
         prepared: Result<Prepared, Error>,
-        page: Option<Box<Url>>,
+        page: PageAsked,
         purpose: Purpose,
     ) -> BoxFuture<'_, Result<Finished, Error>> {
         Box::pin(async move {
@@ -83,7 +102,9 @@ impl Dispatcher {
                 let prepared = prepared?;
                 let session = self.open(tool, &deadline, &span).await?;
                 let finished = match prepared {
-                    Prepared::Request(request) => fetch(&session, session.send(request, page), purpose).await,
+                    Prepared::Request(request) => {
+                        fetch(&session, session.send(request, page.url), page.counter, purpose).await
+                    }
                     Prepared::Function(function, input) => {
                         Box::pin(self.run_function(&session, function, input, purpose)).await
                     }
@@ -155,6 +176,7 @@ impl Dispatcher {
 fn fetch(
     session: &Session,
     sending: impl Future<Output = Result<Incoming, Error>>,
+    counter: Option<Box<Counter>>,
     purpose: Purpose,
 ) -> impl Future<Output = Result<Finished, Error>> {
     async move {
@@ -163,7 +185,7 @@ fn fetch(
             let mut incoming = sending.await?;
             let body = incoming.body.whole(tool.policy.reply_limit()).await?;
             let head = Head::new(incoming.status, incoming.headers, session.redactor());
-            WholeReply { tool, url: incoming.url, is_get: incoming.method == http::Method::GET, head, body }
+            WholeReply { tool, url: incoming.url, is_get: incoming.method == http::Method::GET, head, body, counter }
         };
         let reading =
             session.compute_on_budget(reply.body.len(), reply, move |reply, budget| reply.interpret(purpose, budget));

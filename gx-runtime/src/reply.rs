@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use gx_core::json::{Budget, Value};
 use gx_core::media::Media;
-use gx_core::pick::Need;
 use http::{HeaderMap, StatusCode};
 use serde::de::DeserializeOwned;
 
@@ -14,7 +13,7 @@ use crate::decode::json::Parser;
 use crate::decode::label::{Label, essence};
 use crate::error::Error;
 use crate::redact::Redactor;
-use crate::result::failure::Failure;
+use crate::result::failure::{Failure, reported};
 
 /// A 2xx reply to a function's request, with any echoed key hidden.
 #[derive(Debug, Clone)]
@@ -75,15 +74,19 @@ impl Reply {
 
     fn decode(&self, expect: Expect) -> Result<Value, Error> {
         // A function's memory is limited as a whole.
-        let parser = Parser { need: &Need::All, budget: &Budget::new(usize::MAX), scrub: None };
+        let budget = &Budget::new(usize::MAX);
+        let parser = Parser::whole(budget, None);
         match decode(&self.body, Label::of(&self.headers), expect, parser).map_err(|error| self.error(error.into()))? {
             Decoded::Empty => Ok(Value::Null),
-            Decoded::Json(value) | Decoded::Values(value) | Decoded::Text(value) => Ok(value),
+            Decoded::Json(value) | Decoded::Values(value, _) | Decoded::Text(value) => Ok(value),
             Decoded::Binary => Err(self.error(Failure::binary(&essence(&self.headers)))),
         }
     }
 
     fn error(&self, failure: Failure) -> Error {
+        if let Failure::Reported(report) = &failure {
+            return reported(report);
+        }
         failure.of_reply(self.status, &self.headers, &self.text(), &Redactor::default(), usize::MAX)
     }
 }

@@ -44,7 +44,7 @@ impl<T> fmt::Debug for Results<T> {
 impl Client {
     /// Every page of a tool with `paging`, from the one that `input` asks for.
     pub fn pages<I: ToolInput>(&self, input: I) -> Results<Output<I::Data>> {
-        let pages = each_page(self, I::tool(), Box::new(input), Purpose::typed::<I::Data>(Extent::Page));
+        let pages = each_page(self, I::tool(), Box::new(input), Purpose::typed::<I::Data>(Extent::One));
         Results(Box::pin(pages.map(|page| page?.into_output())))
     }
 
@@ -95,7 +95,7 @@ fn each_page(
     let dispatcher = client.dispatcher.clone();
     let pages = async move {
         let (input, first) = Prepared::without_blocking(tool, input).await?;
-        let pager = Pager::new(dispatcher, tool, &*input, first, purpose);
+        let pager = Pager::new(dispatcher, tool, (&*input, first), purpose, true);
         Ok(stream::try_unfold(pager, |mut pager| async { Ok(pager.next().await?.map(|page| (page, pager))) }))
     };
     Box::pin(pages.try_flatten_stream().fuse())

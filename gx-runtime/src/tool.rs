@@ -145,7 +145,8 @@ impl Tool {
 
     /// Whether sending its request again with `method` could do no harm.
     pub(crate) fn can_repeat(&self, method: &str) -> bool {
-        self.read_only || self.idempotent || matches!(method, "GET" | "HEAD" | "OPTIONS")
+        let only_reads = matches!(method, "GET" | "HEAD" | "OPTIONS") && !self.plan().writes_by_get;
+        self.read_only || self.idempotent || only_reads
     }
 
     #[doc(hidden)]

@@ -21,9 +21,14 @@ async fn call(api: &StandIn, args: &[&str]) -> Ran {
 async fn output_leaves_a_whole_file_or_the_old_one() {
     let ((api, _), folder) = (api().await, tempfile::tempdir().unwrap());
     let path = folder.path().join("saved");
-    for (reply, code) in
-        [(labelled("image/png", PNG), 0), (Canned::bytes("part").cut_off(), 1), (Canned::empty(404), 1)]
-    {
+    for (reply, code) in [
+        (labelled("image/png", PNG), 0),
+        (Canned::bytes("part").cut_off(), 1),
+        (Canned::empty(404), 1),
+        (Canned::json("{}").status(202), 1),
+        (Canned::empty(204), 1),
+        (Canned::bytes("part").status(206), 1),
+    ] {
         api.reply(reply);
         assert_eq!(call(&api, &["lists-file", "--output", path.to_str().unwrap()]).await.code, Some(code));
         assert_eq!(std::fs::read(&path).unwrap(), PNG);
@@ -33,7 +38,7 @@ async fn output_leaves_a_whole_file_or_the_old_one() {
         call(&api, &["lists-file", "--output", "/no/such/folder/saved"]).await.stderr,
         &["cannot write /no/such"],
     );
-    assert_eq!(api.requests().len(), 3);
+    assert_eq!(api.requests().len(), 6);
 }
 
 #[tokio::test]

@@ -292,3 +292,31 @@ fn debug_hides_passwords_and_what_is_only_written() {
     assert_has(&shown, &[r#"name: "a""#, "password: <hidden>", "recovery_codes: <hidden>", "pin: <hidden>"]);
     assert!(!shown.contains("s3cret"), "{shown}");
 }
+
+#[tokio::test]
+async fn a_tag_is_found_by_a_members_name_however_that_is_spelt_or_wrapped() {
+    let ledger = Ledger::start().await;
+    let body = add_pets::Body::builder().pet(GuineaPig::builder().build()).toy(Ball::builder().build()).build();
+    let sent = ledger.send(add_pets::Input::builder().body(body).build()).await;
+    assert_eq!(sent, r#"{"pet":{"kind":"guinea_pig"},"toy":{"kind":"Ball"}}"#);
+}
+
+#[tokio::test]
+async fn a_status_chooses_no_variant_of_a_tagged_union() {
+    let ledger = Ledger::start().await;
+    ledger.api.reply(Canned::json(r#"{"type":"bank"}"#).status(418));
+    let error = ledger.client.call(get_account::Input::builder().build()).await.unwrap_err();
+    assert!(matches!(error.body::<Method>(), Some(Method::Bank(_))));
+}
+
+#[tokio::test]
+async fn a_refused_record_shows_no_key_and_no_password() {
+    let ledger = Ledger::start().await;
+    let reply = json!({"name": "a", "owners": [], "motto": TOKEN, "password": "hunter2".repeat(5)});
+    let account = ledger.account(&reply.to_string()).await.unwrap();
+    let typed = ledger.client.call(put_account::Input::builder().body(account).build()).await.unwrap_err().to_string();
+    assert_has(&typed, &["`body.motto` must have at most 20 characters, got 22 characters", "`body.password`"]);
+    assert!(!typed.contains("t0ken") && !typed.contains("hunter2"), "{typed}");
+    let from_json = ledger.body_for("ledger-put-account", json!({"body": reply})).unwrap_err();
+    assert!(from_json.contains("`body.password`") && !from_json.contains("hunter2"), "{from_json}");
+}

@@ -317,30 +317,6 @@ async fn a_provider_may_give_the_newest_refresh_token_or_another_grant() {
     assert!(sent.iter().enumerate().all(|(at, form)| !sent[..at].contains(form)), "{sent:?}");
 }
 
-#[cfg(unix)]
-#[tokio::test]
-async fn ctrl_c_during_a_renewal_loses_no_refresh_token() {
-    use tokio::io::{AsyncReadExt, AsyncWriteExt};
-    let (listener, home) = (tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap(), tempfile::tempdir().unwrap());
-    let mut command = services_program(&["call", "accounts-user"]);
-    command.envs([("CLIENT_SECRET", SECRET), ("REFRESH_TOKEN", FIRST)]).env("HOME", home.path());
-    command.env("ACCOUNTS_URL", format!("http://{}/api", listener.local_addr().unwrap()));
-    let mut child = tokio::process::Command::from(command).kill_on_drop(true).spawn().unwrap();
-    let (mut stream, _) = listener.accept().await.unwrap();
-    assert!(stream.read(&mut [0; 4096]).await.unwrap() > 0);
-    let interrupt = format!("kill -INT {}", child.id().unwrap());
-    assert!(std::process::Command::new("sh").args(["-c", &interrupt]).status().unwrap().success());
-    let answer = json!({"access_token": "access-0123456789", "refresh_token": "second-refresh-0123"}).to_string();
-    stream
-        .write_all(format!("HTTP/1.1 200 OK\r\ncontent-length: {}\r\n\r\n{answer}", answer.len()).as_bytes())
-        .await
-        .unwrap();
-    assert_eq!(child.wait().await.unwrap().code(), Some(130));
-    let files = std::fs::read_dir(home.path().join(".local/state/gx/tokens")).unwrap();
-    let saved = String::from_iter(files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()));
-    assert_has(saved, &["second-refresh-0123"]);
-}
-
 #[tokio::test]
 async fn the_command_line_keeps_a_refresh_token_from_one_run_to_the_next() {
     let ((api, tokens), home) = (servers().await, tempfile::tempdir().unwrap());

@@ -61,6 +61,16 @@ fn include_and_exclude_choose_by_name_pattern_and_tag() {
 }
 
 #[test]
+fn a_pattern_matches_a_name_before_it_is_cut() {
+    let long = format!("{}enterprise", "remove-a-label-".repeat(5));
+    let description =
+        format!("openapi: 3.0.0\npaths: {{/a: {{get: {{operationId: list}}, delete: {{operationId: {long}}}}}}}");
+    assert_eq!(Described::new(&description, "exclude: ['*-enterprise']").tools(), ["list"]);
+    assert_eq!(Described::new(&description, &format!("exclude: [{long}]")).tools(), ["list"]);
+    assert!(Described::new(&description, "include: ['*-enterprise']").tools()[0].starts_with("remove-"));
+}
+
+#[test]
 fn a_setting_that_matches_nothing_is_an_error_at_its_place() {
     for (settings, expected) in [
         (

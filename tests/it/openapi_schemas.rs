@@ -80,6 +80,26 @@ fn members_that_extend_their_union_are_its_variants() {
 }
 
 #[test]
+fn each_member_has_the_tag_that_names_it() {
+    let shapes = "A: {properties: {a: {}}}, B: {properties: {b: {}}}, C: {properties: {c: {}}}";
+    let by_kind = "discriminator: {propertyName: kind}";
+    for (schemas, expected) in [
+        (
+            format!("Root: {{oneOf: [@In, @Out], {by_kind}}}, In: {{allOf: [@A]}}, Out: {{allOf: [@A]}}"),
+            "In(A),Out(A),",
+        ),
+        (format!("Root: {{oneOf: [@A, @Rest], {by_kind}}}, Rest: {{oneOf: [@B, @C]}}"), "A(A),B(B),C(C),"),
+        (format!("Root: {{oneOf: [@A], {by_kind}}}"), "A(A),"),
+        (
+            "Root: {properties: {kind: {}}, discriminator: {propertyName: kind, mapping: {root: Root, a: A}}}".into(),
+            "Root(RootBase),A(A),",
+        ),
+    ] {
+        assert_has(code(&returning(&format!("{schemas}, {shapes}"), "")), &[&format!("pubenumRoot{{{expected}")]);
+    }
+}
+
+#[test]
 fn a_tool_of_the_api_can_use_the_descriptions_types() {
     let tool =
         "description: Is written by hand.\nrequest: {method: GET, path: /b}\noutput: {schema: {type: SimpleUser}}";
@@ -113,6 +133,18 @@ fn a_model_is_not_asked_for_an_object_without_end() {
     let schemas = format!("{{Node: {{required: [id, next], properties: {{id: {{type: string}}, next: {node}}}}}}}");
     let api = Described::new(format!("openapi: 3.1.0\npaths: {paths}\ncomponents: {{schemas: {schemas}}}"), "");
     assert_has(code(&api), &["pubnext:Option<Box<Node>>", r#"\"required\":[\"id\"]"#]);
+}
+
+#[test]
+fn a_merge_patch_of_shared_schemas_ends() {
+    let next =
+        |n: usize, field| format!("{{allOf: [{{$ref: '#/components/schemas/L{}'}}, {{required: [{field}]}}]}}", n + 1);
+    let level = |n: usize| format!("L{n}: {{properties: {{x: {}, y: {}}}}}, ", next(n, "x"), next(n, "y"));
+    let schemas = format!("{{{} L24: {{properties: {{x: {{}}}}}}}}", String::from_iter((0..24).map(level)));
+    let body = "{application/merge-patch+json: {schema: {$ref: '#/components/schemas/L0'}}}";
+    let paths = format!("{{/a: {{patch: {{requestBody: {{content: {body}}}}}}}}}");
+    let api = Described::new(format!("openapi: 3.1.0\ncomponents: {{schemas: {schemas}}}\npaths: {paths}"), "");
+    assert!(code(&api).matches("pubstruct").count() < 200);
 }
 
 #[test]

@@ -85,7 +85,7 @@ async fn counted_pages_end_only_with_no_items() {
     api.reply(Canned::json(json!([{"id": 1, "kind": "a"}]))).reply(Canned::json(json!([{"id": 2, "kind": "a"}])));
     api.reply(Canned::empty(204));
     assert_eq!(client.rows(number::Input::builder().build()).try_collect::<Vec<_>>().await.unwrap(), ["a", "a"]);
-    assert_eq!(asked(&api), ["/things", "/things?page=2", "/things?page=3"]);
+    assert_eq!(asked(&api), ["/things", "/things?page=1", "/things?page=2"]);
 
     api.reply(Canned::json(json!({"rows": [1, 2]})))
         .reply(Canned::json(json!({"rows": [3]})))
@@ -115,7 +115,7 @@ async fn a_list_that_cannot_be_finished_is_an_error() {
 
     api.reply(Canned::json(json!({"rows": [1], "at": 1}))).reply(Canned::json(json!({"rows": [1], "at": 2})));
     let (seen, error) = until_error(client.rows(offset::Input::builder().build())).await;
-    assert!(seen == 1 && error.contains("page 2 is the same"), "{error}");
+    assert!(seen == 1 && error.contains("is the same as the one before"), "{error}");
     api.reply(Canned::json(json!({"data": [{"id": 7}], "has_more": true})));
     assert_has(until_error(client.rows(cursor::Input::builder().after("7").build())).await.1, &["circle"]);
     api.reply(Canned::json(json!([{"kind": "a"}])));
@@ -148,7 +148,7 @@ async fn a_model_gets_the_arguments_for_the_next_page() {
         ("cursor", json!(null), after("c1"), json!({"after": "c1"})),
         ("cursor", json!({"after": "c1"}), after("c1"), Value::Null),
         ("cursor", json!({}), after(key("QUERY_KEY")), Value::Null),
-        ("number", json!({}), Canned::json("[{}]"), json!({"page": 2})),
+        ("number", json!({"page": 1}), Canned::json("[{}]"), json!({"page": 2})),
         ("offset", json!({}), Canned::json(json!({"rows": [1, 2]})), json!({"skip": 12})),
     ] {
         api.reply(reply);
@@ -161,6 +161,16 @@ async fn a_model_gets_the_arguments_for_the_next_page() {
     api.reply(linking((0..100).map(|id| json!({"id": id})).collect(), "?page=2"));
     let cut = registry.with_max_content(300).execute("lists-link", json!({})).await.content;
     assert!(cut.len() <= 300 && cut.contains("[cut: showing") && cut.ends_with(r#"{"page":2}]"#), "{cut}");
+}
+
+#[tokio::test]
+async fn a_model_is_given_the_second_page_whichever_is_the_first() {
+    let (api, client) = api().await;
+    let registry = tools::registry(client);
+    for (id_on_page_1, next) in [(1, 2), (2, 1)] {
+        api.reply(Canned::json(json!([{"id": 1}]))).reply(Canned::json(json!([{"id": id_on_page_1}])));
+        assert_eq!(registry.execute("lists-number", json!({})).await.metadata["next"], json!({"page": next}));
+    }
 }
 
 #[tokio::test]

@@ -84,8 +84,10 @@ impl Server {
             entries.extend(self.listed(&self.resolve(part)));
         }
         for (name, property) in schema["properties"].as_object().iter().flat_map(|properties| properties.iter()) {
+            // A result with none of its fields does not fit.
+            let would_be_empty = entries.is_empty();
             let is_required = schema["required"].as_array().unwrap_or_default().contains(&Value::string(name));
-            if is_required || self.rng.u8(..4) > 0 {
+            if is_required || would_be_empty || self.rng.u8(..4) > 0 {
                 entries.push((name.to_string(), self.value(property)));
             }
         }

@@ -45,6 +45,11 @@ pub mod lossless {
     include!(concat!(env!("OUT_DIR"), "/lossless.rs"));
 }
 
+/// An API whose servers fail with a status of success.
+pub mod failures {
+    include!(concat!(env!("OUT_DIR"), "/failures.rs"));
+}
+
 /// Tools with random inputs.
 pub mod random {
     include!(concat!(env!("OUT_DIR"), "/random.rs"));

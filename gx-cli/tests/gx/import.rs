@@ -155,6 +155,22 @@ fn import_finds_paging_and_says_where_it_guessed() {
         ),
         (json!({"page": integer}), json!({"schema": rows}), "{page: page}}  # guessed"),
         (
+            json!({"page_cursor": text}),
+            object(json!({"errors": rows, "warnings": rows, "zones": rows, "next_cursor": text})),
+            "{cursor: next_cursor, input: page_cursor, items: zones}}\n",
+        ),
+        (
+            json!({"continue": text}),
+            json!({"schema": {"properties": {"jobs": rows, "continue": text}}, "headers": {"Link": {}},
+                "examples": {"application/json": {"data": [{}]}}}),
+            "{cursor: continue, input: continue, items: jobs}}\n",
+        ),
+        (
+            json!({"after": text}),
+            object(json!({"logs": rows, "next": {"type": "string", "format": "uri"}})),
+            "{url: next, items: logs}}\n",
+        ),
+        (
             json!({"page_token": text}),
             object(json!({"keys": rows, "links": {"properties": {"pages": {"properties": {"next": text}}}}})),
             "{url: links.pages.next, items: keys}}\n",
@@ -205,6 +221,46 @@ fn update_replaces_the_description_keeps_the_settings_and_lists_the_changes() {
 }
 
 #[test]
+fn update_sees_each_change_in_how_a_request_is_sent() {
+    const SHOP: &str = "openapi: 3.0.0
+servers: [{url: 'https://one.example.com'}]
+security: [{key: []}]
+components: {securitySchemes: {key: {type: apiKey, in: header, name: X-Key}}}
+paths:
+  /a:
+    post:
+      operationId: add
+      parameters: [{name: tags, in: query, explode: true, schema: {type: array, items: {type: string}}}]
+      requestBody: {content: {application/json: {schema: {properties: {name: {type: string}}}}}}
+";
+    let list = "  /b: {get: {operationId: list, parameters: [{name: page, in: query, schema: {type: integer}}],
+    responses: {200: {content: {application/json: {schema: {type: array}}}}}}}\n";
+    for (next, words) in [
+        (SHOP.replace("in: query", "in: header"), "is `tags` in the header"),
+        (SHOP.replace("explode: true", "explode: false"), "joined with"),
+        (SHOP.replace("application/json", "application/x-www-form-urlencoded"), "x-www-form-urlencoded"),
+        (SHOP.replace("one.example", "two.example"), "two.example.com"),
+        (SHOP.replace("X-Key", "X-Token"), "X-Token"),
+        (format!("{SHOP}{list}"), "list: {paging: {page: page}}"),
+    ] {
+        let shell = Shell::new();
+        shell.write("shop.yaml", SHOP);
+        shell.expect(&["import", "shop.yaml", "--name", "shop"], 0, &[]);
+        shell.write("shop.yaml", &next);
+        shell.expect(&["import", "shop.yaml", "--name", "shop", "--update"], 0, &[words]);
+    }
+}
+
+#[test]
+fn import_lists_the_gets_that_seem_to_write() {
+    let get = |name: &str| json!({"get": {"operationId": name}});
+    let mut paths = json!({"/a": get("auth.revoke"), "/b": get("get-workflow-run"), "/c": get("apps.uninstall")});
+    paths["/d"] =
+        json!({"get": {"operationId": "listCommands", "security": [{"bot": []}, {"user": ["commands.update"]}]}});
+    imported(&json!({"openapi": "3.0.0", "paths": paths}), &["says so: auth-revoke, apps-uninstall\n"]);
+}
+
+#[test]
 fn eject_writes_a_tool_that_takes_the_operations_place_or_names_the_limit() {
     let shell = with_pets();
     let many: String = (0..60).map(|number| format!("{{name: p{number}, in: query}}, ")).collect();
@@ -232,6 +288,7 @@ fn real_descriptions_get_their_keys_their_paging_and_types_throughout() {
         ("stripe/openapi.yaml", "scheme: bearerAuth", "input: starting_after, items: data, more: has_more"),
         ("slack/openapi.json", "replaces: [token]", "cursor: response_metadata.next_cursor, input: cursor"),
         ("twilio/openapi.json", "basic: \"{API_USER}:{value}\"", "{url: next_page_uri, items: accounts}"),
+        ("qdrant/openapi.json", "api-key: {value}", "{cursor: result.next_page_offset, input: body.offset"),
         ("box/openapi.json", "scheme: OAuth2Security", "{cursor: next_marker, input: marker, items: entries}"),
     ] {
         let packed = format!("{}/{file}.gz", std::env::var("GX_OPENAPI").unwrap());

@@ -27,7 +27,7 @@ pub(crate) fn check<'a>(cx: &Context<'a>, api: &mut Api<'a>, checked: usize, ope
     if let Some((schema, pick)) = operation.output.schema.zip(operation.response.pick) {
         schema::check(sink, &api.types, schema, &pick);
     }
-    paging::check(sink, &api.types, operation, is_request_sound);
+    paging::check(cx, &api.types, operation, is_request_sound);
     let are_inputs_sound =
         !operation.unread.inputs && operation.inputs.iter().all(|field| !api.types.is_faulty(field.ty));
     // A faulty request may be what fails to name a shared input.

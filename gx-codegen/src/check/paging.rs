@@ -5,17 +5,25 @@ use gx_core::paging::{InputPath, Scheme};
 use gx_core::rule::Rule;
 use gx_core::text::{listed, nearest};
 
+use crate::context::Context;
 use crate::model::api::{Action, Operation};
 use crate::model::types::{Field, Kind, Presence, Types};
 use crate::source::Sink;
 
 /// Also fills in the number of the first page. `is_request_sound` says that every use of an input is known.
-pub(super) fn check<'a>(sink: &Sink<'_>, types: &Types<'a>, operation: &mut Operation<'a>, is_request_sound: bool) {
+pub(super) fn check<'a>(cx: &Context<'a>, types: &Types<'a>, operation: &mut Operation<'a>, is_request_sound: bool) {
+    let sink = &cx.sink;
+    if !operation.is_imported {
+        note_required(cx, types, operation);
+    }
     let Some((paging, path)) = operation.paging.zip(operation.paging_input()) else { return };
     let (span, name) = (operation.spans.paging_input, path.join("."));
     let Some(field) = find(sink, types, operation, path) else { return };
     let is_integer = |kind: &Kind<'_>| matches!(kind, Kind::Integer | Kind::Unsigned | Kind::Number | Kind::Decimal);
-    if !matches!(paging.scheme, Scheme::Cursor(..)) && !is_integer(types.kind(field.ty)) {
+    // Descriptions call every parameter of a query a string.
+    let can_count =
+        is_integer(types.kind(field.ty)) || operation.is_imported && matches!(types.kind(field.ty), Kind::String);
+    if paging.scheme.is_counted() && !can_count {
         sink.error(
             span,
             format!("`{name}` is not an integer, so paging cannot count it up"),
@@ -29,12 +37,26 @@ pub(super) fn check<'a>(sink: &Sink<'_>, types: &Types<'a>, operation: &mut Oper
         let message = format!("the request never sends `{}`, so every page would be the first", path[0]);
         sink.error(span, message, format!("write \"{{{}}}\" in the request", path[0]));
     }
-    let first = first_page(types, field);
+    let (default, min) = (default_of(field), min_of(types, field));
     match operation.paging.as_mut().map(|paging| &mut paging.scheme) {
-        Some(Scheme::Page(_, start)) => *start = first.unwrap_or(1),
-        Some(Scheme::Offset(_, start)) => *start = first.unwrap_or(0).max(0),
+        // Many servers that count from 1 also take 0.
+        Some(Scheme::Page(_, first)) => *first = default.or(min.filter(|min| *min > 0)),
+        Some(Scheme::Offset(_, first)) => *first = default.or(min).unwrap_or(0).max(0),
         _ => {}
     }
+}
+
+/// Without `pick`, the output schema is that of the page.
+fn note_required<'a>(cx: &Context<'a>, types: &Types<'a>, operation: &mut Operation<'a>) {
+    let schema = operation.output.schema.filter(|_| operation.response.pick.is_none());
+    let (Some(paging), Some(mut id)) = (&mut operation.paging, schema) else { return };
+    let mut required = Vec::new();
+    for name in paging.items.and_then(|items| items.field_path()).unwrap_or_default() {
+        let Some(field) = types.field(id, name) else { break };
+        required.push(matches!(field.presence, Presence::Required | Presence::RequiredInResults));
+        id = field.ty;
+    }
+    paging.required = cx.arena.alloc_slice_copy(&required);
 }
 
 /// The input, or the field inside one, that `path` names.
@@ -64,12 +86,11 @@ fn find<'r, 'a>(
     found
 }
 
-/// The page or the offset that a server takes when it is told none.
-fn first_page(types: &Types<'_>, field: &Field<'_>) -> Option<i64> {
+fn default_of(field: &Field<'_>) -> Option<i64> {
     let own = if let Presence::Default(value) = &field.presence { Some(value) } else { None };
-    let default = own.or(field.server_default.as_ref()).and_then(Value::as_number);
-    let min = types[types.resolve(field.ty)]
-        .rules()
-        .find_map(|rule| if let Rule::Min(min) = rule { Some(min) } else { None });
-    default.or(min).and_then(Number::as_i64)
+    own.or(field.server_default.as_ref()).and_then(Value::as_number).and_then(Number::as_i64)
+}
+
+fn min_of(types: &Types<'_>, field: &Field<'_>) -> Option<i64> {
+    types[types.resolve(field.ty)].rules().find_map(|rule| if let Rule::Min(min) = rule { min.as_i64() } else { None })
 }

@@ -84,7 +84,7 @@ impl<'r, 'a> Values<'r, 'a> {
         let effort = &mut gx_core::pattern::Effort::default();
         for rule in self.types[id].rules() {
             if !rule.holds(subject, effort) {
-                self.fault(written.span(), path, rule.complaint(subject, *effort));
+                self.fault(written.span(), path, rule.complaint(subject, *effort, true));
             }
         }
     }

@@ -1,5 +1,6 @@
 //! JSON Schema 2020-12 for a tool's arguments and its result.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
@@ -10,7 +11,7 @@ use gx_core::union::one_of;
 
 use crate::emit::layout::{Layout, Others};
 use crate::emit::scope::RustNames;
-use crate::model::types::{Field, Kind, Member, Presence, TypeId};
+use crate::model::types::{Field, Kind, Member, Presence, TypeId, Types};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Side {
@@ -21,21 +22,24 @@ enum Side {
     Result,
 }
 
+/// How many types an unnamed one may hold, and still be written out at each of several uses.
+const LARGEST_REPEATED: usize = 200;
+
 type Keywords = Vec<(&'static str, Value)>;
 
-/// The JSON of a named type, and the named types that it refers to.
+/// The JSON of a type under `$defs`, and those that it refers to.
 type Definition = Rc<(String, Vec<TypeId>)>;
 
 pub(super) struct JsonSchemas<'s, 'a> {
     layout: &'s Layout<'s, 'a>,
-    names: &'s RustNames<'s>,
+    names: DefinitionNames<'s>,
     /// Hundreds of tools can share one definition.
     definitions: RefCell<HashMap<(TypeId, Side), Definition>>,
 }
 
 impl<'s, 'a> JsonSchemas<'s, 'a> {
     pub fn new(layout: &'s Layout<'s, 'a>, names: &'s RustNames<'s>) -> Self {
-        Self { layout, names, definitions: RefCell::default() }
+        Self { layout, names: definition_names(layout.types, names), definitions: RefCell::default() }
     }
 
     pub fn arguments(&self, inputs: &[Field<'a>]) -> String {
@@ -52,8 +56,8 @@ impl<'s, 'a> JsonSchemas<'s, 'a> {
         self.with_definitions(keywords, writer)
     }
 
-    fn writer(&self, side: Side) -> SchemaWriter<'s, 'a> {
-        SchemaWriter { layout: self.layout, names: self.names, side, referred: Vec::new() }
+    fn writer(&self, side: Side) -> SchemaWriter<'_, 'a> {
+        SchemaWriter { layout: self.layout, names: &self.names, side, referred: Vec::new() }
     }
 
     fn with_definitions(
@@ -63,7 +67,7 @@ impl<'s, 'a> JsonSchemas<'s, 'a> {
     ) -> String {
         let (mut json, mut found) = (Value::object(keywords).to_json(), BTreeMap::new());
         while let Some(id) = referred.pop() {
-            found.entry(self.names.get(&id).copied().unwrap_or_default()).or_insert_with(|| {
+            found.entry(&*self.names[&id]).or_insert_with(|| {
                 let definition = self.definition(id, side);
                 referred.extend(&definition.1);
                 definition
@@ -90,9 +94,32 @@ impl<'s, 'a> JsonSchemas<'s, 'a> {
     }
 }
 
+/// The types that stand under `$defs`.
+type DefinitionNames<'s> = HashMap<TypeId, Cow<'s, str>>;
+
+/// Those are the named types that hold others, and large ones with several uses, which would double at each level.
+fn definition_names<'s>(types: &Types<'_>, names: &RustNames<'s>) -> DefinitionNames<'s> {
+    let mut uses = vec![0_usize; types.ids().len()];
+    types.ids().flat_map(|id| types.children(id)).for_each(|child| uses[child.index()] += 1);
+    let mut defined = DefinitionNames::new();
+    // An unnamed type comes after those that it holds.
+    let mut sizes = vec![1_usize; uses.len()];
+    for id in types.ids().filter(|id| types.resolve(*id) == *id) {
+        let size = types.children(id).iter().fold(1_usize, |size, child| size.saturating_add(sizes[child.index()]));
+        match names.get(&id).filter(|_| types[id].name.is_some()) {
+            Some(name) if size > 1 => _ = defined.insert(id, Cow::Borrowed(name)),
+            _ if size > LARGEST_REPEATED && uses[id.index()] > 1 => {
+                defined.insert(id, format!("shape-{}", id.index()).into());
+            }
+            _ => sizes[id.index()] = size,
+        }
+    }
+    defined
+}
+
 struct SchemaWriter<'s, 'a> {
     layout: &'s Layout<'s, 'a>,
-    names: &'s RustNames<'s>,
+    names: &'s DefinitionNames<'s>,
     side: Side,
     referred: Vec<TypeId>,
 }
@@ -102,14 +129,9 @@ impl<'a> SchemaWriter<'_, 'a> {
         Value::object(self.keywords(id, self.layout.is_nullable(id)))
     }
 
-    /// A named type that holds other types is a reference, and any other is written out.
     fn keywords(&mut self, id: TypeId, nullable: bool) -> Keywords {
         let (types, target) = (self.layout.types, self.layout.types.resolve(id));
-        let Some(name) =
-            self.names.get(&target).filter(|_| types[target].name.is_some() && !types.children(target).is_empty())
-        else {
-            return self.written_out(id, nullable);
-        };
+        let Some(name) = self.names.get(&target) else { return self.written_out(id, nullable) };
         self.referred.push(target);
         let reference = ("$ref", Value::string(&format!("#/$defs/{name}")));
         let mut keywords = vec![if nullable { any_of([Value::object([reference])], true) } else { reference }];

@@ -3,9 +3,9 @@
 use bumpalo::Bump;
 use gx_core::Format;
 use gx_core::packed::pack;
-use gx_core::paging::{Paging, Scheme};
+use gx_core::paging::{FAILURE_WORDS, MORE_FLAGS, Paging, SUCCESS_FLAGS, Scheme};
 use gx_core::pick::{Expr, Need};
-use gx_core::plan::{ByStatus, Plan, StatusVariants};
+use gx_core::plan::{ByStatus, EventRows, Plan, StatusVariants};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -121,17 +121,45 @@ fn takes_any_body(types: &Types<'_>, id: TypeId) -> bool {
 
 /// The part of a reply that the tool's expressions can read.
 fn need<'a>(tool: &Operation<'a>, arena: &'a Bump) -> Option<Need<'a>> {
-    // Such a `pick` gives the rows of any reply that is a list, so paging only counts its items.
-    let gives_rows =
-        |pick: Expr<'_>| pick.takes_items() && matches!(crate::pick::built(&pick), crate::pick::Built::List(_));
-    let whole = (!tool.response.pick.is_some_and(gives_rows)).then_some(Expr::Current);
-    let paging = tool.paging.iter().flat_map(|paging| {
+    // Counting tells rows apart by all their fields, and looks for totals beside them.
+    if tool.paging.is_some_and(|paging| paging.scheme.is_counted()) {
+        return None;
+    }
+    let mut all = vec![tool.response.pick?];
+    all.extend(tool.response.error);
+    if let Some(paging) = tool.paging {
+        // Such a `pick` gives the rows of any reply that is a list.
+        let gives_rows = all[0].takes_items() && matches!(crate::pick::built(&all[0]), crate::pick::Built::List(_));
         let next = if let Scheme::Url(next) | Scheme::Cursor(next, _) = paging.scheme { Some(next) } else { None };
-        [paging.items.or(whole), paging.more, next]
-    });
-    let all: Vec<Expr<'a>> =
-        [Some(tool.response.pick?), tool.response.error].into_iter().chain(paging).flatten().collect();
+        all.extend([paging.items.or((!gives_rows).then_some(Expr::Current)), paging.more, next].into_iter().flatten());
+        // In a reply that is a list, these would be looked for in each row.
+        all.extend(MORE_FLAGS.map(Expr::Field).into_iter().filter(|_| paging.items.is_some()));
+    }
+    if tool.response.success_flag.is_some() || tool.paging.is_some() {
+        all.extend(FAILURE_WORDS.into_iter().chain(SUCCESS_FLAGS).map(Expr::Field));
+        all.extend(tool.errors.message);
+    }
     Some(crate::pick::need(&all, arena))
+}
+
+/// What the type of a row makes of an event stream.
+fn event_rows(tool: &Operation<'_>, types: &Types<'_>) -> EventRows {
+    let Some(row) = row(tool, types).flatten().filter(|_| tool.response.pick.is_none()) else { return EventRows::Data };
+    let alternatives = types.alternatives(row);
+    let has_both = |id: &TypeId| types.field(*id, "event").is_some() && types.field(*id, "data").is_some();
+    let is_named = !alternatives.is_empty() && alternatives.iter().all(has_both);
+    let can_be_error = |id: &TypeId| {
+        let mut names = ["event", "type"].into_iter().filter_map(|name| types.field(*id, name));
+        names.any(|field| types[types.resolve(field.ty)].choices().is_some_and(|values| values.contains(&"error")))
+    };
+    let has_error_tag =
+        matches!(types.kind(row), Kind::Union { members, .. } if members.iter().any(|own| own.tags.contains(&"error")));
+    match (is_named, has_error_tag || alternatives.iter().any(can_be_error)) {
+        (false, false) => EventRows::Data,
+        (false, true) => EventRows::DataOrError,
+        (true, false) => EventRows::Named,
+        (true, true) => EventRows::NamedOrError,
+    }
 }
 
 fn plan<'a>(tool: &Operation<'a>, types: &Types<'a>, arena: &'a Bump) -> String {
@@ -150,6 +178,7 @@ fn plan<'a>(tool: &Operation<'a>, types: &Types<'a>, arena: &'a Bump) -> String 
         error: status_variants(types, tool.errors.schema, tool.errors.by_status, arena),
     };
     let needs_tree = response.error.is_some()
+        || response.success_flag.is_some()
         || !by_status.result.is_empty()
         || !response.pick.is_none_or(|pick| pick.only_names_fields())
         || !tool.paging.is_none_or(is_by_link);
@@ -164,6 +193,10 @@ fn plan<'a>(tool: &Operation<'a>, types: &Types<'a>, arena: &'a Bump) -> String 
         error_message: tool.errors.message.as_ref(),
         paging: tool.paging.as_ref(),
         by_status,
+        success_flag: response.success_flag,
+        html: response.html,
+        events: event_rows(tool, types),
+        writes_by_get: tool.is_write && request.is_some_and(|own| matches!(own.method, "GET" | "HEAD" | "OPTIONS")),
     })
 }
 

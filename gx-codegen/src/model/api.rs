@@ -7,6 +7,7 @@ use gx_core::Format;
 use gx_core::host::{Endpoint, Fingerprint, HostRule, Subdomains};
 use gx_core::paging::{InputPath, Paging, Scheme};
 use gx_core::pick::Expr;
+use gx_core::plan::Html;
 use gx_core::policy::{Key, UrlSetting};
 
 use crate::model::imported::{Imported, Source};
@@ -39,6 +40,8 @@ pub(crate) struct Operation<'a> {
     pub title: Option<&'a str>,
     pub description: &'a str,
     pub read_only: bool,
+    /// Whether it says `read_only: false`, or its description shows that it writes, whatever its method.
+    pub is_write: bool,
     pub destructive: bool,
     pub idempotent: bool,
     /// Whether it comes from a description, so that a model's call does not hold the reply to its type.
@@ -113,6 +116,9 @@ pub(crate) struct Errors<'a> {
 pub(crate) struct Response<'a> {
     pub pick: Option<Expr<'a>>,
     pub error: Option<Expr<'a>>,
+    /// The field that is `true` in every success.
+    pub success_flag: Option<&'a str>,
+    pub html: Html,
 }
 
 #[derive(Default, Clone)]

@@ -17,6 +17,8 @@ pub(crate) struct Imported {
     pub untyped: Vec<(Span, String)>,
     /// The named types that a `tool.yml` can use.
     pub known_by_name: HashSet<TypeId>,
+    /// Its servers, and how each security scheme is sent. `api.yml` has its own copy of these.
+    pub settings: Vec<(String, String)>,
 }
 
 /// An operation as its description has it.
@@ -25,6 +27,14 @@ pub(crate) struct Source<'a> {
     pub parameters: Vec<SourceParameter<'a>>,
     /// What `operations` sets for it that a `tool.yml` has under the same key, in the order that it applies.
     pub changes: Vec<(&'a str, Written<'a>)>,
+    /// Where it is, and the schemes that it asks for.
+    pub access: Access<'a>,
+}
+
+pub(crate) struct Access<'a> {
+    /// Its own servers, if it is not at the API's.
+    pub servers: Vec<String>,
+    pub schemes: Vec<Vec<&'a str>>,
 }
 
 pub(crate) struct SourceParameter<'a> {

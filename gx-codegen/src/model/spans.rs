@@ -14,6 +14,8 @@ pub(crate) struct Spans<'a> {
     pub payload: Span,
     /// The input that `paging` names.
     pub paging_input: Span,
+    /// The key `paging`.
+    pub paging: Span,
     /// Each entry of `calls`.
     pub calls: Vec<Span>,
     pub trust: Vec<(HostRule<'a>, Span)>,

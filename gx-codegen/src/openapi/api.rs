@@ -17,7 +17,7 @@ use crate::openapi::schema::build::Schemas;
 use crate::openapi::schema::finish::drop_idle_rules;
 use crate::openapi::security::Bindings;
 use crate::openapi::settings::{Changes, Settings};
-use crate::openapi::{body, parameters};
+use crate::openapi::{body, paging, parameters};
 use crate::read::reader::Reader;
 use crate::read::section::Section;
 use crate::read::shared::Shared;
@@ -214,6 +214,7 @@ impl<'s, 'a> Described<'s, 'a> {
             }
         }
         changes.apply(&mut TypeReader { cx, types: &mut self.schemas.types, names: &shared.type_names }, &mut tool);
+        paging::entry::complete(&self.description, endpoint, &self.schemas, &mut tool);
         if let Some(source) = &mut tool.source {
             source.changes =
                 changes.entries(&COPIED).filter_map(|entry| Some((entry.name, written(cx, entry)?))).collect();
@@ -244,6 +245,7 @@ impl<'s, 'a> Described<'s, 'a> {
             schemas: self.schemas.built,
             untyped: untyped.map(|fault| (fault.span, fault.message.clone())).collect(),
             known_by_name: self.schemas.known_by_name(),
+            settings: self.description.settings(),
         });
     }
 }

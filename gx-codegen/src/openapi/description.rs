@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use crate::model::imported::Access;
 use crate::openapi::files::{Fault, Files};
 use crate::openapi::tree::JsonNode;
 use crate::openapi::{naming, overlay};
@@ -24,6 +25,8 @@ pub(crate) struct Description<'s, 'a> {
 pub(crate) struct Endpoint<'a> {
     /// The tool's name within the API.
     pub name: &'a str,
+    /// That name before it was cut, or given a hash.
+    pub whole_name: &'a str,
     /// In capitals.
     pub method: &'a str,
     pub path: &'a str,
@@ -111,6 +114,28 @@ impl<'s, 'a> Description<'s, 'a> {
         endpoint.node.get("security").or(self.root.get("security")).map_or(&[], JsonNode::items)
     }
 
+    pub fn access(&self, endpoint: &Endpoint<'a>) -> Access<'a> {
+        let schemes = |requirement: &JsonNode<'a>| requirement.entries().iter().map(|scheme| scheme.key).collect();
+        Access {
+            servers: self.other_servers(endpoint).into_iter().map(|server| server.filled).collect(),
+            schemes: self.security(endpoint).iter().map(schemes).collect(),
+        }
+    }
+
+    /// Its servers, and how each security scheme is sent, in words.
+    pub fn settings(&self) -> Vec<(String, String)> {
+        let servers: Vec<&str> = self.servers.iter().map(|server| &*server.filled).collect();
+        let mut settings = vec![("the server".into(), servers.join(", "))];
+        for listed in self.schemes() {
+            let scheme = self.files.follow(listed).unwrap_or(listed);
+            let owners = [scheme].into_iter().chain(scheme.entries_of("flows"));
+            let keys = ["type", "scheme", "in", "name", "tokenUrl"];
+            let words: Vec<&str> = owners.flat_map(|owner| keys.map(|key| owner.words(key))).flatten().collect();
+            settings.push((format!("the key {}", listed.key), words.join(" ")));
+        }
+        settings
+    }
+
     /// Swagger's `consumes` or `produces`.
     pub fn media_types(&self, endpoint: &Endpoint<'a>, key: &str) -> Vec<&'a str> {
         let own: Vec<_> = endpoint.node.texts_of(key).collect();
@@ -129,8 +154,13 @@ impl<'a> Endpoint<'a> {
             Some(tag) => {
                 self.node.texts_of("tags").any(|own| naming::matches(&tag.trim().to_lowercase(), &own.to_lowercase()))
             }
-            None => naming::matches(pattern, self.name),
+            None => self.names().any(|name| naming::matches(pattern, name)),
         }
+    }
+
+    /// The names by which `api.yml` can mean it.
+    pub fn names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        Some(self.whole_name).filter(|whole| *whole != self.name).into_iter().chain([self.name])
     }
 }
 
@@ -194,11 +224,19 @@ fn endpoints<'a>(files: &Files<'_, 'a>, root: &'a JsonNode<'a>, api: &str) -> Ve
         for operation in usual.chain(item.entries_of("additionalOperations")) {
             let method = files.arena.alloc_str(&operation.key.to_ascii_uppercase());
             let node = follow(operation, "this operation is");
-            endpoints.extend(node.map(|node| Endpoint { name: "", method, path: path.key, item, node }));
+            endpoints.extend(node.map(|node| Endpoint {
+                name: "",
+                whole_name: "",
+                method,
+                path: path.key,
+                item,
+                node,
+            }));
         }
     }
     let sources: Vec<_> = endpoints.iter().map(|own| (own.node.words("operationId"), own.method, own.path)).collect();
-    for (endpoint, name) in endpoints.iter_mut().zip(naming::tool_names(api, &sources)) {
+    for (endpoint, (whole_name, name)) in endpoints.iter_mut().zip(naming::tool_names(api, &sources)) {
+        endpoint.whole_name = files.arena.alloc_str(&whole_name);
         endpoint.name = files.arena.alloc_str(&name);
     }
     endpoints

@@ -53,7 +53,7 @@ pub(crate) struct Files<'s, 'a> {
 
 impl<'s, 'a> Files<'s, 'a> {
     pub fn new(folder: &Place, arena: &'a Bump, sink: &'s Sink<'a>) -> Self {
-        let real = folder.real.canonicalize().unwrap_or_else(|_| folder.real.clone());
+        let real = folder.real_path().unwrap_or_else(|_| folder.real.clone());
         let (loaded, paths, targets, bytes) = Default::default();
         Self { arena, sink, folder: Place { real, ..folder.clone() }, loaded, paths, targets, bytes, hints: 20.into() }
     }
@@ -69,7 +69,7 @@ impl<'s, 'a> Files<'s, 'a> {
             return found.clone();
         }
         let place = self.folder.join(&path);
-        let found = match place.real.canonicalize() {
+        let found = match place.real_path() {
             Ok(real) if !real.starts_with(&self.folder.real) => return Err(outside()),
             Ok(_) => self.read(&path, &place, span),
             Err(error) => {

@@ -8,11 +8,13 @@ mod body;
 #[cfg(feature = "cli")]
 pub(crate) mod commands;
 mod description;
+mod effects;
 pub(crate) mod files;
 mod json_path;
 mod naming;
 mod operation;
 mod overlay;
+mod paging;
 mod parameters;
 mod parse;
 mod replies;

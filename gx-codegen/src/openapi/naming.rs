@@ -8,9 +8,9 @@ use heck::{ToKebabCase, ToSnakeCase};
 
 const LONGEST_NAME: usize = 64;
 
-/// A name within `api` for each `operationId`, method and path. Those that would clash all end in a hash, so a name
+/// The whole name for each `operationId`, method and path, and its name within `api`. Those that would clash all end in a hash, so a name
 /// never passes from one operation to another.
-pub(super) fn tool_names(api: &str, operations: &[(Option<&str>, &str, &str)]) -> Vec<String> {
+pub(super) fn tool_names(api: &str, operations: &[(Option<&str>, &str, &str)]) -> Vec<(String, String)> {
     let plain = |(id, method, path): &(Option<&str>, &str, &str)| {
         let name = id.map(|id| deunicode(id).to_kebab_case()).filter(|name| !name.is_empty());
         name.unwrap_or_else(|| deunicode(&format!("{method} {path}")).to_kebab_case())
@@ -24,7 +24,7 @@ pub(super) fn tool_names(api: &str, operations: &[(Option<&str>, &str, &str)]) -
         1 => with_hash(name, name, '-', room),
         _ => with_hash(name, &format!("{method} {path}"), '-', room),
     };
-    names.iter().zip(operations).map(distinct).collect()
+    names.iter().cloned().zip(names.iter().zip(operations).map(distinct)).collect()
 }
 
 /// An input's name for each parameter's location and name. Where two would clash, it goes to the first of path,

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::model::api::{Action, Errors, Limits, Operation, Output};
+use crate::model::api::{Action, Errors, Limits, Operation, Output, Response};
 use crate::model::imported::{Source, SourceParameter};
 use crate::model::request::{Name, Origin, Parameter, Part, Request};
 use crate::model::spans::Spans;
@@ -10,7 +10,7 @@ use crate::openapi::description::{Description, Endpoint};
 use crate::openapi::files::Fault;
 use crate::openapi::parameters::{self, Declared, Filled, is_filled};
 use crate::openapi::schema::build::Schemas;
-use crate::openapi::{body, naming, replies};
+use crate::openapi::{body, effects, naming, replies};
 
 /// What `api.yml` says that changes how an operation is read.
 #[derive(Default)]
@@ -59,7 +59,12 @@ pub(super) fn read<'a>(
 
     let listed =
         inputs.iter().map(|(own, field)| SourceParameter { location: own.location, name: own.name, input: field.name });
-    let source = Source { path: endpoint.path, parameters: listed.collect(), changes: Vec::new() };
+    let source = Source {
+        path: endpoint.path,
+        parameters: listed.collect(),
+        changes: Vec::new(),
+        access: description.access(endpoint),
+    };
     let mut inputs: Vec<_> = inputs.into_iter().map(|(_, field)| field).collect();
     let replies = replies::read(description, endpoint, (!options.replaces_result, !options.replaces_error), schemas);
     let header = |name, value| Parameter { name: Name::Text(name), value: vec![Part::Text(value)], span: node.span };
@@ -71,12 +76,15 @@ pub(super) fn read<'a>(
         request.payload = Some(body.payload);
         inputs.push(body.input);
     }
+    let is_write = effects::seems_to_write(description, endpoint);
+    let success_flag = replies::success_flag(description, endpoint, schemas);
     Ok(Operation {
         short_name: endpoint.name,
         name: endpoint.name,
         title: node.words("summary").filter(|own| own.chars().count() <= 80 && !own.contains('\n')),
         description: arena.alloc_str(&words(endpoint)),
-        read_only: matches!(method, "GET" | "HEAD" | "QUERY"),
+        read_only: matches!(method, "GET" | "HEAD" | "QUERY") && !is_write,
+        is_write,
         destructive: method == "DELETE",
         idempotent: false,
         is_imported: true,
@@ -94,7 +102,7 @@ pub(super) fn read<'a>(
         keys: Vec::new(),
         alternatives: Vec::new(),
         limits,
-        response: Default::default(),
+        response: Response { success_flag, html: replies::html(description, endpoint), ..Response::default() },
         paging: None,
         action: Action::Request(request),
         tests: Vec::new(),

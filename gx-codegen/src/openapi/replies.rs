@@ -1,13 +1,17 @@
 //! The types of an operation's result and error, and what it asks for.
 
 use gx_core::media::Media;
+use gx_core::paging::SUCCESS_FLAGS;
+use gx_core::plan::Html;
 
 use crate::model::api::StatusMembers;
 use crate::model::types::{Kind, Type, TypeId};
-use crate::openapi::body::{Offer, offers, rank};
+use crate::openapi::body::{Offer, is_same, offers, rank};
 use crate::openapi::description::{Description, Endpoint};
 use crate::openapi::schema::build::Schemas;
 use crate::openapi::tree::JsonNode;
+
+const OFFERS_HTML: [&str; 5] = ["text/html", "application/xhtml+xml", "*/*", "text/*", "application/octet-stream"];
 
 #[derive(Default)]
 pub(super) struct Replies<'a> {
@@ -105,6 +109,54 @@ pub(super) fn read<'a>(
     Replies { result, row, error, result_by_status, error_by_status, accept }
 }
 
+/// The schema of each success that has a body of JSON, beside its status.
+pub(super) fn success_schemas<'a>(
+    description: &Description<'_, 'a>,
+    endpoint: &Endpoint<'a>,
+) -> Vec<(&'a str, &'a JsonNode<'a>)> {
+    let schema = |reply: &'a JsonNode<'a>| {
+        let offer = best(&offers(description, endpoint, description.files.follow(reply).ok()?, "produces"))?;
+        let is_json = !matches!(Media::of(offer.media_type), Media::Xml | Media::Events | Media::Lines | Media::Binary);
+        Some((reply.key, offer.node.get("schema").filter(|_| is_json)?))
+    };
+    listed(endpoint).0.into_iter().filter_map(schema).collect()
+}
+
+/// The field that every success has as the constant `true`.
+pub(super) fn success_flag<'a>(
+    description: &Description<'_, 'a>,
+    endpoint: &Endpoint<'a>,
+    schemas: &Schemas<'_, 'a>,
+) -> Option<&'static str> {
+    let successes: Vec<_> = success_schemas(description, endpoint).into_iter().map(|(_, schema)| schema).collect();
+    let success = schemas.probe(&successes);
+    SUCCESS_FLAGS.into_iter().find(|flag| success.has_true(flag))
+}
+
+/// Whether the description lets a web page be the answer.
+pub(super) fn html<'a>(description: &Description<'_, 'a>, endpoint: &Endpoint<'a>) -> Html {
+    let successes: Vec<_> =
+        listed(endpoint).0.into_iter().filter_map(|own| description.files.follow(own).ok()).collect();
+    // Nothing says where a redirect leads.
+    if successes.is_empty() && endpoint.node.entries_of("responses").iter().any(|reply| reply.key.starts_with('3')) {
+        return Html::Expected;
+    }
+    let offers: Vec<Offer<'a>> =
+        successes.iter().flat_map(|own| offers(description, endpoint, own, "produces")).collect();
+    let mut media_types = description.media_types(endpoint, "produces");
+    media_types.extend(offers.iter().map(|offer| offer.media_type));
+    let is_file =
+        |offer: &Offer<'_>| offer.node.get("schema").is_some_and(|schema| schema.text("type") == Some("file"));
+    let covers_html = |own: &&str| OFFERS_HTML.iter().any(|html| is_same(own, html));
+    if media_types.iter().any(covers_html) || offers.iter().any(is_file) {
+        Html::Expected
+    } else if media_types.iter().all(|own| matches!(Media::of(own), Media::Json | Media::Lines | Media::Events)) {
+        Html::Unexpected
+    } else {
+        Html::OnlyAsText
+    }
+}
+
 fn best<'a>(offers: &[Offer<'a>]) -> Option<Offer<'a>> {
     offers.iter().copied().min_by_key(|offer| rank(offer.media_type).min(3))
 }
@@ -142,10 +194,7 @@ fn result<'a>(offer: Offer<'a>, schemas: &mut Schemas<'_, 'a>) -> Type<'a> {
 /// The type of one value of a stream. Descriptions give that, or a list of them, or say that the stream is text.
 fn row<'a>(offer: Offer<'a>, schemas: &mut Schemas<'_, 'a>) -> Option<Type<'a>> {
     let schema = match offer.node.get("itemSchema") {
-        // That describes a whole event, of which gx yields the data.
-        Some(event) if Media::of(offer.media_type) == Media::Events => {
-            event.get("properties")?.get("data")?.get("contentSchema")?
-        }
+        Some(event) if Media::of(offer.media_type) == Media::Events => return schemas.event_row(event),
         Some(item) => return Some(schemas.build(item)),
         None => offer.node.get("schema")?,
     };

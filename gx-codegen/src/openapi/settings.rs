@@ -114,7 +114,7 @@ impl<'a> Settings<'a> {
     /// The entries of `operations` for `endpoint`. A later one wins.
     pub(super) fn changes(&self, endpoint: &Endpoint<'a>) -> Changes<'_, 'a> {
         let patterns = self.patterns.iter().filter(|section| endpoint.matches(section.owner.name));
-        Changes(patterns.chain(self.singles.get(endpoint.name)).collect())
+        Changes(patterns.chain(endpoint.names().filter_map(|name| self.singles.get(name))).collect())
     }
 }
 
@@ -132,25 +132,25 @@ fn is_pattern(entry: &str) -> bool {
 /// Finds the operations that an entry means.
 pub(super) struct Finder<'e, 'a> {
     all: &'e [Endpoint<'a>],
-    positions: HashMap<&'a str, usize>,
+    positions: HashMap<&'a str, Vec<usize>>,
     /// Looking for a near miss takes time, so only the first few mistakes get one.
     hints: std::cell::Cell<usize>,
 }
 
 impl<'e, 'a> Finder<'e, 'a> {
     pub fn new(all: &'e [Endpoint<'a>]) -> Self {
-        Self {
-            all,
-            positions: all.iter().enumerate().map(|(index, own)| (own.name, index)).collect(),
-            hints: 20.into(),
+        let mut positions: HashMap<&str, Vec<usize>> = HashMap::new();
+        for (position, endpoint) in all.iter().enumerate() {
+            endpoint.names().for_each(|name| positions.entry(name).or_default().push(position));
         }
+        Self { all, positions, hints: 20.into() }
     }
 
     pub fn find(&self, entry: &str) -> Vec<usize> {
         if is_pattern(entry) {
             (0..self.all.len()).filter(|index| self.all[*index].matches(entry)).collect()
         } else {
-            self.positions.get(entry).copied().into_iter().collect()
+            self.positions.get(entry).cloned().unwrap_or_default()
         }
     }
 
@@ -201,7 +201,10 @@ impl<'a> Changes<'_, 'a> {
             match entry.name {
                 "title" => tool.title = cx.prose(entry, 1..=80),
                 "description" => tool.description = cx.prose(entry, 1..=usize::MAX).unwrap_or_default(),
-                "read_only" => tool.read_only = cx.flag(entry).unwrap_or(tool.read_only),
+                "read_only" => {
+                    tool.read_only = cx.flag(entry).unwrap_or(tool.read_only);
+                    tool.is_write = !tool.read_only;
+                }
                 "destructive" => tool.destructive = cx.flag(entry).unwrap_or(tool.destructive),
                 "idempotent" => tool.idempotent = cx.flag(entry).unwrap_or(tool.idempotent),
                 "limits" => tool.limits = limits(cx, Some(entry), tool.limits),

@@ -25,7 +25,7 @@ pub(crate) fn response<'a>(cx: &Reader<'_, 'a>, entry: Entry<'a>, inputs: &[&'a 
         cx.addition(entry, "header() or status()");
     }
     section.get("error").inspect(|error| cx.addition(error.key, "response.error"));
-    Response { pick, error }
+    Response { pick, error, ..Response::default() }
 }
 
 pub(crate) fn expression<'a>(cx: &Reader<'_, 'a>, entry: Entry<'a>, inputs: &[&'a str]) -> Option<Expr<'a>> {

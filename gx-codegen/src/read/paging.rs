@@ -7,15 +7,21 @@ use crate::read::output::expression;
 use crate::read::reader::{Entry, Reader, optional};
 use crate::read::section::Section;
 
-pub(crate) const KEYS: &[&str] = &["link", "url", "cursor", "page", "offset", "input", "items", "more"];
+pub(crate) const KEYS: &[&str] = &["link", "url", "cursor", "page", "offset", "input", "items", "more", "total"];
 const SCHEMES: [&str; 5] = ["link", "url", "cursor", "page", "offset"];
 
-/// The check fills in the number of the first page.
+/// The check fills in the number of the first page, and what the reply's schema requires.
 pub(crate) fn paging<'a>(cx: &Reader<'_, 'a>, entry: Entry<'a>, spans: &mut Spans<'a>) -> Option<Paging<'a>> {
     cx.addition(entry.key, "paging");
     let section = cx.section(entry, KEYS)?;
-    let [items, more] = ["items", "more"].map(|name| optional(section.get(name), |entry| expression(cx, entry, &[])));
-    Some(Paging { scheme: scheme(cx, &section, spans)?, items: items?, more: more? })
+    spans.paging = cx.span(entry.key);
+    let [items, more, total] =
+        ["items", "more", "total"].map(|name| optional(section.get(name), |entry| expression(cx, entry, &[])));
+    let scheme = scheme(cx, &section, spans)?;
+    if let Some(entry) = section.get("total").filter(|_| !scheme.is_counted()) {
+        cx.report(entry.key, "`total` applies only to paging by `page` or `offset`", "remove it");
+    }
+    Some(Paging { scheme, items: items?, more: more?, total: total?, required: &[] })
 }
 
 fn scheme<'a>(cx: &Reader<'_, 'a>, section: &Section<'a>, spans: &mut Spans<'a>) -> Option<Scheme<'a>> {
@@ -41,7 +47,7 @@ fn scheme<'a>(cx: &Reader<'_, 'a>, section: &Section<'a>, spans: &mut Spans<'a>)
         "link" if cx.flag(entry)? => Some(Scheme::Link),
         "link" => cx.error(entry, "`link: false` pages nothing", "write `link: true`, or remove `paging`"),
         "url" => expression(cx, entry, &[]).map(Scheme::Url),
-        "page" => Some(Scheme::Page(input_path(cx, entry, spans)?, 1)),
+        "page" => Some(Scheme::Page(input_path(cx, entry, spans)?, None)),
         "offset" => input_path(cx, entry, spans).map(|input| Scheme::Offset(input, 0)),
         _ => {
             let input = cx.require(section, "input", "NAME").and_then(|input| input_path(cx, input, spans));

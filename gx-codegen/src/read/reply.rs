@@ -89,7 +89,8 @@ fn file<'a>(cx: &Reader<'_, 'a>, entry: Entry<'a>) -> Option<(&'static str, Repl
     let path = Path::new(cx.text(entry)?);
     // The file is compiled into the program, so a tool file must not be able to name any file on the machine.
     let file = cx.folder.join(path);
-    let leaves = matches!((file.real.canonicalize(), cx.folder.real.canonicalize()), (Ok(file), Ok(folder)) if !file.starts_with(&folder));
+    let leaves =
+        matches!((file.real_path(), cx.folder.real_path()), (Ok(file), Ok(folder)) if !file.starts_with(&folder));
     if leaves || !path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
         let help = "write a path from that folder, without `..` or a link that leads out";
         return cx.error(entry, "a reply's file must lie in the tool's folder", help);

@@ -81,6 +81,7 @@ pub(crate) fn tool<'a>(
         title: file.get("title").and_then(|entry| cx.prose(entry, 0..=80)).filter(|title| !title.is_empty()),
         description: description.and_then(|entry| cx.prose(entry, 10..=2000)).unwrap_or_default(),
         read_only: false,
+        is_write: false,
         destructive: false,
         idempotent: false,
         is_imported: false,
@@ -200,7 +201,9 @@ fn function<'a>(cx: &Reader<'_, 'a>, file: &Section<'a>, tool: &mut Operation<'a
 fn hints<'a>(cx: &Reader<'_, 'a>, file: &Section<'a>, tool: &mut Operation<'a>) {
     let flag = |name| cx.flag(file.get(name)?);
     let deletes = matches!(&tool.action, Action::Request(request) if request.method == "DELETE");
-    tool.read_only = flag("read_only").unwrap_or(false);
+    let read_only = flag("read_only");
+    tool.read_only = read_only == Some(true);
+    tool.is_write = read_only == Some(false);
     tool.destructive = flag("destructive").unwrap_or(deletes && !tool.read_only);
     tool.idempotent = flag("idempotent").unwrap_or(false);
     for entry in ["destructive", "idempotent"].into_iter().filter_map(|name| file.get(name)) {

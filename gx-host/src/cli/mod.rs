@@ -13,6 +13,7 @@ mod script;
 #[cfg(feature = "mcp")]
 mod serve;
 mod setup;
+mod signals;
 mod test;
 
 use std::process::ExitCode;
@@ -27,6 +28,7 @@ use tracing_subscriber::prelude::*;
 use args::{Cli, Command};
 use output::{Failure, error};
 use setup::Setup;
+use signals::Signal;
 
 use crate::token_files::TokenFiles;
 
@@ -53,12 +55,13 @@ pub(crate) fn run(
             let setup = Setup::new(options, configure(builder), &registry)?;
             #[cfg(feature = "mcp")]
             let children = setup.children.clone();
-            let outcome = match command {
-                // A server lets its running calls finish.
+            let signals = match command {
+                // On SIGTERM, a server lets its running calls finish.
                 #[cfg(feature = "mcp")]
-                Command::Serve(_) => dispatch(command, setup).await,
-                _ => interrupt::until_interrupted(dispatch(command, setup), Arc::clone(&built)).await,
+                Command::Serve(_) => &[Signal::Interrupt, Signal::HangUp][..],
+                _ => &[Signal::Interrupt, Signal::HangUp, Signal::Terminate],
             };
+            let outcome = interrupt::until_interrupted(dispatch(command, setup), signals, Arc::clone(&built)).await;
             #[cfg(feature = "mcp")]
             children.exited().await;
             outcome
@@ -75,7 +78,7 @@ pub(crate) fn run(
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(Failure::Usage(_)) => ExitCode::from(2),
-        Err(Failure::Interrupted) => ExitCode::from(interrupt::EXIT_CODE),
+        Err(Failure::Interrupted(code)) => ExitCode::from(code),
         Err(_) => ExitCode::FAILURE,
     }
 }

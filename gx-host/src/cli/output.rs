@@ -5,8 +5,8 @@ use std::io::Write;
 
 /// Why a command did not finish.
 pub(super) enum Failure {
-    /// By Ctrl-C.
-    Interrupted,
+    /// By a signal, for which this is the exit code.
+    Interrupted(u8),
     /// It was asked wrongly.
     Usage(String),
     /// It could not do its job.

@@ -1,6 +1,7 @@
 use super::args::Serve;
 use super::output::{Failure, error, usage};
 use super::setup::Setup;
+use super::signals::{Signal, Signals};
 use crate::mcp::relay::{Relay, Stream};
 use crate::mcp::{HttpAccess, Server, Stdio};
 
@@ -42,16 +43,8 @@ async fn server(setup: &Setup, args: &Serve) -> Result<Server, Failure> {
     Ok(args.instructions.iter().fold(args.name.iter().fold(server, Server::name), Server::instructions))
 }
 
-/// Ends on SIGTERM, with which an orchestrator asks for running calls to finish. Ctrl-C stops at once.
+/// Ends on SIGTERM, with which an orchestrator asks for running calls to finish.
 fn told_to_stop() -> impl Future<Output = ()> {
-    #[cfg(unix)]
-    let signal = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate());
-    async {
-        #[cfg(unix)]
-        if let Ok(mut signal) = signal {
-            signal.recv().await;
-            return;
-        }
-        std::future::pending().await
-    }
+    let mut signals = Signals::catch(&[Signal::Terminate]);
+    async move { _ = signals.next().await }
 }

@@ -9,8 +9,11 @@ use crate::codec::typed::{Record, View};
 use crate::codec::violation::{Path, Violations};
 
 pub(crate) fn check_record(record: &dyn Record, path: &Path<'_>, violations: &mut Violations) {
-    for (position, &Field { name, presence, rules }) in record.fields().listed.iter().enumerate() {
+    let table = record.fields();
+    let is_within_secret = violations.is_within_secret;
+    for (position, &Field { name, presence, rules }) in table.listed.iter().enumerate() {
         let path = &Path::Field(path, name);
+        violations.is_within_secret = is_within_secret || table.secrets.contains(&position);
         // The usual kinds are taken apart here, since handing a view on costs more than checking it.
         match record.field(position).view() {
             View::Text(text) => apply(rules, Subject::Text(text), path, violations),
@@ -22,7 +25,8 @@ pub(crate) fn check_record(record: &dyn Record, path: &Path<'_>, violations: &mu
             view => check(view, rules, path, violations),
         }
     }
-    let rules = if let OtherKeys::Typed(rules) = record.fields().others { rules } else { &[] };
+    violations.is_within_secret = is_within_secret || table.secrets.contains(&table.listed.len());
+    let rules = if let OtherKeys::Typed(rules) = table.others { rules } else { &[] };
     let mut check_other = |key: &str, value: View<'_>| {
         let path = &Path::Field(path, key);
         match record.position(key) {
@@ -35,6 +39,7 @@ pub(crate) fn check_record(record: &dyn Record, path: &Path<'_>, violations: &mu
         Some(View::Entries(rest)) => rest.iter().for_each(|(key, value)| check_other(key, View::Ordered(value))),
         _ => {}
     }
+    violations.is_within_secret = is_within_secret;
 }
 
 /// The server would take a member that carries another's tag for that other. A tag that no member has may be new.
@@ -98,7 +103,8 @@ fn apply(rules: Rules<'static>, subject: Subject<'_>, path: &Path<'_>, violation
     for rule in rules {
         if !rule.holds(subject, &mut violations.effort) {
             let effort = violations.effort;
-            violations.broken(path, &|| rule.complaint(subject, effort));
+            let may_quote = violations.may_quote(subject);
+            violations.broken(path, &|| rule.complaint(subject, effort, may_quote));
         }
     }
 }

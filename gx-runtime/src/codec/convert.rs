@@ -29,6 +29,7 @@ pub fn read_checked(blank: &mut dyn Typed, json: &serde_json::Value) -> Result<(
 
 pub(super) fn read_and_check(target: &mut dyn Typed, arguments: Source<'_>) -> Result<(), InvalidInput> {
     let mut violations = Violations::default();
+    violations.is_from_json = true;
     let mut reader = Reader::new(Mode::Repair, &mut violations, None);
     reader.read(target, arguments.or_no_arguments(), &[], &Path::Root);
     if reader.needs_check() {
@@ -50,6 +51,7 @@ pub(super) fn read_openly(
 
 /// Reads a tool's arguments into a blank input, without checking its rules. What could not be read is in `violations`.
 pub(crate) fn read_arguments(input: &mut dyn Typed, arguments: Source<'_>, mode: Mode, violations: &mut Violations) {
+    violations.is_from_json = true;
     Reader::new(mode, violations, None).read(input, arguments.or_no_arguments(), &[], &Path::Root);
 }
 
@@ -68,6 +70,16 @@ pub(crate) struct ResultReading {
     /// Whether it is JSON as a server sent it, in which `null` may stand for an empty list or map.
     pub is_as_sent: bool,
     pub names_unlisted: bool,
+    pub telling: Telling,
+}
+
+/// The part of a result that tells whether it is of its type at all. An object there must have one of the type's
+/// fields, or be empty: with all of them optional, any other would pass.
+#[derive(Clone, Copy)]
+pub(crate) enum Telling {
+    Whole,
+    FirstItem,
+    Nothing,
 }
 
 /// Reads a result into `target`, which is a blank, and charges `budget` for what that allocates.
@@ -82,6 +94,12 @@ pub(crate) fn read_result(
     let mut reader = Reader::new(Mode::Open, &mut violations, Some(budget));
     reader.takes_null_as_empty = reading.is_as_sent;
     reader.remarks.unlisted = reading.names_unlisted.then(Default::default);
+    reader.telling = match reading.telling {
+        Telling::Whole => Some(result),
+        Telling::FirstItem => result.as_array().and_then(<[_]>::first),
+        Telling::Nothing => None,
+    }
+    .map(|value| Source::Ordered(value).address());
     reader.read_result(target, Source::Ordered(result), reading.variant);
     let Ok(remarks) = reader.finish() else { return Err(Misfit::TooLarge) };
     violations.into_result().map(|()| remarks).map_err(|invalid| {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use gx_core::rule::Subject;
 use gx_core::text::abridged;
 use serde::{Deserialize, Serialize};
 
@@ -100,6 +101,10 @@ pub(crate) struct Violations {
     blanks: Vec<String>,
     incomplete: bool,
     muted: bool,
+    /// Whether the input was written as JSON. A typed one may have come from a reply, with a key in it.
+    pub is_from_json: bool,
+    /// Whether the field being checked is, or lies in, one that `Debug` hides.
+    pub is_within_secret: bool,
     pub effort: gx_core::pattern::Effort,
 }
 
@@ -110,6 +115,16 @@ struct Recorded {
 
 impl Violations {
     const EACH_INPUT: usize = 10;
+
+    /// Typed text with more bytes than this could be a key.
+    const LONGEST_HARMLESS: usize = 15;
+
+    /// Whether a complaint, which may be logged, can show `subject`.
+    #[cold]
+    pub fn may_quote(&self, subject: Subject<'_>) -> bool {
+        let could_be_key = matches!(subject, Subject::Text(text) if text.len() > Self::LONGEST_HARMLESS);
+        !self.is_within_secret && (self.is_from_json || !could_be_key)
+    }
 
     /// For a check that gives up on costly patterns.
     #[inline]

@@ -3,7 +3,7 @@
 use gx_core::json::{OverBudget, ParseError, Value};
 use gx_core::media::Media;
 
-use crate::decode::events::{CutOff, Events};
+use crate::decode::events::{CutOff, EventValue, Events};
 use crate::decode::json::{Parser, opens_json};
 use crate::decode::label::Label;
 
@@ -23,8 +23,8 @@ pub(crate) enum Expect {
 pub(crate) enum Decoded {
     Empty,
     Json(Value),
-    /// The list of a stream's values.
-    Values(Value),
+    /// The list of a stream's values, and if they are events, the name of each.
+    Values(Value, Vec<Value>),
     /// The body itself, as a string.
     Text(Value),
     Binary,
@@ -33,6 +33,8 @@ pub(crate) enum Decoded {
 pub(crate) enum DecodeError {
     Json(ParseError),
     CutOff,
+    /// The event `error` came, with this data.
+    ErrorEvent(Value),
 }
 
 impl<T: Into<ParseError>> From<T> for DecodeError {
@@ -65,7 +67,7 @@ pub(crate) fn decode(body: &[u8], label: Label, expect: Expect, parser: Parser<'
             match values.len() {
                 0 => Ok(Decoded::Empty),
                 1 if label.media != Media::Lines => Ok(Decoded::Json(values.swap_remove(0))),
-                _ => Ok(list(values, parser)?),
+                _ => Ok(list(values, Vec::new(), parser)?),
             }
         }
         _ => Ok(Decoded::Text(parser.string(&text)?)),
@@ -73,19 +75,35 @@ pub(crate) fn decode(body: &[u8], label: Label, expect: Expect, parser: Parser<'
 }
 
 fn events(mut text: &str, parser: Parser<'_>) -> Result<Decoded, DecodeError> {
-    let (mut events, mut values) = (Events::default(), Vec::new());
+    let (mut events, mut rows, mut names) = (Events::default(), Vec::new(), Vec::new());
     loop {
-        let data = match events.next(&mut text) {
+        let event = match events.next(&mut text) {
             None => events.finish().map_err(|CutOff| DecodeError::CutOff)?,
-            data => data,
+            event => event,
         };
-        let Some(data) = data else { return Ok(list(values, parser)?) };
-        parser.budget.spend(2 * size_of::<Value>())?;
-        values.push(parser.one_or_string(&data)?);
+        let Some(event) = event else { return Ok(list(rows, names, parser)?) };
+        parser.budget.spend(4 * size_of::<Value>())?;
+        match event.read(parser)? {
+            EventValue::Row { name, row } => {
+                names.push(name);
+                rows.push(row);
+            }
+            EventValue::Error(report) => return Err(DecodeError::ErrorEvent(report)),
+        }
     }
 }
 
-fn list(values: Vec<Value>, parser: Parser<'_>) -> Result<Decoded, OverBudget> {
+fn list(values: Vec<Value>, names: Vec<Value>, parser: Parser<'_>) -> Result<Decoded, OverBudget> {
     parser.budget.allocate::<Value>(values.len())?;
-    Ok(Decoded::Values(values.into_iter().collect()))
+    Ok(Decoded::Values(values.into_iter().collect(), names))
+}
+
+impl Decoded {
+    /// `None` for a body that is empty or binary.
+    pub fn value(&self) -> Option<&Value> {
+        match self {
+            Self::Json(value) | Self::Values(value, _) | Self::Text(value) => Some(value),
+            Self::Empty | Self::Binary => None,
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 use gx_core::json::{self, Budget, ParseError, Scrub, Value};
 use gx_core::pick::Need;
+use gx_core::plan::{EventRows, Plan};
 
 /// How JSON is read: which parts, within what budget, and with what hidden.
 #[derive(Clone, Copy)]
@@ -9,9 +10,19 @@ pub(crate) struct Parser<'a> {
     pub need: &'static Need<'static>,
     pub budget: &'a Budget,
     pub scrub: Option<&'a dyn Scrub>,
+    pub events: EventRows,
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
+    /// For a function, which reads all of a reply.
+    pub fn whole(budget: &'a Budget, scrub: Option<&'a dyn Scrub>) -> Self {
+        Self { need: &Need::All, budget, scrub, events: EventRows::Data }
+    }
+
+    pub fn of_tool(plan: &Plan<'static>, budget: &'a Budget, scrub: Option<&'a dyn Scrub>) -> Self {
+        Self { need: plan.need, budget, scrub, events: plan.events }
+    }
+
     pub fn one(self, text: &str) -> Result<Value, ParseError> {
         json::parse_needed(text, self.need, self.budget, self.scrub)
     }

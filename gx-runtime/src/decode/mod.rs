@@ -4,8 +4,9 @@
 //! arriving. A new kind of body gets a variant of [`Media`](gx_core::media::Media), a file here, and an arm in each.
 
 pub(crate) mod body;
-mod events;
+pub(crate) mod events;
 pub(crate) mod headers;
+pub(crate) mod html;
 pub(crate) mod json;
 pub(crate) mod label;
 mod sequence;

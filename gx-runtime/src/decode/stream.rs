@@ -1,11 +1,11 @@
 //! Splits a body into the texts of its values as it arrives, wherever its pieces are cut.
 
 use encoding_rs::Decoder;
-use gx_core::json::{ParseError, Value};
+use gx_core::json::Value;
 use gx_core::media::Media;
 
 use crate::decode::body::DecodeError;
-use crate::decode::events::{CutOff, Events};
+use crate::decode::events::{CutOff, Event, EventValue, Events};
 use crate::decode::json::{Parser, opens_json};
 use crate::decode::label::Label;
 use crate::decode::sequence::Sequence;
@@ -28,15 +28,32 @@ enum Framing {
     Sequence(Sequence),
 }
 
-/// The text of one value.
-pub(crate) struct Item {
-    pub text: String,
-    is_event: bool,
+/// One value, as text.
+pub(crate) enum Item {
+    Json(String),
+    Event(Event),
 }
 
 impl Item {
-    pub fn parse(&self, parser: Parser<'_>) -> Result<Value, ParseError> {
-        if self.is_event { parser.one_or_string(&self.text) } else { parser.one(&self.text) }
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Json(text) | Self::Event(Event { data: text, .. }) => text,
+        }
+    }
+
+    pub fn is_error_event(&self) -> bool {
+        matches!(self, Self::Event(event) if event.is_error())
+    }
+
+    /// Its value, and its name if it is an event.
+    pub fn parse(&self, parser: Parser<'_>) -> Result<(Value, Option<Value>), DecodeError> {
+        match self {
+            Self::Json(text) => Ok((parser.one(text)?, None)),
+            Self::Event(event) => match event.read(parser)? {
+                EventValue::Row { name, row } => Ok((row, Some(name))),
+                EventValue::Error(report) => Err(DecodeError::ErrorEvent(report)),
+            },
+        }
     }
 }
 
@@ -73,16 +90,18 @@ impl Splitter {
                 _ => self.framing = Framing::Events(Events::default()),
             }
         }
-        let text = match &mut self.framing {
+        let item = match &mut self.framing {
             Framing::Undecided => None,
-            Framing::Sequence(values) => values.next(&mut rest).or_else(|| has_ended.then(|| values.finish())?),
+            Framing::Sequence(values) => {
+                values.next(&mut rest).or_else(|| if has_ended { values.finish() } else { None }).map(Item::Json)
+            }
             Framing::Events(events) => match events.next(&mut rest) {
-                None if has_ended => events.finish().map_err(|CutOff| DecodeError::CutOff)?,
-                data => data,
+                None if has_ended => events.finish().map_err(|CutOff| DecodeError::CutOff)?.map(Item::Event),
+                event => event.map(Item::Event),
             },
         };
         self.taken = self.text.len() - rest.len();
-        Ok(text.map(|text| Item { text, is_event: matches!(self.framing, Framing::Events(_)) }))
+        Ok(item)
     }
 
     /// The whole lines that have been fed and not taken, if a JSON value is next in them.
@@ -110,7 +129,6 @@ impl Splitter {
 #[cfg(test)]
 mod tests {
     use gx_core::json::Budget;
-    use gx_core::pick::Need;
 
     use super::*;
     use crate::decode::body::{Decoded, Expect, decode};
@@ -118,9 +136,9 @@ mod tests {
     /// The values of `body` as JSON. Any way to cut it in three must give what it gives whole.
     fn values(media: Media, body: &str) -> Option<String> {
         let (label, budget) = (Label { media, encoding: encoding_rs::UTF_8 }, Budget::new(usize::MAX));
-        let (parser, body) = (Parser { need: &Need::All, budget: &budget, scrub: None }, body.as_bytes());
+        let (parser, body) = (Parser::whole(&budget, None), body.as_bytes());
         let whole = match decode(body, label, Expect::Any, parser) {
-            Ok(Decoded::Values(list)) => Some(list.to_json()),
+            Ok(Decoded::Values(list, _)) => Some(list.to_json()),
             _ => None,
         };
         let streamed = |pieces: [&[u8]; 3]| {
@@ -128,7 +146,7 @@ mod tests {
             for piece in pieces.map(Some).into_iter().chain([None]) {
                 splitter.feed(piece);
                 while let Some(item) = splitter.next().ok()? {
-                    values.push(item.parse(parser).ok()?);
+                    values.push(item.parse(parser).ok()?.0);
                 }
             }
             Some(Value::from_iter(values).to_json())
@@ -174,6 +192,9 @@ mod tests {
             ("data: 1\n\ndata: hel", None),
             ("data: {\"n\":\n", None),
             ("data: 1\n\neve", None),
+            ("data: 1\n\nevent: error\ndata: 2\n\n", None),
+            ("data: 1\n\nevent: error\n\n", None),
+            ("event: ping\n\ndata: 1\n\n", Some("[1]")),
         ] {
             assert_eq!(values(Media::Events, body).as_deref(), expected, "{body}");
         }

@@ -16,7 +16,7 @@ use super::lifetime::Lifetime;
 use super::link::{Link, PieceKind};
 use super::reply_stream::ReplyStream;
 use crate::error::{Error, TransportError};
-use crate::output::download::Download;
+use crate::output::download::{Download, check_is_file};
 use crate::output::{Outcome, Output};
 use crate::redact::Redactor;
 use crate::reply::Reply;
@@ -65,7 +65,10 @@ impl Ctx {
     /// # Errors
     /// As for `send`. A failure of `writer` is an [`Error::Transport`]. After an error, what has been written is incomplete.
     pub async fn download(&self, request: Request, mut writer: impl AsyncWrite + Unpin) -> Result<Download, Error> {
-        self.open(request, PieceKind::Bytes).await?.write_to(&mut writer).await
+        let is_ranged = request.header("range").is_some();
+        let reply = self.open(request, PieceKind::Bytes).await?;
+        check_is_file(reply.status(), reply.headers(), is_ranged)?;
+        reply.write_to(&mut writer).await
     }
 
     async fn open(&self, request: Request, framing: PieceKind) -> Result<ReplyStream, Error> {

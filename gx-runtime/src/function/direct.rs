@@ -7,7 +7,6 @@ use std::sync::Arc;
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use gx_core::json::Budget;
-use gx_core::pick::Need;
 
 use super::grant::Grant;
 use super::link::{Link, Opened, Piece, PieceKind};
@@ -141,10 +140,10 @@ impl HiddenValues {
         let limit = self.session.tool().policy.reply_limit();
         loop {
             if let Some(item) = self.splitter.next().map_err(|error| self.arriving.error(error.into(), ""))? {
-                let (arriving, size) = (Arc::clone(&self.arriving), item.text.len());
+                let (arriving, size) = (Arc::clone(&self.arriving), item.text().len());
                 let parse = move |redactor: &Redactor| {
-                    let parser = Parser { need: &Need::All, budget: &Budget::new(limit), scrub: redactor.as_scrub() };
-                    item.parse(parser).map_err(|error| arriving.error(error.into(), &item.text))
+                    let parsed = item.parse(Parser::whole(&Budget::new(limit), redactor.as_scrub()));
+                    parsed.map(|(value, _)| value).map_err(|error| arriving.error(error.into(), item.text()))
                 };
                 return self.session.compute(size, parse).await.map(|value| Some(Piece::Value(value)));
             }

@@ -6,6 +6,7 @@ use http::{HeaderMap, StatusCode};
 
 use crate::error::{Error, TransportError};
 use crate::output::head::Head;
+use crate::reply_error::ReplyError;
 
 /// What [`Client::download`](crate::Client::download) or [`Ctx::download`](crate::Ctx::download) wrote.
 #[derive(Clone)]
@@ -35,6 +36,18 @@ impl fmt::Debug for Download {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Download").field("status", &self.head.status).field("size", &self.size).finish_non_exhaustive()
     }
+}
+
+/// Fails if `status` says that the body is not the file, or is only a part that was not asked for.
+pub(crate) fn check_is_file(status: StatusCode, headers: &HeaderMap, is_ranged: bool) -> Result<(), Error> {
+    let why = match status {
+        StatusCode::ACCEPTED => "the file is not ready",
+        StatusCode::NO_CONTENT | StatusCode::RESET_CONTENT => "there is no file",
+        StatusCode::PARTIAL_CONTENT if !is_ranged => "it sent only a part of the file, and was asked for all",
+        _ => return Ok(()),
+    };
+    let message = format!("the server accepted the call (HTTP {}), but {why}", status.as_u16());
+    Err(Error::BadReply(ReplyError::holding(message, status, headers.clone(), String::new())))
 }
 
 pub(crate) fn unwritten(cause: io::Error) -> Error {

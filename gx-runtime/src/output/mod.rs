@@ -18,6 +18,7 @@ use gx_core::text::{abridged, counted};
 use http::{HeaderMap, StatusCode};
 use serde::de::DeserializeOwned;
 
+use crate::codec::convert::Telling;
 use crate::error::Error;
 use crate::output::cut::Shown;
 use crate::output::head::Head;
@@ -41,6 +42,7 @@ pub(crate) struct Outcome {
     pub intact: Option<Value>,
     /// The variant of the result's type that the reply's status chooses.
     pub variant: Option<&'static str>,
+    pub telling: Telling,
     pub content: Content,
     pub head: Option<Head>,
     pub has_more: bool,
@@ -138,6 +140,7 @@ impl Outcome {
             value,
             intact: None,
             variant: None,
+            telling: Telling::Whole,
             content: Content::Value,
             head: None,
             has_more: false,
@@ -172,6 +175,7 @@ impl Outcome {
         for value in [&mut self.value].into_iter().chain(&mut self.intact) {
             *value = Value::from_iter([value.clone()]);
         }
+        self.telling = Telling::FirstItem;
     }
 
     fn parsed(&self) -> Option<&(Value, Vec<&'static str>)> {

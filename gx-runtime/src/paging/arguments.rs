@@ -37,10 +37,3 @@ pub(crate) fn cursor_value(cursor: &Value) -> Value {
         _ => cursor.clone(),
     }
 }
-
-/// The value of a counting input, `step` further on.
-pub(crate) fn counted_on(current: &Value, start: i64, step: usize) -> Value {
-    let number = || current.as_number()?.as_i64();
-    let text = || current.as_str()?.trim().parse().ok();
-    number().or_else(text).unwrap_or(start).saturating_add_unsigned(step as u64).into()
-}

@@ -1,6 +1,6 @@
 //! From one page to the next.
 
-pub(crate) mod arguments;
+mod arguments;
 mod circle;
 pub(crate) mod pager;
-pub(crate) mod parameters;
+mod parameters;

@@ -11,7 +11,7 @@ use crate::pick::values::{are_equal, charge_pass, is_truthy, list, order};
 
 /// The value of `expr` at `current`, with no reply around it. Its work is charged to `budget`.
 pub fn evaluate(expr: &Expr<'static>, current: &Value, budget: &Budget) -> Result<Value, PickError> {
-    value_of(expr, current, &Scope { budget, status: None, header: &|_| None })
+    value_of(expr, current, &Scope { budget, status: None, event: None, header: &|_| None })
 }
 
 pub(crate) fn value_of(expr: &Expr<'static>, current: &Value, scope: &Scope<'_>) -> Result<Value, PickError> {

@@ -24,6 +24,7 @@ pub(super) fn apply(function: Function, first: &Value, rest: &[Value], scope: &S
     }
     Ok(match function {
         Function::Map => list(rest.iter().cloned(), budget)?,
+        Function::Event => scope.event.cloned().unwrap_or_default(),
         Function::Status => scope.status.map_or(Value::Null, |status| usize::from(status.as_u16()).into()),
         Function::Header => {
             let Some(text) = (scope.header)(takes.string(first)?) else { return Ok(Value::Null) };

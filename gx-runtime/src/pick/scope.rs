@@ -1,6 +1,6 @@
 //! What an expression can use besides its input, and how it fails.
 
-use gx_core::json::{Budget, OverBudget};
+use gx_core::json::{Budget, OverBudget, Value};
 use http::StatusCode;
 
 /// Why an expression has no value.
@@ -24,6 +24,8 @@ pub(crate) struct Scope<'a> {
     pub budget: &'a Budget,
     /// What `status()` gives.
     pub status: Option<StatusCode>,
+    /// What `event()` gives.
+    pub event: Option<&'a Value>,
     /// What `header(name)` gives.
     pub header: &'a dyn Fn(&str) -> Option<String>,
 }

@@ -17,14 +17,11 @@ use crate::decode::label::essence;
 use crate::error::Error;
 use crate::output::Outcome;
 use crate::output::cost::{charge_rendering, text_size};
-use crate::paging::arguments::{counted_on, cursor_value, with_input};
-use crate::paging::pager::Pager;
-use crate::paging::parameters::arguments_for;
+use crate::paging::pager::{Pager, Sequel};
 use crate::prepared::Prepared;
 use crate::registry::arguments::Arguments;
 use crate::registry::result::{Presentation, failure, success};
 use crate::registry::spec::ToolResult;
-use crate::result::page::{Next, Page};
 use crate::result::purpose::{Extent, Finished, ForModel, Purpose, take};
 use crate::streaming::download::download;
 use crate::streaming::values::{Advance, Values};
@@ -106,13 +103,12 @@ impl NamedCall<'_> {
     }
 
     async fn content(&self, purpose: Purpose, limit: usize) -> Result<ToolResult, Error> {
-        let (input, prepared) = match self.read().await {
-            Ok((input, prepared)) => (self.tool.plan().paging.map(|_| input), Ok(prepared)),
-            Err(invalid) => (None, Err(invalid)),
+        let (Finished { outcome, data, .. }, next) = match self.read().await {
+            Ok((input, first)) if self.tool.plan().paging.is_some() && !self.arguments.has_files() => {
+                Box::pin(self.page(input, first, purpose)).await?
+            }
+            read => (self.dispatcher.run(self.tool, read.map(|(_, prepared)| prepared), purpose).await?, None),
         };
-        let Finished { outcome, data, page } = self.dispatcher.run(self.tool, prepared, purpose).await?;
-        let holds_key = |next: &Json| outcome.head.iter().any(|head| head.redactor.is_in(next.to_string().as_bytes()));
-        let next = page.and_then(|page| self.next_arguments(&*input?, *page)).filter(|next| !holds_key(next));
         let size = text_size(outcome.value(), MOST_INLINE);
         let ForModel { result, unlisted } = take(data)?;
         let (format, fields) = (self.presentation.format, self.presentation.fields.map(<[_]>::to_vec));
@@ -132,29 +128,39 @@ impl NamedCall<'_> {
         })
     }
 
-    /// The arguments as they were given, but repaired, and with what differs for the page after `page`.
-    fn next_arguments(&self, current: &dyn Call, Page { url, next, is_get, .. }: Page) -> Option<Json> {
-        // The pages are those of a write's result, after a 303. Another call would write again.
-        let has_written =
-            is_get && !self.tool.read_only && self.tool.plan().request.is_some_and(|own| own.method != "GET");
-        let next = next.filter(|_| !self.arguments.has_files() && !has_written)?;
-        let current = current.view().to_value().ok()?;
-        let mut given = current.clone();
-        if let Some(named) = self.arguments.json().as_object() {
-            // An object that gains the cursor loses its default, so that is written out.
-            let changed =
-                if let Next::Cursor(path, _) | Next::Count { input: path, .. } = &next { path.first() } else { None };
-            let is_kept = |(name, _): &&(Text, Value)| named.contains_key(&**name) || changed == Some(&&**name);
-            given = Value::object(current.as_object()?.iter().filter(is_kept).cloned());
-        }
-        let as_json = |arguments: &Value| Source::Ordered(arguments).to_json();
-        let (path, value) = match next {
-            Next::Url(link) => return as_json(&arguments_for(self.tool, given, &url, &url.join(&link).ok()?)?),
-            Next::Cursor(path, cursor) => (path, cursor_value(&cursor)),
-            Next::Count { input: path, start, step } => (path, counted_on(current.at(path), start, step)),
+    /// One page, and the arguments that fetch the next.
+    async fn page(
+        &self,
+        input: Box<dyn Call>,
+        first: Prepared,
+        purpose: Purpose,
+    ) -> Result<(Finished, Option<Json>), Error> {
+        let current = input.view().to_value().unwrap_or_default();
+        let mut pager = Pager::new(self.dispatcher.clone(), self.tool, (&*input, first), purpose, false);
+        let mut page = pager.next().await?.ok_or_else(|| Error::Crashed { detail: "there is no first page".into() })?;
+        let next = match pager.into_sequel().await {
+            Sequel::None => {
+                page.outcome.has_more = false;
+                None
+            }
+            Sequel::Unknown => None,
+            Sequel::Arguments(next) => self.as_given(&current, &next),
         };
-        let (next, _) = with_input(self.tool, &given, Mode::Exact, path, value).ok()?;
-        as_json(&next).filter(|_| next.at(path) != current.at(path))
+        let holds_key =
+            |next: &Json| page.outcome.head.iter().any(|head| head.redactor.is_in(next.to_string().as_bytes()));
+        let next = next.filter(|next| !holds_key(next));
+        Ok((page, next))
+    }
+
+    /// Of the arguments `next`, those that the caller gave, and those that differ from `current`.
+    fn as_given(&self, current: &Value, next: &Value) -> Option<Json> {
+        let named = self.arguments.json().as_object();
+        let is_kept = |(name, value): &&(Text, Value)| {
+            named.is_none_or(|named| named.contains_key(&**name)) || current[name] != *value
+        };
+        let given = Value::object(next.as_object()?.iter().filter(is_kept).cloned());
+        Prepared::from_arguments(self.tool, Source::Ordered(&given), Mode::Exact).ok()?;
+        Source::Ordered(&given).to_json()
     }
 
     async fn all_rows(&self) -> Result<ToolResult, Error> {
@@ -182,7 +188,7 @@ impl NamedCall<'_> {
     async fn each_row(&self, on_row: OnRow<'_>) -> Result<ToolResult, Error> {
         let purpose = Purpose { read: |_, _| Ok(Box::new(())), extent: Extent::Rows, ..Purpose::CHECKED };
         let (input, first) = self.read().await?;
-        let mut pager = Pager::new(self.dispatcher.clone(), self.tool, &*input, first, purpose);
+        let mut pager = Pager::new(self.dispatcher.clone(), self.tool, (&*input, first), purpose, true);
         let (mut count, mut hidden_keys) = (0, std::collections::BTreeSet::new());
         loop {
             match pager.next().await {

@@ -15,10 +15,12 @@ const MOST_SHOWN: usize = 2000;
 
 pub(crate) enum Failure {
     TooLarge,
-    /// `response.error` gave this.
+    /// The reply reports this failure, as `response.error` finds one.
     Reported(Value),
     /// With the parser's words.
     NotJson(String),
+    /// An HTML document came, and the tool expects none.
+    WebPage,
     /// A clause that says what is wrong, as in "the reply does not fit response.pick".
     Unusable(String),
     /// The places where the result does not fit its type, and the start of the result.
@@ -49,6 +51,7 @@ impl From<DecodeError> for Failure {
         match error {
             DecodeError::Json(error) => error.into(),
             DecodeError::CutOff => Self::Unusable("the event stream is cut off inside an event".into()),
+            DecodeError::ErrorEvent(report) => Self::Reported(report),
         }
     }
 }
@@ -66,8 +69,8 @@ impl Failure {
     pub fn general(&self, tool: &Tool) -> Option<Error> {
         match self {
             Self::TooLarge => Some(tool.policy.too_large()),
-            Self::Reported(report) => Some(Error::Tool(abridged(&in_words(report), MOST_SHOWN))),
-            Self::NotJson(_) | Self::Unusable(_) | Self::Misfit { .. } => None,
+            Self::Reported(report) => Some(reported(report)),
+            Self::NotJson(_) | Self::WebPage | Self::Unusable(_) | Self::Misfit { .. } => None,
         }
     }
 
@@ -85,15 +88,18 @@ impl Failure {
         redactor: &Redactor,
         room: usize,
     ) -> Error {
-        let (excerpt, clause) = match self {
+        let code = status.as_u16();
+        let accepted = |clause: String| format!("the server accepted the call (HTTP {code}), but {clause}");
+        let start = || Some(format!("; it starts: {}", redactor.start_of(text.trim_start(), 300)));
+        let (excerpt, message) = match self {
             Self::NotJson(cause) => {
                 let label = redactor.start_of(&content_type(headers).unwrap_or("no content type".into()), 200);
-                let excerpt = format!("; it starts: {}", redactor.start_of(text.trim_start(), 300));
-                (Some(excerpt), format!("the reply ({label}) is not the expected JSON ({cause})"))
+                (start(), accepted(format!("the reply ({label}) is not the expected JSON ({cause})")))
             }
-            other => (other.excerpt(), other.clause()),
+            // It is not the API that has accepted anything.
+            Self::WebPage => (start(), format!("{} (HTTP {code})", self.clause())),
+            other => (other.excerpt(), accepted(other.clause())),
         };
-        let message = format!("the server accepted the call (HTTP {}), but {clause}", status.as_u16());
         let (headers, text) = (redactor.error_headers(headers), redactor.start_of(text, room));
         Error::BadReply(ReplyError::holding(message, status, headers, text).showing(excerpt))
     }
@@ -107,10 +113,19 @@ impl Failure {
             Self::TooLarge => "it is too large".into(),
             Self::Reported(report) => in_words(&report),
             Self::NotJson(cause) => format!("the JSON is refused: {cause}"),
+            Self::WebPage => {
+                "an HTML page came in place of the API's answer, as from a sign-in form or a proxy, so the \
+                call may not have reached the API"
+                    .into()
+            }
             Self::Unusable(clause) => clause,
             Self::Misfit { places, .. } => format!("the result does not fit its type: {places}"),
         }
     }
+}
+
+pub(crate) fn reported(report: &Value) -> Error {
+    Error::Tool(abridged(&in_words(report), MOST_SHOWN))
 }
 
 /// A string as it is, and anything else as JSON.

@@ -1,7 +1,6 @@
 //! The result of a function tool, from what it returned.
 
 use gx_core::json::{Budget, Value, scrubbed};
-use gx_core::pick::Need;
 
 use crate::decode::json::Parser;
 use crate::error::Error;
@@ -44,7 +43,7 @@ impl Returned {
         let (budget, scrub) = (&Budget::new(tool.policy.reply_limit()), redactor.as_scrub());
         let value = match self {
             Self::Value(value) => scrub.and_then(|scrub| scrubbed(&value, scrub)).unwrap_or(value),
-            Self::Json(json) => Parser { need: &Need::All, budget, scrub }.one(&json)?,
+            Self::Json(json) => Parser::whole(budget, scrub).one(&json)?,
         };
         charge_rendering(&value, budget)?;
         if purpose.extent == Extent::Rows && value.as_array().is_none() {

@@ -4,6 +4,7 @@ use gx_core::json::{Budget, Value};
 use gx_core::media::Media;
 use gx_core::pick::Expr;
 
+use crate::codec::convert::Telling;
 use crate::codec::direct::{Direct, Scratch};
 use crate::codec::typed::Typed;
 use crate::decode::body::Decoded;
@@ -26,13 +27,17 @@ pub(crate) struct Arriving {
 
 impl Arriving {
     /// Reads the list of the item's rows for `purpose`.
-    pub fn rows(&self, item: &Item, purpose: Purpose, budget: &Budget) -> Result<Data, Error> {
-        let rows = self.outcome(item, purpose, budget).and_then(|mut outcome| (purpose.read)(&mut outcome, budget));
-        rows.map_err(|failure| self.error(failure, &item.text))
+    pub fn rows(&self, item: &Item, is_first: bool, purpose: Purpose, budget: &Budget) -> Result<Data, Error> {
+        let rows = self.outcome(item, purpose, budget).and_then(|mut outcome| {
+            // Later values may be heartbeats.
+            outcome.telling = if is_first { Telling::FirstItem } else { Telling::Nothing };
+            (purpose.read)(&mut outcome, budget)
+        });
+        rows.map_err(|failure| self.error(failure, item.text()))
     }
 
     fn outcome(&self, item: &Item, purpose: Purpose, budget: &Budget) -> Result<Outcome, Failure> {
-        budget.spend(item.text.capacity())?;
+        budget.spend(item.text().len())?;
         let mut outcome = Outcome::new(self.tool, self.pick(item, true, budget)?);
         let may_be_altered =
             || !self.head.redactor.hidden().is_empty() || self.tool.plan().pick.is_some_and(Expr::reads_head);
@@ -57,14 +62,23 @@ impl Arriving {
     fn pick(&self, item: &Item, hides_keys: bool, budget: &Budget) -> Result<Value, Failure> {
         let (tool, head) = (self.tool, &self.head);
         let scrub = head.redactor.as_scrub().filter(|_| hides_keys);
-        let value = item.parse(Parser { need: tool.plan().need, budget, scrub })?;
+        let (value, event) = item.parse(Parser::of_tool(tool.plan(), budget, scrub))?;
         // Plain JSON that is a list is no stream of lists, but the list of the rows.
         let is_whole_list = value.as_array().is_some() && !matches!(self.media, Media::Lines | Media::Events);
-        let (list, alone) = (Decoded::Values(Value::from_iter([value.clone()])), Decoded::Json(value.clone()));
+        let (list, alone) = (
+            Decoded::Values(Value::from_iter([value.clone()]), Vec::from_iter(event.clone())),
+            Decoded::Json(value.clone()),
+        );
         // An expression such as `[?a].b` is written for the list that `call` reads, and finds nothing in one object.
         let takes_list =
             |expr: Option<&Expr<'_>>| value.as_array().is_none() && expr.is_some_and(|expr| expr.takes_items());
-        let subject = |expr| Subject { head, body: if takes_list(expr) { &list } else { &alone }, budget, hides_keys };
+        let subject = |expr| Subject {
+            head,
+            body: if takes_list(expr) { &list } else { &alone },
+            event: event.as_ref(),
+            budget,
+            hides_keys,
+        };
         if hides_keys {
             subject(tool.plan().error).check(tool)?;
         }

@@ -1,18 +1,20 @@
 //! What a reply says about its place in a list of pages.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use gx_core::json::Value;
 use gx_core::paging::{InputPath, Paging, Scheme};
 use gx_core::pick::Expr;
+use http::StatusCode;
 use url::Url;
 
 use crate::decode::body::Decoded;
 use crate::decode::headers::next_link;
 use crate::output::cost::charge_rendering;
 use crate::pick::values::is_truthy;
+use crate::result::counter::Counter;
+use crate::result::envelope::{Counts, integer, says_failure, says_more};
 use crate::result::expression::Subject;
 use crate::result::failure::Failure;
+use crate::tool::Tool;
 
 /// It is read before keys are hidden, so it has no `Debug`.
 pub(crate) struct Page {
@@ -20,9 +22,18 @@ pub(crate) struct Page {
     pub url: Url,
     /// Whether a GET fetched it, as one does after a 303.
     pub is_get: bool,
+    pub position: Position,
+}
+
+#[derive(Default)]
+pub(crate) struct Position {
     pub next: Option<Next>,
-    /// Where pages are counted, a hash of this one's items: a server that ignores the count sends them again.
-    pub items_hash: Option<u64>,
+    /// Where pages are counted, what they have shown, this one included.
+    pub counter: Option<Box<Counter>>,
+    /// The positions of the rows that earlier pages have given, in order.
+    pub repeats: Vec<usize>,
+    /// Whether it has no other rows than those.
+    pub is_nothing_new: bool,
 }
 
 /// How the next page is asked for.
@@ -30,20 +41,53 @@ pub(crate) enum Next {
     /// As the server wrote it.
     Url(String),
     /// The input takes this value.
-    Cursor(InputPath<'static>, Value),
-    /// The input grows by `step`, from `start` if it is absent.
-    Count { input: InputPath<'static>, start: i64, step: usize },
+    Input(InputPath<'static>, Value),
+    /// The reply says that there is one, and not where.
+    Unknown,
 }
 
-pub(super) fn next(paging: &Paging<'static>, reply: Subject<'_>) -> Result<Option<Next>, Failure> {
-    let found = |name, expr| Ok::<_, Failure>(reply.apply(name, expr)?.filter(is_truthy));
-    if let Some(more) = &paging.more
-        && found("paging.more", more)?.is_none()
-    {
-        return Ok(None);
+/// Fails if the reply lacks its list, and that cannot mean an empty one.
+pub(super) fn check(tool: &Tool, paging: &Paging<'static>, reply: Subject<'_>) -> Result<(), Failure> {
+    let expr = paging.items.as_ref().unwrap_or(&Expr::Current);
+    if matches!(reply.apply("paging.items", expr)?, Some(Value::Array(_))) {
+        return Ok(());
     }
-    let count = || Ok::<_, Failure>(items(Some(paging), reply)?.as_array().map(<[_]>::len).filter(|count| *count > 0));
-    Ok(match &paging.scheme {
+    let mut found = reply.body.value().unwrap_or(&Value::Null);
+    if says_failure(found) {
+        return Err(reply.failure(tool));
+    }
+    if reply.head.status == StatusCode::NO_CONTENT {
+        return Ok(());
+    }
+    let path = expr.field_path().unwrap_or_default();
+    for (name, is_required) in path.iter().zip(paging.required) {
+        match found.get(name) {
+            // Go writes `null` for an empty list.
+            Some(Value::Null) => break,
+            Some(inner) => found = inner,
+            None if *is_required => return Err(Failure::Unusable(format!("the page lacks `{}`", path.join(".")))),
+            None => break,
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn position(
+    paging: &Paging<'static>,
+    reply: Subject<'_>,
+    counter: Option<Box<Counter>>,
+) -> Result<Position, Failure> {
+    let found = |name, expr| Ok::<_, Failure>(reply.apply(name, expr)?.filter(is_truthy));
+    let more = match &paging.more {
+        Some(more) => Some(found("paging.more", more)?.is_some()),
+        None => reply.body.value().is_some_and(says_more).then_some(true),
+    };
+    let next = match &paging.scheme {
+        Scheme::Page(..) | Scheme::Offset(..) => {
+            let counter = counter.or_else(|| Counter::new(paging.scheme, &Value::Null, false).map(Box::new));
+            return counter.map_or(Ok(Position::default()), |counter| counted(paging, reply, counter, more));
+        }
+        _ if more == Some(false) => None,
         Scheme::Link => next_link(&reply.head.raw).map(Next::Url),
         Scheme::Url(expr) => match found("paging.url", expr)? {
             Some(Value::String(url)) => Some(Next::Url(str::to_owned(&url))),
@@ -53,11 +97,51 @@ pub(super) fn next(paging: &Paging<'static>, reply: Subject<'_>) -> Result<Optio
         Scheme::Cursor(expr, input) => {
             let cursor = found("paging.cursor", expr)?;
             cursor.iter().try_for_each(|cursor| charge_rendering(cursor, reply.budget))?;
-            cursor.map(|cursor| Next::Cursor(input, cursor))
+            cursor.map(|cursor| Next::Input(input, cursor))
         }
-        &Scheme::Page(input, start) => count()?.map(|_| Next::Count { input, start, step: 1 }),
-        &Scheme::Offset(input, start) => count()?.map(|step| Next::Count { input, start, step }),
+    };
+    Ok(Position { next: next.or((more == Some(true)).then_some(Next::Unknown)), ..Position::default() })
+}
+
+fn counted(
+    paging: &Paging<'static>,
+    reply: Subject<'_>,
+    mut counter: Box<Counter>,
+    more: Option<bool>,
+) -> Result<Position, Failure> {
+    let items = items(Some(paging), reply)?;
+    charge_rendering(&items, reply.budget)?;
+    let rows = items.as_array().unwrap_or_default();
+    let path = paging.items.as_ref().map_or(Some(Vec::new()), Expr::field_path);
+    let body = reply.body.value().unwrap_or(&Value::Null);
+    // An expression that is no path has its list somewhere in the reply.
+    let mut counts = Counts::of(body, path.as_deref().unwrap_or(&[""]), &reply.head.raw);
+    if let Some(total) = &paging.total {
+        counts.total = reply.apply("paging.total", total)?.as_ref().and_then(integer);
+        counts.is_total_vague = false;
+        counts.total_pages = None;
+    }
+    let tally =
+        counter.count(rows, counts, more).map_err(|problem| Failure::Unusable(format!("the page {problem}")))?;
+    Ok(Position {
+        next: tally.next.map(|next| Next::Input(counter.input, next.into())),
+        is_nothing_new: tally.repeats.len() == rows.len(),
+        repeats: tally.repeats,
+        counter: Some(counter),
     })
+}
+
+/// `body` without the rows at `repeats`.
+pub(super) fn without_rows(paging: &Paging<'static>, body: &Decoded, repeats: &[usize]) -> Result<Decoded, Failure> {
+    let path = paging.items.as_ref().unwrap_or(&Expr::Current).field_path();
+    let (Some(path), Some(value)) = (path, body.value()) else {
+        let why = "the page repeats rows, which can be dropped only if paging.items is a path of fields";
+        return Err(Failure::Unusable(why.into()));
+    };
+    let rows = value.at(&path).as_array().unwrap_or_default().iter().enumerate();
+    let kept = rows.filter(|(position, _)| repeats.binary_search(position).is_err()).map(|(_, row)| row.clone());
+    let value = value.with(&path, kept.collect());
+    Ok(if matches!(body, Decoded::Values(..)) { Decoded::Values(value, Vec::new()) } else { Decoded::Json(value) })
 }
 
 /// The page's list, before `pick`. Servers leave an empty one out.
@@ -69,19 +153,6 @@ pub(super) fn items(paging: Option<&Paging<'static>>, reply: Subject<'_>) -> Res
         other if expr.is_some() => Err(wrong_type("paging.items", "a list", &other)),
         _ => Err(Failure::Unusable("the reply is not a list, and the tool has no paging.items to find one".into())),
     }
-}
-
-pub(super) fn items_hash(paging: &Paging<'static>, reply: Subject<'_>, body: &[u8]) -> Result<u64, Failure> {
-    let mut hasher = DefaultHasher::new();
-    if paging.items.is_some() {
-        let items = items(Some(paging), reply)?;
-        charge_rendering(&items, reply.budget)?;
-        items.to_json().hash(&mut hasher);
-    } else {
-        // Only the fields that `pick` reads were parsed, and two pages may differ in no others.
-        body.hash(&mut hasher);
-    }
-    Ok(hasher.finish())
 }
 
 fn wrong_type(name: &str, expected: &str, found: &Value) -> Failure {

@@ -40,8 +40,6 @@ pub(crate) struct Purpose {
 pub(crate) enum Extent {
     /// The result of one call.
     One,
-    /// The result of one page among others.
-    Page,
     /// The list of a page's rows.
     Rows,
 }

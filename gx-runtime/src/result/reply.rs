@@ -5,11 +5,14 @@ use encoding_rs::UTF_8;
 use gx_core::json::{Budget, ParseError, Value};
 use gx_core::media::Media;
 use gx_core::pick::Expr;
+use http::StatusCode;
 use url::Url;
 
+use crate::codec::convert::Telling;
 use crate::codec::direct::Direct;
 use crate::decode::body::{DecodeError, Decoded, Expect, decode};
 use crate::decode::headers::next_link;
+use crate::decode::html::is_unexpected_page;
 use crate::decode::json::Parser;
 use crate::decode::label::{Label, essence};
 use crate::error::Error;
@@ -17,9 +20,10 @@ use crate::output::cost::charge_rendering;
 use crate::output::head::Head;
 use crate::output::unparsed::Unparsed;
 use crate::output::{Content, Outcome};
+use crate::result::counter::Counter;
 use crate::result::expression::Subject;
 use crate::result::failure::Failure;
-use crate::result::page::{self, Next, Page};
+use crate::result::page::{self, Next, Page, Position};
 use crate::result::purpose::{Data, Extent, Finished, Purpose};
 use crate::tool::Tool;
 
@@ -30,49 +34,59 @@ pub(crate) struct WholeReply {
     pub is_get: bool,
     pub head: Head,
     pub body: Bytes,
+    /// Where pages are counted, what those before this one have shown.
+    pub counter: Option<Box<Counter>>,
 }
 
 pub(crate) struct Interpreted {
     outcome: Box<Outcome>,
     data: Data,
-    next: Option<Next>,
-    items_hash: Option<u64>,
+    position: Position,
 }
 
 impl WholeReply {
     /// The result, but for what [`Self::finish`] moves into it.
     pub fn interpret(&self, purpose: Purpose, budget: &Budget) -> Result<Interpreted, Error> {
         let label = Label::of(&self.head.raw);
+        self.check_head().map_err(|failure| self.error(failure, label))?;
         if let Some((data, json)) = self.read_directly(label, purpose) {
             let link = next_link(&self.head.raw);
             let outcome = Outcome::new(self.tool, Value::Null).with_content(Content::Unparsed(json), link.is_some());
-            return Ok(Interpreted {
-                outcome: Box::new(outcome),
-                data,
-                next: self.tool.plan().paging.and(link).map(Next::Url),
-                items_hash: None,
-            });
+            let position = Position { next: link.map(Next::Url), ..Position::default() };
+            return Ok(Interpreted { outcome: Box::new(outcome), data, position });
         }
-        let read = self.read(label, purpose, budget).and_then(|(mut outcome, next, items_hash)| {
+        let read = self.read(label, purpose, budget).and_then(|(mut outcome, position)| {
             let data = (purpose.read)(&mut outcome, budget)?;
-            Ok(Interpreted { outcome: Box::new(outcome), data, next, items_hash })
+            Ok(Interpreted { outcome: Box::new(outcome), data, position })
         });
         read.map_err(|failure| self.error(failure, label))
     }
 
-    pub fn finish(self, Interpreted { mut outcome, data, next, items_hash }: Interpreted) -> Finished {
+    pub fn finish(self, Interpreted { mut outcome, data, position }: Interpreted) -> Finished {
         outcome.hidden_keys = self.head.redactor.hidden();
         outcome.head = Some(self.head);
-        let page = self.tool.plan().paging.map(|_| Page { url: self.url, is_get: self.is_get, next, items_hash });
-        Finished { outcome, data, page: page.map(Box::new) }
+        let page = self.tool.plan().paging.map(|_| Box::new(Page { url: self.url, is_get: self.is_get, position }));
+        Finished { outcome, data, page }
+    }
+
+    /// Fails if the reply is no answer, whatever else its body holds.
+    fn check_head(&self) -> Result<(), Failure> {
+        let plan = self.tool.plan();
+        if is_unexpected_page(plan.html, &self.head.raw, &self.body) {
+            return Err(Failure::WebPage);
+        }
+        if plan.paging.is_some() && self.head.status == StatusCode::ACCEPTED {
+            return Err(Failure::Unusable("the page is not ready; ask again later".into()));
+        }
+        Ok(())
     }
 
     /// Fails if the body is JSON that `response.error` finds a failure in.
     pub fn check(&self, budget: &Budget) -> Result<(), Error> {
         let label = Label::of(&self.head.raw);
-        let parser = Parser { need: self.tool.plan().need, budget, scrub: self.head.redactor.as_scrub() };
+        let parser = Parser::of_tool(self.tool.plan(), budget, self.head.redactor.as_scrub());
         let Ok(body) = &decode(&self.body, label, Expect::Json, parser) else { return Ok(()) };
-        match (Subject { head: &self.head, body, budget, hides_keys: true }).check(self.tool) {
+        match Subject::new(&self.head, body, budget).check(self.tool) {
             Err(reported @ Failure::Reported(_)) => Err(self.error(reported, label)),
             _ => Ok(()),
         }
@@ -94,42 +108,44 @@ impl WholeReply {
         Some((data, Unparsed::within(self.body.clone(), values, budget)?))
     }
 
-    fn read(
-        &self,
-        label: Label,
-        purpose: Purpose,
-        budget: &Budget,
-    ) -> Result<(Outcome, Option<Next>, Option<u64>), Failure> {
+    fn read(&self, label: Label, purpose: Purpose, budget: &Budget) -> Result<(Outcome, Position), Failure> {
         let (tool, head) = (self.tool, &self.head);
+        let plan = tool.plan();
         budget.spend(self.body.len())?;
-        let parser = Parser { need: tool.plan().need, budget, scrub: head.redactor.as_scrub() };
-        let body = &self.decode(label, purpose, parser)?;
-        let reply = Subject { head, body, budget, hides_keys: true };
-        reply.check(tool)?;
+        let parser = Parser::of_tool(plan, budget, head.redactor.as_scrub());
+        let mut hidden = self.decode(label, purpose, parser)?;
+        Subject::new(head, &hidden, budget).check(tool)?;
 
         // Paging sends its values back to the server, and typed data goes to the holder of the keys.
         let is_altered = !head.redactor.hidden().is_empty();
-        let needs_intact = is_altered && (tool.plan().paging.is_some() || purpose.is_for_key_holder());
-        let intact = needs_intact.then(|| self.decode(label, purpose, Parser { scrub: None, ..parser })).transpose()?;
-        let intact = Subject { body: intact.as_ref().unwrap_or(body), hides_keys: false, ..reply };
+        let needs_intact = is_altered && (plan.paging.is_some() || purpose.is_for_key_holder());
+        let mut intact =
+            needs_intact.then(|| self.decode(label, purpose, Parser { scrub: None, ..parser })).transpose()?;
 
-        let (mut next, mut items_hash) = (None, None);
-        if let Some(paging) = tool.plan().paging {
-            next = page::next(paging, intact)?;
-            let is_counted = purpose.extent != Extent::One && paging.scheme.is_counted();
-            items_hash = is_counted.then(|| page::items_hash(paging, intact, &self.body)).transpose()?;
+        let mut position = Position::default();
+        if let Some(paging) = plan.paging {
+            page::check(tool, paging, Subject::new(head, &hidden, budget))?;
+            let reply = Subject { hides_keys: false, ..Subject::new(head, intact.as_ref().unwrap_or(&hidden), budget) };
+            position = page::position(paging, reply, self.counter.clone())?;
+            for body in [&mut hidden].into_iter().chain(&mut intact).filter(|_| !position.repeats.is_empty()) {
+                *body = page::without_rows(paging, body, &position.repeats)?;
+            }
         }
 
-        let (value, content) = self.result(reply, purpose.extent)?;
-        let has_more = if tool.plan().paging.is_some() { next.is_some() } else { next_link(&head.raw).is_some() };
+        let (value, content) = self.result(Subject::new(head, &hidden, budget), purpose.extent)?;
+        let has_more = if plan.paging.is_some() { position.next.is_some() } else { next_link(&head.raw).is_some() };
         let mut outcome = Outcome::new(tool, value).with_content(content, has_more);
-        if purpose.is_for_key_holder() && (is_altered || tool.plan().pick.is_some_and(Expr::reads_head)) {
-            outcome.intact = Some(self.result(intact, purpose.extent)?.0);
+        if purpose.is_for_key_holder() && (is_altered || plan.pick.is_some_and(Expr::reads_head)) {
+            let reply = Subject { hides_keys: false, ..Subject::new(head, intact.as_ref().unwrap_or(&hidden), budget) };
+            outcome.intact = Some(self.result(reply, purpose.extent)?.0);
         }
         if purpose.extent != Extent::Rows {
-            outcome.variant = tool.plan().by_status.result_variant(head.status.as_u16());
+            outcome.variant = plan.by_status.result_variant(head.status.as_u16());
         }
-        Ok((outcome, next, items_hash))
+        if matches!(hidden, Decoded::Values(..)) {
+            outcome.telling = Telling::FirstItem;
+        }
+        Ok((outcome, position))
     }
 
     /// What `pick` makes of `reply`, or its rows.

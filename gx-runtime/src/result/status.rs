@@ -29,7 +29,8 @@ pub(crate) fn with_message(tool: &Tool, mut error: Error) -> Error {
         let budget = &Budget::new(budget.left().min(4 * MOST_INLINE));
         // The egress has hidden the keys already.
         let head = &Head::new(reply.status, reply.headers.clone(), Arc::default());
-        let subject = Subject { head, body: &parsed.map_or(Decoded::Empty, Decoded::Json), budget, hides_keys: false };
+        let body = &parsed.map_or(Decoded::Empty, Decoded::Json);
+        let subject = Subject { hides_keys: false, ..Subject::new(head, body, budget) };
         let found = subject.apply("errors.message", expr).ok().flatten();
         let found = found.filter(|value| is_truthy(value) && charge_rendering(value, budget).is_ok());
         reply.message = found.as_ref().map(in_words).or(reply.message.take());

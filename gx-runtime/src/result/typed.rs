@@ -51,7 +51,7 @@ fn read(
         _ => {}
     }
     let is_as_sent = matches!(outcome.content, Content::Value) && plan.request.is_some() && plan.pick.is_none();
-    let reading = ResultReading { variant: outcome.variant, is_as_sent, names_unlisted };
+    let reading = ResultReading { variant: outcome.variant, is_as_sent, names_unlisted, telling: outcome.telling };
     let mut read = read_result(target, &outcome.intact(), reading, budget);
     // A place may be named by a key, so the words come from the result in which keys are hidden.
     if outcome.intact.is_some() && matches!(read, Err(Misfit::Differs(_))) {

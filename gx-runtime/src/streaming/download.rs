@@ -7,7 +7,7 @@ use url::Url;
 use crate::call::Dispatcher;
 use crate::decode::label::Label;
 use crate::error::Error;
-use crate::output::download::{Download, unwritten};
+use crate::output::download::{Download, check_is_file, unwritten};
 use crate::output::head::Head;
 use crate::prepared::Prepared;
 use crate::result::reply::WholeReply;
@@ -25,7 +25,9 @@ pub(crate) async fn download(
     prepared: Result<Prepared, Error>,
     writer: Writer<'_>,
 ) -> Result<Download, Error> {
+    let is_ranged = matches!(&prepared, Ok(Prepared::Request(request)) if request.header("range").is_some());
     let (mut reply, head, url) = OpenReply::open(dispatcher, tool, prepared).await?;
+    check_is_file(head.status, head.headers(), is_ranged).map_err(|error| reply.fail(error))?;
     let size = copy(&mut reply, &head, url, writer).await.map_err(|error| reply.fail(error))?;
     Ok(Download { head, size })
 }
@@ -33,13 +35,15 @@ pub(crate) async fn download(
 async fn copy(reply: &mut OpenReply, head: &Head, url: Url, writer: Writer<'_>) -> Result<u64, Error> {
     let (tool, mut size) = (reply.session.tool(), 0);
     let mut piece = reply.next().await?;
-    if tool.plan().error.is_some() && Label::of(&head.raw).media == Media::Json {
+    if (tool.plan().error.is_some() || tool.plan().success_flag.is_some()) && Label::of(&head.raw).media == Media::Json
+    {
         let mut start = Vec::new();
         while let Some(more) = piece.take_if(|piece| start.len() + piece.len() <= LONGEST_REPORT) {
             start.extend_from_slice(&more);
             piece = reply.next().await?;
         }
-        let mut received = WholeReply { tool, url, is_get: false, head: head.clone(), body: start.into() };
+        let mut received =
+            WholeReply { tool, url, is_get: false, head: head.clone(), body: start.into(), counter: None };
         if piece.is_none() {
             let checking = reply.session.compute_on_budget(received.body.len(), received, WholeReply::check);
             (received, ()) = reply.session.deadline().bound(checking).await?;

@@ -3,21 +3,26 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
+use gx_core::plan::Html;
 use tokio::time::Instant;
 use tracing::{Instrument, Span};
 use url::Url;
 
 use crate::call::{Dispatcher, explain, record_end, span};
+use crate::decode::html::{DECIDING_BYTES, is_unexpected_page};
 use crate::egress::incoming::Body;
 use crate::egress::{Deadline, Session};
 use crate::error::Error;
 use crate::output::head::Head;
 use crate::prepared::Prepared;
+use crate::result::failure::Failure;
 use crate::tool::Tool;
 
 pub(super) struct OpenReply {
     pub session: Arc<Session>,
     body: Body,
+    /// Bytes that have been looked at, and are still to be given.
+    start: Option<Bytes>,
     span: Span,
     started: Instant,
 }
@@ -40,14 +45,55 @@ impl OpenReply {
             let session = dispatcher.open(tool, &deadline, &span).await?;
             let incoming = session.send(request, None).await.map_err(|error| explain(&session, error))?;
             let head = Head::new(incoming.status, incoming.headers, session.redactor());
-            Ok((Self { session, body: incoming.body, span: span.clone(), started }, head, incoming.url))
+            Ok((Self { session, body: incoming.body, start: None, span: span.clone(), started }, head, incoming.url))
         };
         let opened = deadline.bound(opening.instrument(span.clone())).await;
-        opened.inspect_err(|error| record_end(&span, tool, started, Some(error)))
+        let (mut reply, head, url) = opened.inspect_err(|error| record_end(&span, tool, started, Some(error)))?;
+        reply.refuse_web_page(&head).await.map_err(|error| reply.fail(error))?;
+        Ok((reply, head, url))
+    }
+
+    async fn refuse_web_page(&mut self, head: &Head) -> Result<(), Error> {
+        let html = self.session.tool().plan().html;
+        if html == Html::Expected {
+            return Ok(());
+        }
+        let mut start = Vec::new();
+        // A stream's first value must not wait for more.
+        let may_be_markup = |start: &[u8]| {
+            matches!(
+                start.trim_ascii_start(),
+                [] | [b'<', ..]
+                    | [0xef]
+                    | [0xef, 0xbb]
+                    | [0xef, 0xbb, 0xbf]
+                    | [0xef, 0xbb, 0xbf, b'<' | b'\r' | b'\n', ..]
+            )
+        };
+        while start.len() < DECIDING_BYTES
+            && may_be_markup(&start)
+            && let Some(piece) = self.next().await?
+        {
+            start.extend_from_slice(&piece);
+        }
+        if is_unexpected_page(html, &head.raw, &start) {
+            return Err(Failure::WebPage.of_reply(
+                head.status,
+                &head.raw,
+                &String::from_utf8_lossy(&start),
+                &head.redactor,
+                DECIDING_BYTES,
+            ));
+        }
+        self.start = (!start.is_empty()).then(|| start.into());
+        Ok(())
     }
 
     /// The next bytes, or `None` at the end.
     pub async fn next(&mut self) -> Result<Option<Bytes>, Error> {
+        if let Some(start) = self.start.take() {
+            return Ok(Some(start));
+        }
         let deadline = self.session.deadline();
         deadline.restart();
         deadline.bound(self.body.next()).await

@@ -25,6 +25,7 @@ pub(crate) struct Values {
     waiting: Option<Item>,
     /// Whether a value is its row, with no expression between.
     is_direct: bool,
+    has_given_row: bool,
     scratch: Scratch,
 }
 
@@ -52,7 +53,8 @@ impl Values {
             splitter: Splitter::new(label),
             purpose,
             waiting: None,
-            is_direct: tool.plan().reads_directly && tool.plan().pick.is_none(),
+            is_direct: tool.plan().reads_directly && tool.plan().pick.is_none() && !tool.plan().events.is_named(),
+            has_given_row: false,
             scratch: Scratch::default(),
         })
     }
@@ -64,16 +66,23 @@ impl Values {
 
     /// Reads the next value into `row`, which is a blank, if it has arrived and is regular. If not, `row` is of no more use.
     pub fn read_regular(&mut self, row: &mut dyn Typed) -> bool {
-        let text = self.waiting.as_ref().map(|item| &*item.text).or_else(|| self.splitter.between_values());
+        if self.waiting.as_ref().is_some_and(Item::is_error_event) {
+            return false;
+        }
+        let text = self.waiting.as_ref().map(Item::text).or_else(|| self.splitter.between_values());
         let text = text.filter(|text| text.len() <= MOST_INLINE);
         let Some(length) = text.and_then(|text| self.arriving.regular_row(text, row, &mut self.scratch)) else {
             return false;
         };
         if self.waiting.is_some() {
             // An event's data may go on after the object.
-            return self.waiting.take_if(|item| item.text.len() == length).is_some();
+            if self.waiting.take_if(|item| item.text().len() == length).is_none() {
+                return false;
+            }
+        } else {
+            self.splitter.skip(length);
         }
-        self.splitter.skip(length);
+        self.has_given_row = true;
         true
     }
 
@@ -89,9 +98,11 @@ impl Values {
             let (session, arriving, purpose) = (&self.reply.session, Arc::clone(&self.arriving), self.purpose);
             // The caller may have taken any time over the last value.
             session.deadline().restart();
+            let is_first = !std::mem::replace(&mut self.has_given_row, true);
             // Each item has all of the tool's `memory`.
-            let reading = session
-                .compute_on_budget(item.text.len(), item, move |item, budget| arriving.rows(item, purpose, budget));
+            let reading = session.compute_on_budget(item.text().len(), item, move |item, budget| {
+                arriving.rows(item, is_first, purpose, budget)
+            });
             return session.deadline().bound(reading).await.map(|(_, rows)| Advance::Rows(rows));
         }
         loop {

@@ -87,8 +87,31 @@ paths:
       operationId: getSession
       responses:
         200: {description: ok, content: {application/json: {schema: {$ref: "#/components/schemas/Session"}}}}
+  /pets:
+    post:
+      operationId: addPets
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              properties:
+                pet: {$ref: "#/components/schemas/Pet"}
+                toy: {$ref: "#/components/schemas/Toy"}
+      responses: *done
 components:
   schemas:
+    Pet:
+      properties: {kind: {type: string, enum: [guinea_pig, goldfish]}}
+      discriminator: {propertyName: kind}
+    GuineaPig: {allOf: [{$ref: "#/components/schemas/Pet"}, {properties: {fur: {type: string}}}]}
+    Goldfish: {allOf: [{$ref: "#/components/schemas/Pet"}, {properties: {fins: {type: integer}}}]}
+    Parrot: {allOf: [{$ref: "#/components/schemas/Pet"}, {properties: {words: {type: integer}}}]}
+    Toy:
+      oneOf: [{title: Round, allOf: [{$ref: "#/components/schemas/Ball"}]}, {$ref: "#/components/schemas/Rope"}]
+      discriminator: {propertyName: kind}
+    Ball: {properties: {size: {type: integer}}}
+    Rope: {properties: {size: {type: integer}, knots: {type: integer}}}
     Account:
       type: object
       required: [name, owners]
@@ -104,7 +127,8 @@ components:
         rights: {type: string, enum: [Read, Write], x-enumFlags: true}
         logo: {type: string, format: byte}
         notes: {}
-        password: {type: string, format: password}
+        password: {type: string, format: password, maxLength: 30}
+        motto: {type: string, maxLength: 20}
         recovery_codes: {type: array, items: {type: string}, writeOnly: true}
         labels: {type: object, additionalProperties: {type: string}}
         limits: {required: [daily], properties: {daily: {type: integer}}}

@@ -3,16 +3,23 @@
 use std::collections::{BTreeMap, HashSet};
 
 use gx_core::rule::Rule;
+use gx_core::template::Style;
 use gx_core::text::abridged;
 
 use crate::model::api::{Action, Api};
+use crate::model::imported::{Access, Source};
+use crate::model::request::{Part, Payload, Request};
 use crate::model::types::{Field, Kind, Presence, TypeId, Types};
+
+const PLACE: &str = "the place of input";
 
 /// An API's tools and types, down to each field.
 #[derive(Debug, Clone, Default)]
 pub struct Outline {
     /// For each tool and named type, what it is and what each of its fields is.
     parts: BTreeMap<String, BTreeMap<String, String>>,
+    /// The tools that have no `paging`, by their names within the API.
+    unpaged: HashSet<String>,
 }
 
 /// One difference between two [`Outline`]s.
@@ -41,6 +48,7 @@ impl Outline {
             let (Action::Request(request), Some(source)) = (&tool.action, &tool.source) else { continue };
             walk.lines.insert(String::new(), format!("{} {}", request.method, source.path));
             tool.inputs.iter().for_each(|input| walk.field(format!("input {}", input.name), input));
+            walk.lines.extend(sending(request, source));
             tool.output.schema.into_iter().for_each(|schema| walk.note("result".into(), schema, ""));
             tool.errors.schema.into_iter().for_each(|schema| walk.note("error".into(), schema, ""));
             parts.insert(format!("tool {}", tool.name), std::mem::take(&mut walk.lines));
@@ -55,7 +63,16 @@ impl Outline {
                 );
             }
         }
-        Self { parts }
+        for (setting, words) in api.imported.iter().flat_map(|imported| &imported.settings) {
+            parts.insert(setting.clone(), [(String::new(), words.clone())].into());
+        }
+        let unpaged = api.operations.iter().filter(|tool| tool.is_imported && tool.paging.is_none());
+        Self { parts, unpaged: unpaged.map(|tool| tool.short_name.to_owned()).collect() }
+    }
+
+    /// Whether the operation `name` is a tool that has no `paging`.
+    pub fn lacks_paging(&self, name: &str) -> bool {
+        self.unpaged.contains(name)
     }
 
     /// How many tools there are.
@@ -74,6 +91,10 @@ impl Outline {
             for (path, was, is) in pairs(old, new) {
                 let place =
                     if path.is_empty() { part.clone() } else { format!("{part}: {}", path.trim_start_matches('.')) };
+                // The input's own line says that it came or went.
+                if path.starts_with(PLACE) && was.zip(is).is_none() {
+                    continue;
+                }
                 changes.extend(match (was, is) {
                     (Some(was), Some(is)) => {
                         (was != is).then(|| Change::Changed(format!("{place} was {was}, is {is}")))
@@ -86,6 +107,49 @@ impl Outline {
             }
         }
         changes
+    }
+}
+
+/// Where a tool's request goes, and how each part of it is written.
+fn sending(request: &Request<'_>, source: &Source<'_>) -> Vec<(String, String)> {
+    let mut lines = Vec::new();
+    let templates = request.query.iter().chain(&request.headers).map(|parameter| &parameter.value);
+    let parts: Vec<&Part<'_>> = templates.chain([&request.path]).flatten().collect();
+    for parameter in &source.parameters {
+        let style = parts.iter().find_map(|part| match part {
+            Part::Input(placeholder) if placeholder.input == parameter.input => Some(placeholder.style),
+            _ => None,
+        });
+        let words = format!("`{}` in the {}{}", parameter.name, parameter.location, in_words(style));
+        lines.push((format!("{PLACE} {}", parameter.input), words));
+    }
+    for header in &request.headers {
+        if let [Part::Text(value)] = header.value[..] {
+            lines.push((format!("header {}", header.name.decoded()), value.into()));
+        }
+    }
+    if let Some(Payload::Fields { encodings, .. }) = &request.payload {
+        for encoding in encodings {
+            let words = format!("{}{}", encoding.content_type.unwrap_or("text"), in_words(Some(encoding.style)));
+            lines.push((format!("the encoding of body.{}", encoding.field), words));
+        }
+    }
+    let Access { servers, schemes } = &source.access;
+    let schemes: Vec<String> = schemes.iter().map(|together| together.join(" and ")).collect();
+    lines.push(("its server".into(), if servers.is_empty() { "the API's".into() } else { servers.join(", ") }));
+    lines.push(("its key".into(), if schemes.is_empty() { "none".into() } else { schemes.join(" or ") }));
+    lines
+}
+
+fn in_words(style: Option<Style<'_>>) -> String {
+    match style {
+        Some(Style::Joined(between, within)) if between == within => format!(", joined with {between:?}"),
+        Some(Style::Joined(between, within)) => format!(", joined with {between:?} and {within:?}"),
+        Some(Style::Repeated | Style::Spread) => ", exploded".into(),
+        Some(Style::Brackets) => ", in brackets".into(),
+        Some(Style::Json) => ", as JSON".into(),
+        Some(Style::Slashed) => ", with its slashes".into(),
+        None | Some(Style::Plain | Style::Escape | Style::Double | Style::Raw) => String::new(),
     }
 }
 
@@ -140,6 +204,7 @@ impl<'a> Comparer<'_, 'a> {
     fn word(&self, id: TypeId) -> &'a str {
         match self.types[id].kind {
             Kind::Named(target) => self.types[target].name.unwrap_or_default(),
+            Kind::Decimal => "decimal",
             ref kind => kind.word(),
         }
     }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use gx_core::json::Value;
 use gx_core::media::Media;
+use gx_core::paging::FAILURE_WORDS;
 use gx_core::template::Style;
 use gx_core::text::abridged;
 
@@ -36,7 +37,7 @@ pub(crate) fn eject<'a>(api: &Api<'a>, tool: &Operation<'a>) -> Result<String, S
     };
     let mut file: Entries<'_> = tool.title.map(|title| ("title", Value::string(title))).into_iter().collect();
     file.push(("description", Value::string(&abridged(&description, LONGEST_DESCRIPTION - 1))));
-    file.extend(tool.read_only.then_some(("read_only", Value::Bool(true))));
+    file.extend((tool.read_only || tool.is_write).then_some(("read_only", Value::Bool(tool.read_only))));
     file.extend(
         (tool.destructive || request.method == "DELETE").then_some(("destructive", Value::Bool(tool.destructive))),
     );
@@ -46,6 +47,10 @@ pub(crate) fn eject<'a>(api: &Api<'a>, tool: &Operation<'a>) -> Result<String, S
     file.extend((!inputs.is_empty()).then(|| ("inputs", map(inputs))));
     file.push(("request", ejector.request(request)?));
     file.extend(tool.output.schema.map(|schema| ("output", map([("schema", map(writer.describe(schema, false, 0)))]))));
+    if let Some(flag) = tool.response.success_flag {
+        let error = format!("{flag} == `false` && ({} || @)", FAILURE_WORDS.join(" || "));
+        file.push(("response", map([("error", Value::string(&error))])));
+    }
     add_changes(&mut file, source);
     let mut text = String::new();
     file.iter().for_each(|(key, value)| push_entry(&mut text, 0, key, value));

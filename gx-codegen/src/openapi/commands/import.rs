@@ -14,11 +14,13 @@ use heck::ToShoutySnakeCase;
 use crate::diagnostic::Diagnostic;
 use crate::discover::{API_FILE, CODE_FILE, Place, TOOL_FILE};
 use crate::openapi::commands::keys::{Variables, keys};
-use crate::openapi::commands::paging::{self, PagingSigns};
+use crate::openapi::commands::paging;
 use crate::openapi::commands::yaml_text::{inline, map, push_entry, quoted};
 use crate::openapi::description::{Description, Endpoint};
+use crate::openapi::effects::seems_to_write;
 use crate::openapi::files::{Files, reference};
 use crate::openapi::operation::{self, Options};
+use crate::openapi::paging::signs::PagingSigns;
 use crate::openapi::schema::build::Schemas;
 use crate::openapi::settings::Finder;
 use crate::openapi::tree::JsonNode;
@@ -43,6 +45,8 @@ pub struct Import {
     pub variables: Vec<(String, String)>,
     /// What was guessed, and what was left for the user to do.
     pub notes: Vec<String>,
+    /// Each operation that pages, and its line under `operations`.
+    pub paging: Vec<(String, String)>,
 }
 
 impl Import {
@@ -53,7 +57,7 @@ impl Import {
     pub fn new(folder: &Path, file: &Path, name: &str, include: &[String]) -> Result<Self, Vec<Diagnostic>> {
         let arena = Bump::new();
         let sink = Sink::new(&folder.join(file));
-        let files = Files::new(&Place { real: Path::new(".").join(folder), shown: folder.into() }, &arena, &sink);
+        let files = Files::new(&Place::new(Path::new(".").join(folder), folder.into()), &arena, &sink);
         let import = match Description::read(&files, name, (file, Span::default()), None) {
             Ok(description) => Some(Self::of(&description, name, include)),
             Err(fault) => {
@@ -95,8 +99,20 @@ impl Import {
         if !include.is_empty() {
             push_entry(&mut text, 0, "include", &include.iter().map(|own| Value::string(own)).collect());
         }
-        push_paging(description, &endpoints, &mut text, &mut notes);
-        Self { files, subfolder, api_file: text, variables: variables.given, notes }
+        let paging = paging_lines(description, &endpoints, &mut notes);
+        if !paging.is_empty() {
+            text += "operations:\n";
+            text.extend(paging.iter().map(|(_, line)| format!("  {line}\n")));
+        }
+        let writes: Vec<&str> =
+            endpoints.iter().filter(|own| seems_to_write(description, own)).map(|own| own.name).collect();
+        if !writes.is_empty() {
+            notes.push(format!(
+                "these use GET but seem to write, so they are not `read_only` unless `operations` says so: {}",
+                writes.join(", ")
+            ));
+        }
+        Self { files, subfolder, api_file: text, variables: variables.given, notes, paging }
     }
 }
 
@@ -157,40 +173,35 @@ fn servers<'a>(
     servers
 }
 
-fn push_paging<'a>(
+fn paging_lines<'a>(
     description: &Description<'_, 'a>,
     endpoints: &[&Endpoint<'a>],
-    text: &mut String,
     notes: &mut Vec<String>,
-) {
+) -> Vec<(String, String)> {
     let mut schemas = Schemas::new(description.files, description.root);
-    let options = Options { replaces_error: true, ..Options::default() };
+    let options = Options { replaces_result: true, replaces_error: true, ..Options::default() };
     let look = |endpoint: &&Endpoint<'a>| {
         let tool = operation::read(description, endpoint, &options, Defaults::default().limits, &mut schemas).ok()?;
-        Some((endpoint.name, PagingSigns::new(description, endpoint, &tool, &schemas.types)))
+        paging::can_page(endpoint, tool.read_only)
+            .then(|| (endpoint.name, PagingSigns::new(description, endpoint, &tool, &schemas)))
     };
     let (names, evidence): (Vec<&str>, Vec<PagingSigns>) = endpoints.iter().filter_map(look).unzip();
     let (mut lines, mut guessed, mut missed) = (Vec::new(), Vec::new(), Vec::new());
     for ((name, found), evidence) in names.into_iter().zip(paging::find(&evidence)).zip(&evidence) {
         let Some(found) = found else {
-            missed.extend(evidence.seems_paged().then_some(name));
+            missed.extend(paging::seems_paged(evidence).then_some(name));
             continue;
         };
         guessed.extend(found.guess.as_ref().map(|_| name));
         let comment = found
             .guess
             .map(|why| format!("  # guessed: {}", why.replace(|c: char| !c.is_ascii() || c.is_control(), "?")));
-        lines.push(format!(
-            "  {}: {{paging: {}}}{}\n",
-            quoted(name),
-            inline(&found.paging),
-            comment.unwrap_or_default()
-        ));
+        let line = format!("{}: {{paging: {}}}{}", quoted(name), inline(&found.paging), comment.unwrap_or_default());
+        lines.push((name.to_owned(), line));
     }
     let some = |names: &[&str]| abridged(&names.join(", "), 200);
     if !lines.is_empty() {
         notes.push(format!("paging is set for {}", counted(lines.len(), "tool")));
-        text.extend(["operations:\n".into()].into_iter().chain(lines));
     }
     if !guessed.is_empty() {
         notes.push(format!(
@@ -206,6 +217,7 @@ fn push_paging<'a>(
             some(&missed)
         ));
     }
+    lines
 }
 
 /// The description's own file, and then each that a `$ref` leads into. Those that lead nowhere go in `notes`.

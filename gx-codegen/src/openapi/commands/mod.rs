@@ -6,6 +6,5 @@ pub(crate) mod folder;
 pub(crate) mod import;
 mod keys;
 mod paging;
-mod slots;
 mod type_text;
 mod yaml_text;

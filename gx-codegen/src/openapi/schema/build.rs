@@ -167,7 +167,7 @@ impl<'s, 'a> Schemas<'s, 'a> {
             None => self.define(flat),
         };
         let nullable = flat.nullable && !matches!(ty.kind, Kind::Any);
-        Type { nullable, description: flat.description(), is_secret: scalar::is_secret(flat), ..ty }
+        Type { nullable, description: flat.description(), is_secret: ty.is_secret || scalar::is_secret(flat), ..ty }
     }
 
     fn inner(&mut self, flat: Result<Flat<'a>, Fault>) -> TypeId {

@@ -112,7 +112,7 @@ impl<'s, 'a> Flattener<'s, 'a> {
                     walk.flat.nullable |= choice.nullable;
                     match choice.members[..] {
                         [] => {}
-                        [only] => self.visit(only, walk)?,
+                        [only] if !schema.has("discriminator") => self.visit(only, walk)?,
                         _ => walk.flat.open.push(choice),
                     }
                 }

@@ -73,11 +73,11 @@ impl<'a> Hierarchy<'a> {
         hierarchy
     }
 
-    /// Makes children of the `mapped` schemas that do not extend `base`. A schema that repeats the mapping of all its
-    /// siblings, with itself among them, adopts none.
-    fn adopt(&mut self, base: &'a JsonNode<'a>, mapped: Vec<&'a JsonNode<'a>>) {
+    /// Makes children of the `mapped` schemas that do not extend `base`. Siblings may each repeat the mapping of all,
+    /// and those do not adopt each other.
+    fn adopt(&mut self, base: &'a JsonNode<'a>, mut mapped: Vec<&'a JsonNode<'a>>) {
         if mapped.iter().any(|schema| schema.id() == base.id()) {
-            return;
+            mapped.retain(|schema| Discriminator::declared_by(schema).is_none());
         }
         let mut known: HashSet<NodeId> = self.descendants(base, &|_| true).iter().map(|schema| schema.id()).collect();
         let strangers = mapped.into_iter().filter(|schema| known.insert(schema.id()));

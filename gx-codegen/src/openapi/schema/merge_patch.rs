@@ -1,51 +1,67 @@
 //! The type of a JSON merge patch (RFC 7396), in which any field or entry can be left out or be `null`.
 
+use std::collections::HashMap;
+
 use super::build::Schemas;
 use crate::model::types::{Kind, Presence, Type, TypeId};
+
+/// The work on one patch.
+#[derive(Default)]
+struct Patching {
+    /// Named types and their twins wait here, so a chain of any length takes no stack.
+    pending: Vec<(TypeId, TypeId)>,
+    /// Fields share unnamed types, and each is patched once.
+    clearable: HashMap<TypeId, TypeId>,
+}
 
 impl<'a> Schemas<'_, 'a> {
     /// The type of a patch for a value of `ty`. Each named object in it gets a twin, as in `PetMergePatch`.
     pub fn merge_patch(&mut self, ty: Type<'a>) -> Type<'a> {
         let id = self.types.add(ty);
-        // Named types wait here, so a chain of any length takes no stack.
-        let mut pending = Vec::new();
-        let patch = self.patch_of(id, &mut pending);
-        while let Some((original, twin)) = pending.pop() {
-            self.types[twin] = Type { name: self.types[twin].name, ..self.patch_of(original, &mut pending) };
+        let work = &mut Patching::default();
+        let patch = self.patch_of(id, work);
+        while let Some((original, twin)) = work.pending.pop() {
+            self.types[twin] = Type { name: self.types[twin].name, ..self.patch_of(original, work) };
         }
         patch
     }
 
     /// A list is replaced whole, so its items stay as they are.
-    fn patch_of(&mut self, id: TypeId, pending: &mut Vec<(TypeId, TypeId)>) -> Type<'a> {
+    fn patch_of(&mut self, id: TypeId, work: &mut Patching) -> Type<'a> {
         let mut patch = Type { patches: Some(id), ..self.types[id].clone() };
-        let mut clearable = |schemas: &mut Self, id: TypeId| {
-            let patch = schemas.patch_of(id, pending);
-            schemas.types.add(Type { nullable: !matches!(patch.kind, Kind::Any), ..patch })
-        };
         match &mut patch.kind {
-            Kind::Map(Some(values)) => *values = clearable(self, *values),
+            Kind::Map(Some(values)) => *values = self.clearable(*values, work),
             Kind::Record { fields, rest } => {
                 for field in fields {
-                    field.ty = clearable(self, field.ty);
+                    field.ty = self.clearable(field.ty, work);
                     field.presence = Presence::Optional;
                 }
                 if let Some(values) = rest {
-                    *values = clearable(self, *values);
+                    *values = self.clearable(*values, work);
                 }
             }
             Kind::Union { members, .. } => {
                 for member in members {
                     // The variant keeps the name that it has in the original.
                     member.label = member.label.or(self.types[self.types.resolve(member.ty)].name);
-                    let patch = self.patch_of(member.ty, pending);
+                    let patch = self.patch_of(member.ty, work);
                     member.ty = self.types.add(patch);
                 }
             }
-            Kind::Named(target) if self.holds_fields(*target) => *target = self.twin(*target, pending),
+            Kind::Named(target) if self.holds_fields(*target) => *target = self.twin(*target, work),
             _ => {}
         }
         patch
+    }
+
+    fn clearable(&mut self, id: TypeId, work: &mut Patching) -> TypeId {
+        if let Some(known) = work.clearable.get(&id) {
+            return *known;
+        }
+        let patch = self.patch_of(id, work);
+        let clearable = self.types.add(Type { nullable: !matches!(patch.kind, Kind::Any), ..patch });
+        work.clearable.insert(id, clearable);
+        clearable
     }
 
     fn holds_fields(&self, id: TypeId) -> bool {
@@ -53,14 +69,14 @@ impl<'a> Schemas<'_, 'a> {
         self.types.alternatives(id).into_iter().any(has_fields)
     }
 
-    fn twin(&mut self, original: TypeId, pending: &mut Vec<(TypeId, TypeId)>) -> TypeId {
+    fn twin(&mut self, original: TypeId, work: &mut Patching) -> TypeId {
         if let Some(twin) = self.patches.get(&original) {
             return *twin;
         }
         let name = format!("{} merge patch", self.types[original].name.unwrap_or_default());
         let twin = self.reserve(&name, self.types[original].span);
         self.patches.insert(original, twin);
-        pending.push((original, twin));
+        work.pending.push((original, twin));
         twin
     }
 }

@@ -8,7 +8,8 @@ use gx_core::union::spelling;
 use crate::openapi::files::reference;
 use crate::openapi::schema::flat::{Flat, Flattener};
 use crate::openapi::schema::hierarchy::Discriminator;
-use crate::openapi::schema::keywords::{Kinds, last_name};
+use crate::openapi::schema::keywords::{Kinds, has_structure, last_name};
+use crate::openapi::schema::names::comparable;
 use crate::openapi::tree::{Data, JsonNode, NodeId};
 
 /// How many schemas of nested unions are searched for the values of one member.
@@ -78,7 +79,16 @@ impl<'r, 's, 'a> TagReader<'r, 's, 'a> {
         let mut counts: HashMap<&[&str], usize> = HashMap::new();
         constants.iter().for_each(|own| *counts.entry(own).or_default() += 1);
         let values = |(member, own): (&&Flat<'a>, &Vec<&'a str>)| self.values(member, own, counts[&own[..]] > 1);
-        members.iter().zip(&constants).map(values).collect()
+        let mut all: Vec<Vec<&'a str>> = members.iter().zip(&constants).map(values).collect();
+        // A member that has only what its base allows does not take what names another.
+        let is_unnamed: Vec<bool> =
+            all.iter().zip(&constants).map(|(values, own)| values == own && counts[&own[..]] > 1).collect();
+        let named = all.iter().zip(&is_unnamed).filter(|(_, is_unnamed)| !**is_unnamed);
+        let taken: HashSet<&str> = named.flat_map(|(values, _)| values.iter().copied()).collect();
+        for (values, _) in all.iter_mut().zip(is_unnamed).filter(|(_, is_unnamed)| *is_unnamed) {
+            values.retain(|value| !taken.contains(value));
+        }
+        all
     }
 
     /// `constants` are those that its field for the tag allows, which are shared if another member has the same.
@@ -101,7 +111,7 @@ impl<'r, 's, 'a> TagReader<'r, 's, 'a> {
         if let Some(mapped) = names.into_iter().find_map(|name| self.mapped(member, name)) {
             return mapped;
         }
-        let is_its_name = |value: &&&str| name.is_some_and(|name| value.eq_ignore_ascii_case(name));
+        let is_its_name = |value: &&&str| name.is_some_and(|name| comparable(value) == comparable(name));
         match constants.iter().find(is_its_name) {
             Some(value) => vec![value],
             None if constants.is_empty() && has_discriminator(member, self.tag) => name.into_iter().collect(),
@@ -132,8 +142,7 @@ impl<'r, 's, 'a> TagReader<'r, 's, 'a> {
     fn name(&self, member: &Flat<'a>, lineage: &[&'a JsonNode<'a>]) -> Option<&'a str> {
         let hierarchy = &self.flattener.hierarchy;
         let subtype = lineage.first().filter(|schema| hierarchy.is_kin(schema));
-        let referred = || Some(last_name(reference(member.parts.last()?)?.as_text()?));
-        subtype.and_then(|schema| hierarchy.name(schema)).or_else(referred)
+        subtype.and_then(|schema| hierarchy.name(schema)).or_else(|| referred_name(member.parts.last()?))
     }
 
     /// The values that a `mapping` above `member` has for `name`.
@@ -152,6 +161,24 @@ impl<'r, 's, 'a> TagReader<'r, 's, 'a> {
     }
 }
 
+/// The name that `schema` refers to, also through an `allOf` that only adds words.
+pub(super) fn referred_name<'a>(schema: &'a JsonNode<'a>) -> Option<&'a str> {
+    let wrapped = match schema.items_of("allOf") {
+        [only] if !has_structure(schema) => reference(only),
+        _ => None,
+    };
+    Some(last_name(reference(schema).or(wrapped)?.as_text()?))
+}
+
+/// Whether the tag of `union` names the members of `nested`, a union within it that has no tag of its own.
+pub(super) fn reaches_into<'a>(flattener: &Flattener<'_, 'a>, union: &Flat<'a>, nested: &Flat<'a>) -> bool {
+    let Some(outer) = discriminators(union).next_back() else { return false };
+    let name = nested.parts.last().and_then(|part| referred_name(part));
+    discriminators(nested).count() == discriminators(union).count()
+        && outer.mapping().all(|(_, mapped)| Some(mapped) != name)
+        && constants(flattener, nested, outer.property).is_empty()
+}
+
 fn inferred<'a>(flattener: &Flattener<'_, 'a>, members: &[&Flat<'a>]) -> Option<Tags<'a>> {
     let is_object = |member: &&Flat<'a>| member.choice().is_some() || member.likely_kinds() == Kinds::OBJECT;
     if members.len() < 2 || !members.iter().all(is_object) {
@@ -168,7 +195,7 @@ fn inferred<'a>(flattener: &Flattener<'_, 'a>, members: &[&Flat<'a>]) -> Option<
 }
 
 /// The scalars that `member`, or any member of it, allows for the field `tag`.
-fn constants<'a>(flattener: &Flattener<'_, 'a>, member: &Flat<'a>, tag: &str) -> Vec<&'a str> {
+pub(super) fn constants<'a>(flattener: &Flattener<'_, 'a>, member: &Flat<'a>, tag: &str) -> Vec<&'a str> {
     let spelt = |value: &'a JsonNode<'a>| match value.data {
         Data::Number(number, _) => Some(&*flattener.files.arena.alloc_str(&spelling(Subject::Number(number)))),
         _ => value.spelling(flattener.files.arena),

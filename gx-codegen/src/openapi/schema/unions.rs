@@ -7,6 +7,7 @@ use crate::model::types::{Kind, Member, Type, TypeId};
 use crate::openapi::files::{Fault, reference};
 use crate::openapi::schema::family::Subtype;
 use crate::openapi::schema::flat::{Choice, Flat};
+use crate::openapi::schema::hierarchy::Discriminator;
 use crate::openapi::schema::keywords::{Kinds, last_name};
 use crate::openapi::schema::names::comparable;
 use crate::openapi::schema::{finish, scalar, tags};
@@ -114,8 +115,9 @@ impl<'a> Schemas<'_, 'a> {
         record
     }
 
-    /// Each member, with what stands beside the union merged into it. Unnamed unions inside it are opened.
-    fn members(&mut self, union: &Flat<'a>, choice: &Choice<'a>) -> Option<Vec<Result<Flat<'a>, Fault>>> {
+    /// Each member, with what stands beside the union merged into it. Unions inside it are opened, if they have no
+    /// name or its tag names their members.
+    pub(super) fn members(&mut self, union: &Flat<'a>, choice: &Choice<'a>) -> Option<Vec<Result<Flat<'a>, Fault>>> {
         let with = |parts: &[&'a JsonNode<'a>], choice: &Choice<'a>| {
             choice.members.iter().rev().map(|member| [parts, &[member]].concat()).collect::<Vec<_>>()
         };
@@ -124,7 +126,7 @@ impl<'a> Schemas<'_, 'a> {
             let Some(parts) = pending.pop() else { return Some(members) };
             match self.flattener.flatten(&parts) {
                 Ok(flat) if flat.kinds_disagree && is_shaped => {}
-                Ok(flat) => match flat.choice().filter(|_| self.same_as(&flat).is_none()) {
+                Ok(flat) => match flat.choice().filter(|_| self.should_open(union, &flat)) {
                     Some(nested) => pending.extend(with(&parts, &nested)),
                     None => members.push(Ok(flat)),
                 },
@@ -132,6 +134,10 @@ impl<'a> Schemas<'_, 'a> {
             }
         }
         None
+    }
+
+    fn should_open(&mut self, union: &Flat<'a>, nested: &Flat<'a>) -> bool {
+        self.same_as(nested).is_none() || tags::reaches_into(&self.flattener, union, nested)
     }
 
     pub(super) fn union(&mut self, flat: &Flat<'a>, choice: &Choice<'a>) -> Type<'a> {
@@ -163,15 +169,19 @@ impl<'a> Schemas<'_, 'a> {
                 Some(kind) => (scalar::scalar(kind, &alike, self.flattener.files.arena), None),
                 None => self.member(member),
             };
-            if finish::identity(&self.types, &ty).is_none_or(|identity| seen.insert(identity)) {
-                members.push((ty, tags.get(index).cloned().unwrap_or_default(), label));
+            let own_tags = tags.get(index).cloned().unwrap_or_default();
+            // Members of one shape are two if their tags differ.
+            if finish::identity(&self.types, &ty).is_none_or(|identity| seen.insert((identity, own_tags.clone()))) {
+                members.push((ty, own_tags, label));
             }
         }
         let broken: Vec<_> = faults.into_iter().filter_map(Result::err).map(|fault| self.broken(fault)).collect();
         members.extend(broken.into_iter().take(1).map(|any| (any, Vec::new(), None)));
         // A member that takes anything would hide those after it.
         members.sort_by_key(|(ty, ..)| matches!(ty.kind, Kind::Any));
-        if members.len() == 1 {
+        // A lone member is its own type, unless it has no field for its tag.
+        let needs_tag = |tag| flats.iter().all(|flat| flat.all("properties").all(|fields| !fields.has(tag)));
+        if members.len() == 1 && (members[0].1.is_empty() || !tag.is_some_and(needs_tag)) {
             return members.remove(0).0;
         }
         let members = members.into_iter().map(|(ty, tags, label)| Member { ty: self.types.add(ty), tags, label });
@@ -181,8 +191,12 @@ impl<'a> Schemas<'_, 'a> {
     fn member(&mut self, flat: &Flat<'a>) -> (Type<'a>, Option<&'a str>) {
         let (ty, own) = (self.use_of(flat), flat.parts.last());
         let name = own.and_then(|own| reference(own)).and_then(JsonNode::as_text).map(last_name);
+        let is_alias = own.and_then(|own| self.flattener.files.follow(own).ok()).is_some_and(|own| {
+            tags::referred_name(own).is_some() && flat.leaves.iter().any(|leaf| Discriminator::of(leaf).is_some())
+        });
         let label = match (&ty.kind, own.and_then(|own| own.words("title")).filter(|title| title.len() <= 40)) {
-            (Kind::Named(_), _) if name.is_some() => None,
+            // An alias has the type of what it refers to, and its own name.
+            (Kind::Named(_), _) if name.is_some() => name.filter(|_| is_alias),
             (Kind::Record { fields, .. }, None) if name.is_none() && fields.len() == 1 => Some(fields[0].name),
             (_, title) => name.or(title),
         };

@@ -112,7 +112,11 @@ impl<'a> Direct<'a> {
             // A union must see its value more than once. A number takes no allocation this way.
             _ => {
                 let value = self.parser.whole_value(levels).ok()?;
-                self.by_reader(|reader| reader.read(target, Source::Ordered(&value), rules, &Path::Result))
+                let source = Source::Ordered(&value);
+                self.by_reader(|reader| {
+                    reader.telling = (levels == MAX_DEPTH).then(|| source.address());
+                    reader.read(target, source, rules, &Path::Result);
+                })
             }
         }
     }
@@ -176,6 +180,10 @@ impl<'a> Direct<'a> {
                 self.read(target, fields[position].rules, levels)?;
             }
             next = position + 1;
+        }
+        // The reader decides whether a whole result with none of its fields is of its type.
+        if given == 0 && levels + 1 == MAX_DEPTH {
+            return None;
         }
         for (position, field) in fields.iter().enumerate().take_while(|_| given < fields.len()) {
             let seen = self.scratch.seen[first_seen + position];

@@ -62,6 +62,8 @@ pub(crate) struct Remarks {
 pub(crate) struct Reader<'r> {
     /// Whether `null` is an empty list or map. Not so after `pick`, which gives `null` for what it does not find.
     pub takes_null_as_empty: bool,
+    /// The address of the object that must have one of its type's fields.
+    pub telling: Option<usize>,
     pub remarks: Remarks,
     mode: Mode,
     violations: &'r mut Violations,
@@ -86,6 +88,7 @@ impl<'r> Reader<'r> {
     pub fn new(mode: Mode, violations: &'r mut Violations, budget: Option<&'r Budget>) -> Self {
         Self {
             takes_null_as_empty: mode == Mode::Open,
+            telling: None,
             remarks: Remarks::default(),
             mode,
             violations,

@@ -2,7 +2,7 @@
 
 use gx_core::json::{Text, Value};
 use gx_core::table::{Field, Fields, OtherKeys, Presence};
-use gx_core::text::{is_typo, listed, nearest};
+use gx_core::text::{abridged, is_typo, listed, nearest};
 
 use super::{AllowedAs, Mode, Reader, read_default};
 use crate::codec::source::Source;
@@ -11,6 +11,8 @@ use crate::codec::violation::Path;
 
 /// The most unlisted fields that are named for one result.
 const MOST_NAMED: usize = 200;
+/// The most keys that a message names.
+const MOST_SHOWN: usize = 10;
 
 impl Reader<'_> {
     #[inline(never)]
@@ -33,6 +35,12 @@ impl Reader<'_> {
             }
             None => others.push((key, value)),
         });
+        if self.telling == Some(source.address()) && self.is_of_another_type(table, source, given, &others) {
+            return self.fault(path, &|| {
+                let keys = listed(others.iter().take(MOST_SHOWN).map(|(key, _)| abridged(key, 40)));
+                format!("has none of the fields of {}, and has {keys}", table.name)
+            });
+        }
         // A member that cannot have them fails at once, before its fields are read.
         let is_tried_first = self.trial.is_some();
         if is_tried_first && !others.is_empty() {
@@ -53,6 +61,21 @@ impl Reader<'_> {
         if !is_tried_first && !others.is_empty() {
             self.other_keys(record, source, &others, given, path);
         }
+    }
+
+    fn is_of_another_type(
+        &self,
+        table: &Fields<'_>,
+        object: Source<'_>,
+        given: &[Option<Source<'_>>],
+        others: &[(&str, Source<'_>)],
+    ) -> bool {
+        let is_tag = |key: &str| self.allowances.iter().any(|own| own.object == object.address() && own.key == key);
+        let has_fields = !given.is_empty() && !matches!(table.others, OtherKeys::Typed(_));
+        has_fields
+            && given.iter().all(Option::is_none)
+            && !others.is_empty()
+            && !others.iter().any(|(key, _)| is_tag(key))
     }
 
     #[inline(always)]

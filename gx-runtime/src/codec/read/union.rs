@@ -54,6 +54,7 @@ impl Reader<'_> {
         let path = &Path::Result;
         if let Some(variant) = variant.filter(|_| !source.is_null())
             && let Place::Union(union) = filled(target)
+            && union.members().tag.is_none()
             && let Some(position) = union.position(variant)
         {
             let has_failed = self.try_member(union, position, source, path).has_failed;

@@ -38,7 +38,9 @@ impl Line {
 
     /// Hands an answer to whoever asked, if they still wait.
     pub fn deliver(&self, id: u64, answer: Result<Answer, WireError>, payload: Vec<u8>) {
-        _ = lock(&self.pending).1.remove(&id).map(|asker| asker.send((answer, payload)));
+        if let Some(asker) = lock(&self.pending).1.remove(&id) {
+            _ = asker.send((answer, payload));
+        }
     }
 }
 

@@ -1,0 +1,97 @@
+//! The inputs and the fields of a reply in which paging could show, from their types, a schema or an example.
+
+use crate::model::types::{Kind, TypeId, Types};
+use crate::openapi::schema::probe::{Probe, is_url};
+use crate::openapi::tree::{Data, JsonNode};
+
+const DEPTH: usize = 3;
+const MOST_FIELDS: usize = 2000;
+/// Parts of the names of objects that are worth looking into.
+const ENVELOPES: [&str; 8] = ["meta", "pag", "link", "cursor", "next", "result", "embedded", "data"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum SlotShape {
+    Text,
+    Url,
+    Integer,
+    Flag,
+    /// Whether its items are objects, and whether they have an `id`.
+    List(bool, bool),
+    Other,
+}
+
+/// An input, or a field of the reply.
+#[derive(Clone)]
+pub(crate) struct Slot {
+    pub path: Vec<String>,
+    /// The last name, as it is compared.
+    pub word: String,
+    pub shape: SlotShape,
+    pub is_from_example: bool,
+}
+
+pub(crate) fn word(name: &str) -> String {
+    name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
+}
+
+fn slot(path: &[&str], shape: SlotShape) -> Slot {
+    let word = word(path.last().unwrap_or(&""));
+    Slot { path: path.iter().map(|name| (*name).into()).collect(), word, shape, is_from_example: false }
+}
+
+fn opens(path: &[&str]) -> bool {
+    path.len() < DEPTH
+        && path.last().is_none_or(|last| *last == "body" || ENVELOPES.iter().any(|own| word(last).contains(own)))
+}
+
+pub(crate) fn of_input(types: &Types<'_>, id: TypeId, path: &[&str], slots: &mut Vec<Slot>) {
+    for id in types.alternatives(id).into_iter().take(MOST_FIELDS.saturating_sub(slots.len())) {
+        match &types[id].kind {
+            Kind::String => slots.push(slot(path, SlotShape::Text)),
+            Kind::Integer | Kind::Unsigned => slots.push(slot(path, SlotShape::Integer)),
+            Kind::Boolean => slots.push(slot(path, SlotShape::Flag)),
+            Kind::Record { fields, .. } if opens(path) => {
+                fields.iter().for_each(|field| of_input(types, field.ty, &[path, &[field.name]].concat(), slots));
+            }
+            _ => {}
+        }
+    }
+}
+
+pub(crate) fn of_schema(value: &Probe<'_, '_>, path: &[&str], slots: &mut Vec<Slot>) {
+    let names = value.field_names();
+    let shape = if !names.is_empty() && opens(path) {
+        for name in names.into_iter().take(MOST_FIELDS.saturating_sub(slots.len())) {
+            of_schema(&value.field(name), &[path, &[name]].concat(), slots);
+        }
+        return;
+    } else if value.can_be_text() {
+        if value.is_url() { SlotShape::Url } else { SlotShape::Text }
+    } else if value.can_be_integer() {
+        SlotShape::Integer
+    } else if value.can_be_boolean() {
+        SlotShape::Flag
+    } else if value.can_be_list() && names.is_empty() {
+        let items = value.items();
+        SlotShape::List(!items.can_be_text(), items.always_lists("id"))
+    } else {
+        SlotShape::Other
+    };
+    slots.push(slot(path, shape));
+}
+
+pub(crate) fn of_example(node: &JsonNode<'_>, path: &[&str], slots: &mut Vec<Slot>) {
+    let shape = match node.data {
+        Data::Text(text) if is_url(text) => SlotShape::Url,
+        Data::Text(_) => SlotShape::Text,
+        Data::Bool(_) => SlotShape::Flag,
+        Data::List(items) => {
+            SlotShape::List(items.iter().all(JsonNode::is_map), items.first().is_some_and(|item| item.has("id")))
+        }
+        Data::Map(entries, _) if opens(path) => {
+            return entries.iter().for_each(|entry| of_example(entry, &[path, &[entry.key]].concat(), slots));
+        }
+        _ => SlotShape::Other,
+    };
+    slots.push(Slot { is_from_example: true, ..slot(path, shape) });
+}
