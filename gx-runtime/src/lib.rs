@@ -5,37 +5,21 @@
 //!
 //! Calls need a Tokio runtime with I/O and time enabled.
 
-mod action;
-mod blocking;
-mod call;
 mod client;
 mod codec;
-mod decode;
 mod egress;
 mod error;
-mod expected_request;
 mod function;
-mod output;
-mod paging;
-mod pick;
-mod policy;
-mod prepared;
 mod redact;
 mod registry;
-mod reply;
-mod reply_error;
 mod request;
-mod result;
-mod streaming;
-mod streams;
-mod sync;
-mod test_case;
-#[cfg(feature = "testing")]
+mod response;
+mod task;
+#[cfg_attr(not(feature = "testing"), doc(hidden))]
 pub mod testing;
 mod tool;
-mod tool_test;
-mod workers;
 
+pub use client::results::Results;
 pub use client::{Client, ClientBuilder, ConfigError};
 pub use codec::blob::Blob;
 pub use codec::containers::Nullable;
@@ -45,28 +29,26 @@ pub use codec::formatted::{Date, DateTime, DecimalString, Uuid};
 pub use codec::rest::Rest;
 pub use codec::violation::{InvalidInput, Violation};
 pub use egress::{KeyRequest, StoreError, TokenId, TokenStore, retry_after};
+pub use error::ReplyError;
 pub use error::{Error, StatusError, TransportError};
-pub use function::{Connection, Ctx, ReplyStream, ToolError};
+pub use function::{Connection, Ctx, Reply, ReplyStream, ToolError};
 pub use gx_core::Format;
 pub use gx_core::host::{Endpoint, Fingerprint, HostRule};
 pub use gx_core::policy::{Key, KeyUse, OAuth2, Piece, UrlSetting};
 pub use http::{self, Method};
-pub use output::Output;
-pub use output::download::Download;
-pub use policy::Policy;
 pub use redact::{Redactor, Secret};
+pub use registry::workers::enable_workers;
 pub use registry::{
     Arguments, Binary, Delivery, OnRow, PendingCall, Provider, Registry, RegistryError, Spec, ToolResult,
 };
-pub use reply::Reply;
-pub use reply_error::ReplyError;
 pub use request::{Multipart, Request};
+pub use response::download::Download;
+pub use response::output::Output;
 pub use serde_json::{self, json};
-pub use streams::Results;
-pub use test_case::ToolTest;
+pub use testing::tool_test::TestOutcome;
+pub use tool::policy::Policy;
+pub use tool::test_case::ToolTest;
 pub use tool::{Api, Tool, ToolInput};
-pub use tool_test::TestOutcome;
-pub use workers::enable_workers;
 
 /// JSON that keeps key order and every digit, as results and tool definitions need.
 pub mod ordered {
@@ -90,7 +72,6 @@ pub mod __private {
     pub use serde::{Deserialize, Deserializer, Serialize, Serializer};
     pub use serde_json::Value;
 
-    pub use crate::action::Bind;
     pub use crate::codec::convert::{from_json, read_checked, validate};
     pub use crate::codec::debug::debug;
     pub use crate::codec::declared::{AsChoice, AsRecord, AsUnion, Listed, Texts};
@@ -100,13 +81,14 @@ pub mod __private {
     };
     pub use crate::codec::typed::{Blank, Object, Record, Typed, Union};
     pub use crate::function::{function, returning};
-    pub use crate::output::toon::toon;
-    pub use crate::pick::evaluate::evaluate;
-    pub use crate::pick::scope::PickError;
-    pub use crate::prepared::request;
     pub use crate::registry::registry;
-    pub use crate::test_case::{CannedReply, ExpectedRequest};
-    pub use crate::tool_test::cargo_test;
+    pub use crate::request::prepared::request;
+    pub use crate::response::pick::evaluate::evaluate;
+    pub use crate::response::pick::scope::PickError;
+    pub use crate::response::text::toon::toon;
+    pub use crate::testing::tool_test::cargo_test;
+    pub use crate::tool::input::Bind;
+    pub use crate::tool::test_case::{CannedReply, ExpectedRequest};
     pub use crate::{
         __gx_choice as choice, __gx_derives as derives, __gx_input as input, __gx_newtype as newtype,
         __gx_record as record, __gx_serde as serde, __gx_union as union, Api, Blob, Client, Date, DateTime, Decimal,

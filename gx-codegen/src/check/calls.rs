@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use gx_core::text::nearest;
 
 use crate::model::api::{Action, Api, Operation};
-use crate::source::Sink;
+use crate::report::source::Sink;
 
 /// Reports each tool whose name in a registry another has too, and gives those names.
 pub(crate) fn check_names<'a>(sink: &Sink<'_>, apis: &[Api<'a>]) -> BTreeSet<&'a str> {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::types::{Kind, Presence, TypeId, Types};
-use crate::source::Sink;
+use crate::report::source::Sink;
 
 /// Reports each such type among `ids`, and cuts its circle, so that later checks can follow types freely.
 pub(super) fn check(sink: &Sink<'_>, types: &mut Types<'_>, ids: &[TypeId]) {

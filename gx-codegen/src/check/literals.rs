@@ -6,7 +6,7 @@ use gx_core::template::Style;
 
 use crate::model::request::Placeholder;
 use crate::model::types::{Kind, TypeId, Types};
-use crate::source::Sink;
+use crate::report::source::Sink;
 
 /// Warns that some values of the type `id` would be refused, unless its rules already refuse them.
 pub(super) fn warn_if_refusable(sink: &Sink<'_>, types: &Types<'_>, id: TypeId, placeholder: &Placeholder<'_>) {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::model::nest::{MOST_LEVELS, Nest};
 use crate::model::types::{Kind, Types};
-use crate::source::Sink;
+use crate::report::source::Sink;
 
 /// Checks the types after the first `checked`. A description's author cannot be asked to flatten one.
 pub(super) fn check(sink: &Sink<'_>, types: &mut Types<'_>, checked: usize) {

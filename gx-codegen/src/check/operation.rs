@@ -1,7 +1,7 @@
 //! Every check of one operation.
 
 use crate::check::{paging, payload, placeholders, policy, schema, tests, types};
-use crate::context::Context;
+use crate::load::context::Context;
 use crate::model::api::{Action, Api, Operation};
 use crate::model::request::Request;
 

@@ -5,10 +5,10 @@ use gx_core::paging::{InputPath, Scheme};
 use gx_core::rule::Rule;
 use gx_core::text::{listed, nearest};
 
-use crate::context::Context;
+use crate::load::context::Context;
 use crate::model::api::{Action, Operation};
 use crate::model::types::{Field, Kind, Presence, Types};
-use crate::source::Sink;
+use crate::report::source::Sink;
 
 /// Also fills in the number of the first page. `is_request_sound` says that every use of an input is known.
 pub(super) fn check<'a>(cx: &Context<'a>, types: &Types<'a>, operation: &mut Operation<'a>, is_request_sound: bool) {

@@ -7,7 +7,7 @@ use gx_core::template::Style;
 use crate::model::api::Operation;
 use crate::model::request::{Body, Part, Payload, Request, content_type};
 use crate::model::types::{Kind, Types};
-use crate::source::Sink;
+use crate::report::source::Sink;
 
 /// What a body is at its top level.
 #[derive(Clone, Copy, PartialEq)]

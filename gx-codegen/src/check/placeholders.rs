@@ -5,7 +5,7 @@ use gx_core::template::Style;
 use gx_core::text::{listed, nearest};
 
 use crate::check::literals;
-use crate::context::Context;
+use crate::load::context::Context;
 use crate::model::api::Operation;
 use crate::model::request::{Location, Parameter, Part, Payload, Placeholder, Request};
 use crate::model::types::{Field, Kind, Presence, TypeId, Types};

@@ -8,7 +8,7 @@ use crate::model::api::{Network, Operation, is_allowed};
 use crate::model::keys::{clash, default_origin, is_base_origin, may_go_to};
 use crate::model::request::{Location, Origin, Part, Request};
 use crate::model::spans::Spans;
-use crate::source::Sink;
+use crate::report::source::Sink;
 
 /// The hosts that keys and certificates name must be ones that can be reached.
 pub(crate) fn check_hosts(

@@ -5,7 +5,7 @@ use gx_core::text::{listed, nearest};
 
 use crate::model::types::{Field, Kind, Presence, TypeId, Types};
 use crate::pick::{Built, built};
-use crate::source::{Sink, Span};
+use crate::report::source::{Sink, Span};
 
 pub(super) fn check<'a>(sink: &Sink<'_>, types: &Types<'a>, schema: TypeId, pick: &Expr<'a>) {
     Comparison { sink, types }.compare(schema, &built(pick), None);

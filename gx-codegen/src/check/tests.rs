@@ -3,7 +3,7 @@
 use crate::check::value::Values;
 use crate::model::api::{Action, Operation};
 use crate::model::types::Types;
-use crate::source::Sink;
+use crate::report::source::Sink;
 
 /// Also works out which tests need the network.
 pub(super) fn check<'a>(sink: &Sink<'a>, types: &Types<'a>, operation: &mut Operation<'a>, has_base_url: bool) {

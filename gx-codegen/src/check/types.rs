@@ -9,10 +9,10 @@ use gx_core::union::spelling;
 use crate::check::cycles::{self, Dependence, one_of_each_circle};
 use crate::check::nesting;
 use crate::check::value::Values;
-use crate::context::Context;
+use crate::load::context::Context;
 use crate::model::types::{Field, Kind, Member, Presence, Type, TypeId, Types};
 use crate::model::written::Written;
-use crate::source::Sink;
+use crate::report::source::Sink;
 
 const HELP: &str = "change the value or the rule";
 

@@ -11,7 +11,7 @@ use gx_core::union::{Fit, Likeness, Trials, Verdict, Writer, choose, tag_complai
 
 use crate::model::types::{Field, Kind, Member, Presence, TypeId, Types};
 use crate::model::written::{Written, WrittenKind, report_inexact};
-use crate::source::{Sink, Span};
+use crate::report::source::{Sink, Span};
 
 /// A rule that a value breaks.
 #[derive(Clone)]

@@ -18,7 +18,7 @@ use crate::emit::schema::JsonSchemas;
 use crate::emit::scope::{Above, Scope, names};
 use crate::emit::tool::{self, Surroundings};
 use crate::model::api::{Action, Api, Operation};
-use crate::names::check_tool_name;
+use crate::model::names::check_tool_name;
 
 /// The name of gx-runtime in a crate that has not renamed it.
 pub(crate) const RUNTIME: &str = "gx_runtime";

@@ -15,6 +15,8 @@ mod layout;
 mod names;
 mod naming;
 mod policy;
+#[cfg(feature = "pretty")]
+pub(crate) mod pretty;
 mod request;
 mod schema;
 mod scope;

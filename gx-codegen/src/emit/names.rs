@@ -34,7 +34,7 @@ pub(super) fn module(tool: &str) -> Ident {
 
 /// The names of fields, or of test functions. A name that is a plain identifier already stays as it is.
 pub(super) fn snake_names(wire: &[&str]) -> Vec<String> {
-    let is_plain = |name: &str| crate::names::is_input_name(name) && !PATH_KEYWORDS.contains(&name);
+    let is_plain = |name: &str| crate::model::names::is_input_name(name) && !PATH_KEYWORDS.contains(&name);
     let preferred = wire.iter().map(|name| match name {
         _ if is_plain(name) => (*name).to_owned(),
         _ => match words(name).to_snake_case() {

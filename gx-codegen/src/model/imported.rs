@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use crate::model::types::TypeId;
 use crate::model::written::Written;
-use crate::source::{FileId, Span};
+use crate::report::source::{FileId, Span};
 
 /// An API's description.
 pub(crate) struct Imported {

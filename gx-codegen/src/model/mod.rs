@@ -5,6 +5,7 @@
 pub(crate) mod api;
 pub(crate) mod imported;
 pub(crate) mod keys;
+pub(crate) mod names;
 pub(crate) mod nest;
 pub(crate) mod request;
 pub(crate) mod spans;

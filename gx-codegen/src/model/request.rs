@@ -8,7 +8,7 @@ use gx_core::policy::UrlSetting;
 use gx_core::template::Style;
 use percent_encoding::percent_decode_str;
 
-use crate::source::Span;
+use crate::report::source::Span;
 
 pub(crate) struct Request<'a> {
     /// In capitals.

@@ -2,7 +2,7 @@
 
 use gx_core::host::HostRule;
 
-use crate::source::Span;
+use crate::report::source::Span;
 
 /// Where the parts of an operation stand.
 #[derive(Default, Clone)]

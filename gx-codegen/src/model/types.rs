@@ -9,7 +9,7 @@ use gx_core::pattern::Pattern;
 use gx_core::rule::{Rule, Subject};
 
 use crate::model::written::Written;
-use crate::source::Span;
+use crate::report::source::Span;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct TypeId(u32);

@@ -2,7 +2,7 @@
 
 use gx_core::json::{Number, Value};
 
-use crate::source::{Sink, Span};
+use crate::report::source::{Sink, Span};
 
 /// A default, an `enum` value or a test's input.
 #[derive(Clone)]

@@ -7,9 +7,9 @@ use gx_core::text::abridged;
 
 use crate::model::api::{Action, Api, Operation};
 use crate::model::imported::Imported;
+use crate::model::names::{check_tool_name, is_type_name, registry_name};
 use crate::model::request::{Origin, content_type};
 use crate::model::types::Types;
-use crate::names::{check_tool_name, is_type_name, registry_name};
 use crate::openapi::description::{Description, Endpoint};
 use crate::openapi::files::{Fault, Files};
 use crate::openapi::operation::{self, Options};
@@ -140,7 +140,7 @@ impl<'s, 'a> Described<'s, 'a> {
         endpoint: &Endpoint<'a>,
         changes: &Changes<'_, 'a>,
         shared: &Shared<'a>,
-        taken: &mut HashMap<&'a str, Option<crate::source::Span>>,
+        taken: &mut HashMap<&'a str, Option<crate::report::source::Span>>,
     ) -> Option<&'a str> {
         let (cx, entry) = (self.cx, changes.get("name"));
         let name = entry.map_or(Some(endpoint.name), |entry| cx.text(entry))?;

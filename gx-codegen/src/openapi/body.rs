@@ -10,7 +10,7 @@ use crate::openapi::files::Fault;
 use crate::openapi::parameters::{Declared, form_style, is_scalar};
 use crate::openapi::schema::build::Schemas;
 use crate::openapi::tree::JsonNode;
-use crate::source::Span;
+use crate::report::source::Span;
 
 pub(super) const INPUT: &str = "body";
 pub(super) const JSON: &str = "application/json";

@@ -7,7 +7,7 @@ use crate::model::imported::Access;
 use crate::openapi::files::{Fault, Files};
 use crate::openapi::tree::JsonNode;
 use crate::openapi::{naming, overlay};
-use crate::source::Span;
+use crate::report::source::Span;
 
 const METHODS: [&str; 9] = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
 

@@ -8,10 +8,10 @@ use bumpalo::Bump;
 use gx_core::text::{abridged, nearest};
 use percent_encoding::percent_decode_str;
 
-use crate::discover::Place;
+use crate::files::discover::Place;
 use crate::openapi::parse::parse;
 use crate::openapi::tree::JsonNode;
-use crate::source::{FileId, Sink, Span};
+use crate::report::source::{FileId, Sink, Span};
 
 /// The size of a description, with all its files.
 const MOST_BYTES: u64 = 64 << 20;

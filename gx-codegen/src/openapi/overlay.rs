@@ -4,7 +4,7 @@ use bumpalo::Bump;
 
 use crate::openapi::json_path::{Query, Route};
 use crate::openapi::tree::{Data, JsonNode};
-use crate::source::Sink;
+use crate::report::source::Sink;
 
 /// `root` with each of the overlay's actions applied in turn.
 pub(super) fn apply<'a>(

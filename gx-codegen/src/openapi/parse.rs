@@ -8,7 +8,7 @@ use gx_core::json::Number;
 use serde::de::{self, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 
 use crate::openapi::tree::{Data, JsonNode};
-use crate::source::{FileId, Span};
+use crate::report::source::{FileId, Span};
 use crate::yaml::{self, SyntaxError};
 
 /// The key under which serde_json hands over a number, if another crate has switched on `arbitrary_precision`.

@@ -15,7 +15,7 @@ use crate::read::reader::{Entry, Reader};
 use crate::read::section::Section;
 use crate::read::tests::tests;
 use crate::read::types::TypeReader;
-use crate::source::Span;
+use crate::report::source::Span;
 use crate::yaml::Content;
 
 /// Those that need `openapi` beside them.

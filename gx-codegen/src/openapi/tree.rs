@@ -4,7 +4,7 @@
 use bumpalo::Bump;
 use gx_core::json::{Number, Text, Value};
 
-use crate::source::Span;
+use crate::report::source::Span;
 
 /// Up to this many keys, searching beats an index.
 const FEW_KEYS: usize = 12;

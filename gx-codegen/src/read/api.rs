@@ -5,10 +5,10 @@ use gx_core::text::abridged;
 use heck::ToUpperCamelCase;
 
 use crate::model::api::Api;
+use crate::model::names::is_type_name;
 use crate::model::request::Location;
 use crate::model::spans::Unread;
 use crate::model::types::{Kind, Type, Types};
-use crate::names::is_type_name;
 use crate::read::base_url::base_url;
 use crate::read::inputs::inputs;
 use crate::read::limits::limits;

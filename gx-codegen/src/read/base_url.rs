@@ -6,7 +6,7 @@ use gx_core::policy::{UrlSetting, parse_base_url};
 use gx_core::text::abridged;
 use heck::ToShoutySnakeCase;
 
-use crate::grant::Grant;
+use crate::lock::grant::Grant;
 use crate::read::reader::{Entry, Reader, optional};
 use crate::yaml::Content;
 

@@ -7,10 +7,10 @@ use std::path::PathBuf;
 
 use syn::{FnArg, GenericArgument, Item, ItemFn, PathArguments, ReturnType, Type, Visibility};
 
-use crate::diagnostic::Diagnostic;
-use crate::discover::CODE_FILE;
+use crate::files::discover::CODE_FILE;
 use crate::read::reader::{Entry, Reader};
 use crate::read::section::Section;
+use crate::report::diagnostic::Diagnostic;
 use crate::yaml::Content;
 
 /// A `tool.rs` that compiles, for a tool with `output.schema` or without.

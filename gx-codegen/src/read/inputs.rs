@@ -3,8 +3,8 @@
 use gx_core::text::{abridged, listed, nearest};
 use heck::ToSnakeCase;
 
+use crate::model::names::is_input_name;
 use crate::model::types::Field;
-use crate::names::is_input_name;
 use crate::read::reader::{Entry, Reader};
 use crate::read::types::{MOST_FIELDS, TypeReader};
 use crate::yaml::Content;

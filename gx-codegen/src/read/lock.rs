@@ -1,7 +1,7 @@
 //! `gx.lock`
 
-use crate::grant::{Grant, SECTIONS};
-use crate::lock::Lock;
+use crate::lock::file::Lock;
+use crate::lock::grant::{Grant, SECTIONS};
 use crate::read::reader::Reader;
 
 const NEWEST: usize = 2;

@@ -3,12 +3,12 @@
 use gx_core::host::{Endpoint, Fingerprint, HostRule};
 use gx_core::text::abridged;
 
-use crate::grant::Grant;
+use crate::lock::grant::Grant;
 use crate::model::api::Network;
 use crate::model::spans::Spans;
 use crate::read::reader::{Entry, Reader, all, optional};
 use crate::read::section::Section;
-use crate::source::Span;
+use crate::report::source::Span;
 
 pub(crate) const KEYS: &[&str] = &["allow", "connect", "trust"];
 

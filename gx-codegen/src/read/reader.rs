@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use crate::context::Context;
-use crate::diagnostic::Diagnostic;
-use crate::discover::Place;
-use crate::grant::Grant;
-use crate::source::{FileId, Span};
+use crate::files::discover::Place;
+use crate::load::context::Context;
+use crate::lock::grant::Grant;
+use crate::report::diagnostic::Diagnostic;
+use crate::report::source::{FileId, Span};
 use crate::yaml::{self, Content, Document, Node};
 
 /// A key and its value.

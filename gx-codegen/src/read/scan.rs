@@ -5,7 +5,7 @@ use std::ops::Range;
 use gx_core::host::is_key_name;
 use gx_core::template::Style;
 
-use crate::names::is_input_name;
+use crate::model::names::is_input_name;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Token<'a> {

@@ -4,8 +4,8 @@ use gx_core::host::{HostRule, is_key_name};
 use gx_core::policy::{Key, KeyUse, Piece};
 use gx_core::text::abridged;
 
-use crate::discover::API_FILE;
-use crate::grant::Grant;
+use crate::files::discover::API_FILE;
+use crate::lock::grant::Grant;
 use crate::model::spans::KeySpans;
 use crate::read::authentication::usage;
 use crate::read::base_url::name_help;

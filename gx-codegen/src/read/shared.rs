@@ -11,7 +11,7 @@ use crate::model::types::{Field, Types};
 use crate::read::reader::Reader;
 use crate::read::settings::Defaults;
 use crate::read::types::TypeNames;
-use crate::source::Span;
+use crate::report::source::Span;
 
 /// For a tool on its own, this holds only the defaults of `gx.yml`.
 #[derive(Default)]

@@ -12,7 +12,7 @@ use crate::read::quotes::mark_quoted;
 use crate::read::reader::Reader;
 use crate::read::scan::{Token, scan};
 use crate::read::slips::{is_curly_quote, slips};
-use crate::source::Span;
+use crate::report::source::Span;
 
 /// The language of the text around placeholders.
 #[derive(Clone, Copy, PartialEq)]

@@ -3,9 +3,9 @@
 use gx_core::text::abridged;
 
 use crate::model::api::{Action, Errors, Operation, Response};
+use crate::model::names::{check_tool_name, registry_name};
 use crate::model::spans::{Spans, Unread};
 use crate::model::types::Types;
-use crate::names::{check_tool_name, registry_name};
 use crate::read::code::code;
 use crate::read::inputs::inputs;
 use crate::read::limits::limits;

@@ -8,8 +8,8 @@ use gx_core::rule::Rule;
 use gx_core::string_format::StringFormat;
 use gx_core::text::{abridged, listed, nearest};
 
+use crate::model::names::is_type_name;
 use crate::model::types::{Field, Kind, Member, Presence, Type, TypeId, Types, WrittenType};
-use crate::names::is_type_name;
 use crate::read::reader::{Entry, Reader, all, optional};
 use crate::read::section::Section;
 use crate::read::type_keys::{ADDITIONS, KEYS, applies};

@@ -7,7 +7,7 @@ use crate::model::request::{Location, Name, Origin, Parameter, Part, Template};
 use crate::read::reader::{Entry, Reader};
 use crate::read::scan::{Token, scan};
 use crate::read::template::{Syntax, Templates};
-use crate::source::Span;
+use crate::report::source::Span;
 
 const SCHEME: &str = "https://";
 

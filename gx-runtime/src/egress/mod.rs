@@ -1,41 +1,22 @@
-//! The way out. Only this module touches reqwest or the value of a key.
+//! The way out. Only this module touches the network or the value of a key.
 
-mod coding;
-mod credential;
-mod deadline;
-mod echoes;
-mod exchange;
-mod failure;
-mod fill;
-mod guard;
-mod hop;
-pub(crate) mod incoming;
-mod key_cache;
-mod keys;
-mod marks;
-mod network;
-mod oauth;
-mod origin;
-mod placeholder;
-mod reach;
-mod retry;
+mod attempt;
+mod auth;
+mod policy;
 mod session;
 mod shared;
-mod site;
-mod source;
-mod tls;
 mod transport;
-mod upload;
 
-pub(crate) use deadline::Deadline;
-pub(crate) use network::{Network, NetworkSettings};
-pub(crate) use oauth::SharedStore;
-pub use oauth::{StoreError, TokenId, TokenStore};
-pub(crate) use placeholder::Placeholders;
-pub use retry::retry_after;
+pub(crate) use attempt::deadline::Deadline;
+pub use attempt::retry::retry_after;
+pub(crate) use auth::oauth::SharedStore;
+pub use auth::oauth::{StoreError, TokenId, TokenStore};
+pub(crate) use auth::placeholder::Placeholders;
+pub use auth::source::KeyRequest;
+pub(crate) use auth::source::KeySource;
 pub(crate) use session::Session;
 pub(crate) use shared::Egress;
-pub use source::KeyRequest;
-pub(crate) use source::KeySource;
+pub(crate) use transport::incoming::{Incoming, ReplyBody};
+pub(crate) use transport::network::{Network, NetworkSettings};
 #[cfg(feature = "testing")]
-pub(crate) use tls::{fingerprint, protocols};
+pub(crate) use transport::tls::{fingerprint, protocols};

@@ -11,14 +11,14 @@ use gx_core::host::Host;
 use gx_core::json::Budget;
 use tracing::Span;
 
-use super::deadline::Deadline;
-use super::guard::Guard;
-use super::key_cache::ReadyKeys;
-use super::shared::Egress;
-use super::site::Site;
-use crate::blocking::{MOST_INLINE, by_size};
+use crate::egress::attempt::deadline::Deadline;
+use crate::egress::auth::key_cache::ReadyKeys;
+use crate::egress::policy::guard::Guard;
+use crate::egress::policy::site::Site;
+use crate::egress::shared::Egress;
 use crate::error::Error;
 use crate::redact::{Redactor, Secret};
+use crate::task::offload::{MOST_INLINE, by_size};
 use crate::tool::Tool;
 
 /// It may send many requests, and lasts for as long as its deadline is put off.

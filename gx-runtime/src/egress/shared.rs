@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
-use super::echoes;
-use super::key_cache::{KeyCache, KeyVersion, ReadyKeys};
-use super::keys::Keys;
-use super::network::Network;
-use super::oauth::{SharedStore, Tokens};
-use super::site::Site;
-use super::source::{KeySource, Lookup, Unusable};
-use super::transport::Transport;
+use crate::egress::auth::echoes;
+use crate::egress::auth::key_cache::{KeyCache, KeyVersion, ReadyKeys};
+use crate::egress::auth::keys::Keys;
+use crate::egress::auth::oauth::{SharedStore, Tokens};
+use crate::egress::auth::source::{KeySource, Lookup, Unusable};
+use crate::egress::policy::site::Site;
+use crate::egress::transport::network::Network;
+use crate::egress::transport::outgoing::Transport;
 use crate::redact::KeySetCache;
 use crate::request::{Location, Request};
-use crate::test_case::CannedReply;
 use crate::tool::Tool;
+use crate::tool::test_case::CannedReply;
 
 /// Where keys and tokens come from, and what carries requests.
 pub(crate) struct Egress {

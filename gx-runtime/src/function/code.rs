@@ -7,9 +7,9 @@ use serde::Serialize;
 
 use super::ctx::Ctx;
 use super::error::ToolError;
-use crate::action::Function;
 use crate::error::Error;
-use crate::result::function::Returned;
+use crate::response::read::function::Returned;
+use crate::tool::input::Function;
 
 /// The future stays on one thread, so it need not be `Send`.
 type Start = Box<dyn FnOnce(Ctx) -> Pin<Box<dyn Future<Output = Result<Returned, ToolError>>>> + Send>;

@@ -16,13 +16,13 @@ use super::lifetime::Lifetime;
 use super::link::{Link, PieceKind};
 use super::reply_stream::ReplyStream;
 use crate::error::{Error, TransportError};
-use crate::output::download::{Download, check_is_file};
-use crate::output::{Outcome, Output};
+use crate::function::reply::Reply;
 use crate::redact::Redactor;
-use crate::reply::Reply;
 use crate::request::Request;
-use crate::result::purpose::{Data, Read, take, typed};
-use crate::sync::lock;
+use crate::response::download::{Download, check_is_file};
+use crate::response::output::{Outcome, Output};
+use crate::response::read::purpose::{Data, Read, take, typed};
+use crate::task::sync::lock;
 use crate::tool::{Tool, ToolInput};
 
 /// A function's access to the network, its keys and the application. It stops working when its call ends.

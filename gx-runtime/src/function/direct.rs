@@ -10,23 +10,23 @@ use gx_core::json::Budget;
 
 use super::grant::Grant;
 use super::link::{Link, Opened, Piece, PieceKind};
-use crate::action::Call;
-use crate::decode::json::Parser;
-use crate::decode::label::Label;
-use crate::decode::stream::Splitter;
-use crate::egress::incoming::Body;
+use crate::egress::ReplyBody;
 use crate::egress::{Placeholders, Session};
 use crate::error::Error;
-use crate::output::head::Head;
-use crate::output::{Content, Outcome};
-use crate::prepared::Prepared;
+use crate::function::reply::Reply;
 use crate::redact::Redactor;
-use crate::reply::Reply;
 use crate::request::Request;
-use crate::result::item::Arriving;
-use crate::result::status::with_message;
-use crate::sync::BoxFuture;
+use crate::request::prepared::Prepared;
+use crate::response::decode::json::Parser;
+use crate::response::decode::label::Label;
+use crate::response::decode::stream::Splitter;
+use crate::response::head::Head;
+use crate::response::output::{Content, Outcome};
+use crate::response::read::item::Arriving;
+use crate::response::read::status::with_message;
+use crate::task::sync::BoxFuture;
 use crate::tool::Tool;
+use crate::tool::input::Call;
 
 /// A way to call another tool for the same caller, within the same deadline.
 pub(crate) type Callee =
@@ -82,7 +82,8 @@ impl LocalLink {
         let (status, headers) = (head.status, head.headers().clone());
         let pieces = match framing {
             PieceKind::Bytes => {
-                let next = |mut body: Body| async { Ok(body.next().await?.map(|bytes| (Piece::Bytes(bytes), body))) };
+                let next =
+                    |mut body: ReplyBody| async { Ok(body.next().await?.map(|bytes| (Piece::Bytes(bytes), body))) };
                 stream::try_unfold(incoming.body, next).boxed()
             }
             PieceKind::Values => {
@@ -132,7 +133,7 @@ struct HiddenValues {
     session: Arc<Session>,
     arriving: Arc<Arriving>,
     splitter: Splitter,
-    body: Body,
+    body: ReplyBody,
 }
 
 impl HiddenValues {

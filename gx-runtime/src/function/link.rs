@@ -8,13 +8,13 @@ use gx_core::json::Value;
 use http::{HeaderMap, StatusCode};
 use serde::{Deserialize, Serialize};
 
-use crate::action::Call;
 use crate::error::Error;
-use crate::output::Outcome;
-use crate::reply::Reply;
+use crate::function::reply::Reply;
 use crate::request::Request;
-use crate::sync::BoxFuture;
+use crate::response::output::Outcome;
+use crate::task::sync::BoxFuture;
 use crate::tool::Tool;
+use crate::tool::input::Call;
 
 /// What a context asks of the process that holds the keys. No answer holds a key, but for the bytes of a download.
 pub(super) trait Link: Send + Sync {

@@ -11,8 +11,8 @@ use tokio::io::{AsyncWrite, AsyncWriteExt};
 use super::lifetime::Lifetime;
 use super::link::{Opened, Piece};
 use crate::error::Error;
-use crate::output::download::{Download, unwritten};
-use crate::output::head::Head;
+use crate::response::download::{Download, unwritten};
+use crate::response::head::Head;
 
 /// The values of an NDJSON or event stream from [`Ctx::stream`](crate::Ctx::stream), with any echoed key hidden.
 /// Dropping it ends the request.

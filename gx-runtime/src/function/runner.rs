@@ -7,10 +7,10 @@ use super::direct::{Callee, LocalLink};
 use super::thread;
 #[cfg(unix)]
 use super::worker;
-use crate::action::Function;
 use crate::egress::Session;
 use crate::error::Error;
-use crate::result::function::Returned;
+use crate::response::read::function::Returned;
+use crate::tool::input::Function;
 
 /// How a client runs functions.
 #[derive(Default)]

@@ -11,11 +11,11 @@ use tokio::sync::oneshot;
 
 use super::code;
 use super::ctx::Ctx;
-use crate::action::Function;
 use crate::error::Error;
-use crate::result::function::Returned;
-use crate::sync::lock;
+use crate::response::read::function::Returned;
+use crate::task::sync::lock;
 use crate::tool::Tool;
+use crate::tool::input::Function;
 
 /// How many of one tool's calls may still be running after their callers have left.
 const MOST_ABANDONED: usize = 16;

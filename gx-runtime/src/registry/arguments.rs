@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use gx_core::json::Value;
 use serde_json::Value as Json;
 
-use crate::action::Call;
 use crate::codec::blob::Blob;
 use crate::codec::convert::{put_bytes, read_arguments};
 use crate::codec::read::Mode;
@@ -13,6 +12,7 @@ use crate::codec::source::Source;
 use crate::codec::typed::{Place, Typed, filled};
 use crate::codec::violation::{Path, Violations};
 use crate::tool::Tool;
+use crate::tool::input::Call;
 
 /// JSON arguments, and files for `bytes` inputs. The two are kept apart, so nothing in the JSON is ever read as a path.
 #[derive(Debug, Clone)]

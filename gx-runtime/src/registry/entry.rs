@@ -6,7 +6,7 @@ use super::discovery::index::Index;
 use super::discovery::tools::Step;
 use super::spec::{PendingCall, Spec, ToolResult};
 use crate::client::Client;
-use crate::sync::BoxFuture;
+use crate::task::sync::BoxFuture;
 use crate::tool::Tool;
 
 pub(super) type Hook = Arc<dyn Fn(PendingCall) -> BoxFuture<'static, Result<(), String>> + Send + Sync>;

@@ -15,8 +15,8 @@ use super::spec::{PendingCall, ToolResult};
 use crate::client::Client;
 use crate::codec::read::Mode;
 use crate::error::Error;
-use crate::prepared::Prepared;
 use crate::request::Request;
+use crate::request::prepared::Prepared;
 use crate::tool::Tool;
 
 impl Registry {

@@ -16,6 +16,7 @@ mod schema;
 mod set;
 mod spec;
 mod structured;
+pub(crate) mod workers;
 
 pub use arguments::Arguments;
 pub use definitions::Provider;

@@ -7,25 +7,25 @@ use gx_core::text::counted;
 use serde_json::Value as Json;
 use tokio::io::AsyncWrite;
 
-use crate::action::Call;
-use crate::blocking::{MOST_INLINE, by_size, off_thread};
-use crate::call::Dispatcher;
+use crate::client::dispatcher::Dispatcher;
+use crate::client::paging::pager::{Pager, Sequel};
+use crate::client::streaming::download::download;
+use crate::client::streaming::values::{Advance, Values};
 use crate::codec::read::Mode;
 use crate::codec::source::Source;
 use crate::codec::violation::{InvalidInput, Violations};
-use crate::decode::label::essence;
 use crate::error::Error;
-use crate::output::Outcome;
-use crate::output::cost::{charge_rendering, text_size};
-use crate::paging::pager::{Pager, Sequel};
-use crate::prepared::Prepared;
 use crate::registry::arguments::Arguments;
 use crate::registry::result::{Presentation, failure, success};
 use crate::registry::spec::ToolResult;
-use crate::result::purpose::{Extent, Finished, ForModel, Purpose, take};
-use crate::streaming::download::download;
-use crate::streaming::values::{Advance, Values};
+use crate::request::prepared::Prepared;
+use crate::response::decode::label::essence;
+use crate::response::output::Outcome;
+use crate::response::read::purpose::{Extent, Finished, ForModel, Purpose, take};
+use crate::response::text::cost::{charge_rendering, text_size};
+use crate::task::offload::{MOST_INLINE, by_size, off_thread};
 use crate::tool::Tool;
+use crate::tool::input::Call;
 
 /// Takes each row as it comes, and says whether it wants more.
 pub type OnRow<'a> = &'a mut (dyn FnMut(&Value) -> ControlFlow<()> + Send);

@@ -4,11 +4,11 @@ use http::header::LOCATION;
 use serde_json::Value as Json;
 
 use crate::error::Error;
-use crate::output::cut::{Shown, cut_text, fits};
-use crate::output::{Content, Outcome};
 use crate::registry::discovery::fields::{advice, select};
 use crate::registry::spec::{Binary, ToolResult};
 use crate::registry::structured::{keep_rows, shorten};
+use crate::response::output::{Content, Outcome};
+use crate::response::text::cut::{Shown, cut_text, fits};
 
 pub(super) fn failure(error: &Error) -> ToolResult {
     let result = ToolResult::error(error.for_model()).with("error", error.kind());

@@ -10,12 +10,12 @@ use http::Method;
 
 use crate::codec::typed::{Record, View};
 use crate::codec::violation::{Path, Violations};
-use crate::policy::Policy;
 use crate::request::body;
 use crate::request::fields::{FieldWriter, Target};
 use crate::request::message::{LONGEST_URL, Request, segment_problem};
 use crate::request::slot::{Escape, Location, Slot};
 use crate::request::text::Filler;
+use crate::tool::policy::Policy;
 
 /// The request for `input`. It is of use only if nothing was added to `violations`.
 pub(crate) fn fill(

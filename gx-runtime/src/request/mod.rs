@@ -7,11 +7,11 @@ mod fill;
 mod json;
 mod message;
 mod multipart;
+pub(crate) mod prepared;
 mod slot;
 mod text;
 
 pub(crate) use content::{BodyContent, FilePart};
-pub(crate) use fill::fill;
 pub use message::Request;
 pub(crate) use message::{Headers, LONGEST_URL, USER_AGENT, remove_header};
 pub use multipart::Multipart;

@@ -12,14 +12,24 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(feature = "testing")]
 mod canned;
+mod expected_request;
+#[cfg(feature = "testing")]
 mod identity;
+#[cfg(feature = "testing")]
 mod received;
+#[cfg(feature = "testing")]
 mod stand_in;
+#[cfg(feature = "testing")]
 mod tokens;
+pub(crate) mod tool_test;
 
-pub use canned::Canned;
-pub use identity::Identity;
-pub use received::Received;
-pub use stand_in::StandIn;
-pub use tokens::{MemoryStore, TokenEndpoint};
+#[cfg(feature = "testing")]
+pub use self::{
+    canned::Canned,
+    identity::Identity,
+    received::Received,
+    stand_in::StandIn,
+    tokens::{MemoryStore, TokenEndpoint},
+};

@@ -16,7 +16,7 @@ use super::identity::Identity;
 use super::received::Received;
 use super::tokens::TokenEndpoint;
 use crate::client::{Client, ClientBuilder};
-use crate::sync::lock;
+use crate::task::sync::lock;
 
 type Responder = Arc<dyn Fn(&Received) -> Canned + Send + Sync>;
 

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::canned::Canned;
 use super::received::Received;
 use crate::egress::{StoreError, TokenId, TokenStore};
-use crate::sync::lock;
+use crate::task::sync::lock;
 
 /// A [`StandIn`](super::StandIn)'s token endpoint, which takes any client and either grant.
 ///

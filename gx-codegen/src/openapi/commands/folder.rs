@@ -4,16 +4,16 @@ use std::path::{Path, PathBuf};
 
 use bumpalo::Bump;
 
-use crate::context::Context;
-use crate::diagnostic::Diagnostic;
-use crate::discover::{API_FILE, LOCK_FILE, TOOL_FILE};
-use crate::folder::{Approval, Folder, Report};
+use crate::commands::folder::{Approval, Folder, Report};
+use crate::files::discover::{API_FILE, LOCK_FILE, TOOL_FILE};
+use crate::load::context::Context;
 use crate::openapi::commands::changes::Outline;
 use crate::openapi::commands::eject::eject;
 use crate::openapi::commands::import::is_reserved;
 use crate::openapi::files::normalize;
 use crate::openapi::settings::Settings;
 use crate::read::{self, reader::Reader};
+use crate::report::diagnostic::Diagnostic;
 
 /// An operation as a tool of its own.
 #[derive(Debug, Clone)]

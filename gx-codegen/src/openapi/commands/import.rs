@@ -11,8 +11,7 @@ use gx_core::policy::parse_base_url;
 use gx_core::text::{abridged, counted, nearest};
 use heck::ToShoutySnakeCase;
 
-use crate::diagnostic::Diagnostic;
-use crate::discover::{API_FILE, CODE_FILE, Place, TOOL_FILE};
+use crate::files::discover::{API_FILE, CODE_FILE, Place, TOOL_FILE};
 use crate::openapi::commands::keys::{Variables, keys};
 use crate::openapi::commands::paging;
 use crate::openapi::commands::yaml_text::{inline, map, push_entry, quoted};
@@ -26,7 +25,8 @@ use crate::openapi::settings::Finder;
 use crate::openapi::tree::JsonNode;
 use crate::read::api::SPEC;
 use crate::read::settings::Defaults;
-use crate::source::{Sink, Span};
+use crate::report::diagnostic::Diagnostic;
+use crate::report::source::{Sink, Span};
 
 /// More would be one for each customer or region, which the user must choose from.
 const MOST_SERVERS: usize = 20;

@@ -6,8 +6,8 @@ use gx_core::text::abridged;
 use heck::ToUpperCamelCase;
 
 use crate::model::imported::Imported;
+use crate::model::names::is_type_name;
 use crate::model::types::{Field, Kind, Presence, TypeId, Types};
-use crate::names::is_type_name;
 use crate::openapi::commands::yaml_text::{Entries, map};
 
 /// The limits of `tool.yml` past which a word or a rule is left out, since the request stays the same.

@@ -15,7 +15,7 @@ use crate::openapi::schema::names::{Names, comparable};
 use crate::openapi::schema::scan::Scan;
 use crate::openapi::schema::{finish, scalar};
 use crate::openapi::tree::{Data, JsonNode, NodeId};
-use crate::source::Span;
+use crate::report::source::Span;
 
 /// How deep types may nest without a name between them.
 const MOST_LEVELS: usize = 48;

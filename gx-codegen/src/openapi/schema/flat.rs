@@ -8,7 +8,7 @@ use crate::openapi::files::{Fault, Files, reference};
 use crate::openapi::schema::hierarchy::Hierarchy;
 use crate::openapi::schema::keywords::{self, Kinds};
 use crate::openapi::tree::{Data, JsonNode, NodeId};
-use crate::source::Span;
+use crate::report::source::Span;
 
 /// How many schemas may be merged into one.
 const MOST_LEAVES: usize = 256;

@@ -12,7 +12,7 @@ use crate::openapi::schema::keywords::{Kinds, last_name};
 use crate::openapi::schema::names::comparable;
 use crate::openapi::schema::{finish, scalar, tags};
 use crate::openapi::tree::JsonNode;
-use crate::source::Span;
+use crate::report::source::Span;
 
 /// How many members a union may have, once those of several unions are combined.
 const MOST_MEMBERS: usize = 2048;

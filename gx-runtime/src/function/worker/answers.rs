@@ -14,8 +14,8 @@ use crate::codec::source::Source;
 use crate::error::Error;
 use crate::function::direct::LocalLink;
 use crate::function::link::{Link, Opened, Piece, Pieces};
-use crate::prepared::Prepared;
-use crate::sync::lock;
+use crate::request::prepared::Prepared;
+use crate::task::sync::lock;
 
 /// How many of one call's requests run at a time. The parent holds each reply, outside the worker's limit.
 const MOST_REQUESTS: usize = 8;

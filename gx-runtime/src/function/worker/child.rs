@@ -18,8 +18,8 @@ use crate::error::Error;
 use crate::function::ctx::Ctx;
 use crate::function::grant::Grant;
 use crate::function::thread;
-use crate::prepared::Prepared;
-use crate::result::function::Returned;
+use crate::request::prepared::Prepared;
+use crate::response::read::function::Returned;
 use crate::tool::Tool;
 
 /// The tools that a worker can run, each with the state that its function gets.

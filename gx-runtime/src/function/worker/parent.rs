@@ -11,15 +11,15 @@ use tokio::sync::oneshot;
 
 use super::protocol::{self, Answer, Question, ToParent};
 use super::wire::{WireError, WireRequest, parse};
-use crate::action::Call;
 use crate::error::Error;
 use crate::function::link::{Link, Opened, Piece, PieceKind};
-use crate::output::Outcome;
-use crate::prepared::Prepared;
-use crate::reply::Reply;
+use crate::function::reply::Reply;
 use crate::request::Request;
-use crate::sync::{BoxFuture, lock};
+use crate::request::prepared::Prepared;
+use crate::response::output::Outcome;
+use crate::task::sync::{BoxFuture, lock};
 use crate::tool::Tool;
+use crate::tool::input::Call;
 
 type Answered = (Result<Answer, WireError>, Vec<u8>);
 

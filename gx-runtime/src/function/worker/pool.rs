@@ -13,7 +13,7 @@ use super::protocol::{self, ToParent, ToWorker};
 use super::seats::Seats;
 use crate::error::Error;
 use crate::function::direct::LocalLink;
-use crate::sync::lock;
+use crate::task::sync::lock;
 use crate::tool::Tool;
 
 pub(crate) struct WorkerPool {

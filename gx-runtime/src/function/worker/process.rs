@@ -12,7 +12,7 @@ use tokio::sync::oneshot;
 use super::system::kill_group;
 use crate::error::Error;
 use crate::redact::Redactor;
-use crate::sync::lock;
+use crate::task::sync::lock;
 use crate::tool::Tool;
 
 /// Set only in a worker, to its memory limit in bytes.

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use tokio::sync::watch;
 
-use crate::sync::lock;
+use crate::task::sync::lock;
 
 struct Taken {
     by_tool: HashMap<&'static str, usize>,

@@ -11,11 +11,12 @@ use http::{HeaderMap, HeaderValue, StatusCode};
 use serde::{Deserialize, Serialize};
 
 use crate::codec::violation::InvalidInput;
+use crate::error::ReplyError;
 use crate::error::{Error, StatusError};
-use crate::output::{self, Outcome};
-use crate::reply_error::ReplyError;
 use crate::request::{BodyContent, FilePart};
 use crate::request::{Headers, Location, Request, Slot};
+use crate::response::head::Head;
+use crate::response::output::{self, Outcome};
 use crate::tool::Tool;
 
 /// A reply's status and headers.
@@ -119,7 +120,7 @@ impl WireOutcome {
     pub fn read(self, payload: Vec<u8>, tool: &'static Tool) -> Option<Outcome> {
         let value = parse(payload.get(..self.value_length)?)?;
         let body = Bytes::from(payload).slice(self.value_length..);
-        let head = |(status, headers)| output::head::Head::new(status, headers, Arc::default());
+        let head = |(status, headers)| Head::new(status, headers, Arc::default());
         let content = match self.content {
             WireContent::Value => output::Content::Value,
             WireContent::Empty => output::Content::Empty,

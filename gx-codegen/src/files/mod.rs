@@ -1,0 +1,4 @@
+//! Finds and reads the files of a tools folder.
+
+pub(crate) mod discover;
+pub(crate) mod disk;

@@ -1,0 +1,5 @@
+//! From files to a checked model.
+
+pub(crate) mod context;
+pub(crate) mod pipeline;
+pub(crate) mod slips;

@@ -1,0 +1,4 @@
+//! `gx.lock`, and what it approves.
+
+pub(crate) mod file;
+pub(crate) mod grant;

@@ -1,0 +1,67 @@
+//! The client, and one call.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::client::dispatcher::Dispatcher;
+use crate::egress::Egress;
+use crate::error::Error;
+use crate::response::output::Output;
+use crate::response::read::purpose::{Extent, Purpose};
+use crate::tool::test_case::CannedReply;
+use crate::tool::{Tool, ToolInput};
+
+/// Calls tools. Clones share their connections and workers, so make one and clone it.
+#[derive(Clone)]
+pub struct Client {
+    pub(crate) dispatcher: Dispatcher,
+}
+
+impl Client {
+    /// This client, acting for `caller`: a tenant or user that the key provider and functions can see.
+    #[must_use]
+    pub fn for_caller(&self, caller: impl Into<Arc<str>>) -> Self {
+        Self { dispatcher: Dispatcher { caller: Some(caller.into()), ..self.dispatcher.clone() } }
+    }
+
+    /// This client with made-up keys, and `reply` in place of the network.
+    pub(crate) fn canned(&self, reply: &'static CannedReply) -> Self {
+        Self { dispatcher: Dispatcher { egress: Arc::new(Egress::canned(reply)), ..self.dispatcher.clone() } }
+    }
+
+    /// Validates `input` and calls its tool. Dropping the future cancels the call.
+    ///
+    /// # Errors
+    /// See [`Error`].
+    pub async fn call<I: ToolInput>(&self, input: I) -> Result<Output<I::Data>, Error> {
+        self.dispatcher.call(I::tool(), Box::new(input), Purpose::typed::<I::Data>(Extent::One)).await?.into_output()
+    }
+
+    /// The keys, vault hosts, base URLs and other names that these tools need, with the tools that they call, and that
+    /// this client has no usable value for, sorted. It fetches no token. Ask at start-up.
+    pub async fn missing_keys(&self, tools: &[&'static Tool]) -> Vec<&'static str> {
+        let mut missing = std::collections::BTreeSet::new();
+        let (mut waiting, mut seen) = (tools.to_vec(), std::collections::HashSet::new());
+        while let Some(tool) = waiting.pop() {
+            if !seen.insert(std::ptr::from_ref(tool).addr()) {
+                continue;
+            }
+            waiting.extend(tool.calls);
+            missing.extend(self.dispatcher.egress.missing_keys(tool, self.dispatcher.caller.as_ref()).await);
+        }
+        missing.into_iter().collect()
+    }
+
+    /// Waits until no refresh token is on its way to the [`TokenStore`](crate::TokenStore), and offers it any that it has failed to take.
+    /// A renewal goes on after its call is dropped, so await this before the program ends.
+    pub async fn finish_renewals(&self) {
+        self.dispatcher.egress.finish_renewals().await;
+    }
+}
+
+impl fmt::Debug for Client {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Dispatcher { egress, caller, .. } = &self.dispatcher;
+        f.debug_struct("Client").field("keys", &egress.keys).field("caller", caller).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,11 @@
+//! The client: one call, pages, streams and downloads.
+
+pub(crate) mod builder;
+pub(crate) mod dispatcher;
+pub(crate) mod handle;
+pub(crate) mod paging;
+pub(crate) mod results;
+pub(crate) mod streaming;
+
+pub use builder::{ClientBuilder, ConfigError};
+pub use handle::Client;

@@ -1,0 +1,61 @@
+//! Writes a body as it arrives.
+
+use gx_core::media::Media;
+use tokio::io::{AsyncWrite, AsyncWriteExt};
+use url::Url;
+
+use crate::client::dispatcher::Dispatcher;
+use crate::client::streaming::open::OpenReply;
+use crate::error::Error;
+use crate::request::prepared::Prepared;
+use crate::response::decode::label::Label;
+use crate::response::download::{Download, check_is_file, unwritten};
+use crate::response::head::Head;
+use crate::response::read::whole::WholeReply;
+use crate::tool::Tool;
+
+/// A longer body is taken to be the file, and not a report that `response.error` looks for.
+const LONGEST_REPORT: usize = 64 << 10;
+
+pub(crate) type Writer<'a> = &'a mut (dyn AsyncWrite + Send + Unpin);
+
+pub(crate) async fn download(
+    dispatcher: &Dispatcher,
+    tool: &'static Tool,
+    prepared: Result<Prepared, Error>,
+    writer: Writer<'_>,
+) -> Result<Download, Error> {
+    let is_ranged = matches!(&prepared, Ok(Prepared::Request(request)) if request.header("range").is_some());
+    let (mut reply, head, url) = OpenReply::open(dispatcher, tool, prepared).await?;
+    check_is_file(head.status, head.headers(), is_ranged).map_err(|error| reply.fail(error))?;
+    let size = copy(&mut reply, &head, url, writer).await.map_err(|error| reply.fail(error))?;
+    Ok(Download { head, size })
+}
+
+async fn copy(reply: &mut OpenReply, head: &Head, url: Url, writer: Writer<'_>) -> Result<u64, Error> {
+    let (tool, mut size) = (reply.session.tool(), 0);
+    let mut piece = reply.next().await?;
+    if (tool.plan().error.is_some() || tool.plan().success_flag.is_some()) && Label::of(&head.raw).media == Media::Json
+    {
+        let mut start = Vec::new();
+        while let Some(more) = piece.take_if(|piece| start.len() + piece.len() <= LONGEST_REPORT) {
+            start.extend_from_slice(&more);
+            piece = reply.next().await?;
+        }
+        let mut received =
+            WholeReply { tool, url, is_get: false, head: head.clone(), body: start.into(), counter: None };
+        if piece.is_none() {
+            let checking = reply.session.compute_on_budget(received.body.len(), received, WholeReply::check);
+            (received, ()) = reply.session.deadline().bound(checking).await?;
+        }
+        writer.write_all(&received.body).await.map_err(unwritten)?;
+        size = received.body.len() as u64;
+    }
+    while let Some(bytes) = piece {
+        writer.write_all(&bytes).await.map_err(unwritten)?;
+        size += bytes.len() as u64;
+        piece = reply.next().await?;
+    }
+    writer.flush().await.map_err(unwritten)?;
+    Ok(size)
+}

@@ -1,0 +1,197 @@
+//! Takes one request through its redirects, retries and renewed tokens to a reply.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use http::StatusCode;
+use http::header::LOCATION;
+use tokio::time::Instant;
+use url::Url;
+
+use crate::egress::attempt::hop::{Hop, as_redirect};
+use crate::egress::attempt::retry::{self, Retries};
+use crate::egress::auth::credential::Credential;
+use crate::egress::auth::oauth::{Endpoint, Token};
+use crate::egress::auth::placeholder::Placeholders;
+use crate::egress::policy::reach::Reach;
+use crate::egress::session::Session;
+use crate::egress::transport::incoming::Incoming;
+use crate::egress::transport::outgoing::{Outgoing, Sending};
+use crate::error::{Error, StatusError};
+use crate::request::Request;
+use crate::response::decode::label::Label;
+
+const MOST_REDIRECTS: usize = 5;
+
+/// The longest wait for an error's body, which only explains the status.
+const ERROR_BODY_WAIT: Duration = Duration::from_secs(5);
+
+/// What one request has used of its chances to be sent again.
+struct Chances {
+    retries: Retries,
+    /// The token that got a 401. There is one resend for that.
+    refused_token: Option<Arc<Token>>,
+}
+
+impl Session {
+    /// Sends an http tool's request, and gives its 2xx reply. That may echo keys, so it is read in [`Self::compute`].
+    ///
+    /// With `page`, the request goes to that URL, which must be on its origin. Keys are added, and those that `page`
+    /// echoes stay as they are.
+    pub fn send(&self, request: Request, page: Option<Box<Url>>) -> impl Future<Output = Result<Incoming, Error>> {
+        let hop = Hop::first(request, self.guard(), &self.redactor).and_then(|mut hop| {
+            page.into_iter().try_for_each(|page| hop.turn_to(*page))?;
+            Ok(hop)
+        });
+        self.exchange(hop, true)
+    }
+
+    /// As [`Self::send`], for a request whose URL a function chose.
+    pub async fn send_for_function(
+        &self,
+        mut request: Request,
+        placeholders: &Placeholders,
+    ) -> Result<Incoming, Error> {
+        placeholders.mark(&self.tool().policy, &mut request);
+        self.exchange(Hop::first(request, self.guard(), &self.redactor), false).await
+    }
+
+    /// `is_http_tool` says that the request is the one in the tool's file, which spells its host out.
+    async fn exchange(&self, hop: Result<Box<Hop>, Error>, is_http_tool: bool) -> Result<Incoming, Error> {
+        let mut hop = hop?;
+        let (mut reach, mut home) = (self.guard().allow(&hop.origin, is_http_tool.then_some(&hop.origin.host))?, None);
+        // A function has one deadline, which a worker is killed at.
+        hop.prepare_upload(is_http_tool.then(|| self.deadline())).await?;
+        let mut chances = Chances { retries: Retries::new(), refused_token: None };
+        for _ in 0..=MOST_REDIRECTS {
+            let response = self.attempt(&hop, &reach, &mut chances).await?;
+            let is_accepted = response.status().is_success() || response.status() == StatusCode::SEE_OTHER;
+            if is_http_tool && is_accepted && !self.can_repeat(&hop) {
+                self.accepted.store(response.status().as_u16(), Ordering::Relaxed);
+            }
+            match hop.follows(response.status()).then(|| response.headers().get(LOCATION)).flatten() {
+                Some(location) => {
+                    home = home.or_else(|| is_http_tool.then(|| hop.origin.host.clone()));
+                    hop.follow(response.status(), location.as_bytes(), self.guard(), &self.redactor)?;
+                    reach = self.guard().allow(&hop.origin, home.as_ref()).map_err(as_redirect)?;
+                }
+                None => {
+                    let (ranged, Hop { method, url, origin, .. }) = (hop.is_ranged(), *hop);
+                    let incoming = Incoming::new(response, method, url, origin.host, ranged, self.span.clone());
+                    if incoming.status.is_success() {
+                        return Ok(incoming);
+                    }
+                    return Err(Box::pin(self.refusal(incoming)).await);
+                }
+            }
+        }
+        Err(Error::Refused(format!("the server redirected more than {MOST_REDIRECTS} times")))
+    }
+
+    fn can_repeat(&self, hop: &Hop) -> bool {
+        self.tool().can_repeat(hop.method.as_str())
+    }
+
+    /// Sends one hop, again if it is safe to and the failure may pass.
+    async fn attempt(&self, hop: &Hop, reach: &Reach, chances: &mut Chances) -> Result<reqwest::Response, Error> {
+        loop {
+            // A request that is refused must not spend a refresh token.
+            let request = hop.request()?;
+            let token = match self.guard().keys.sent.iter().any(|credential| credential.oauth().is_some()) {
+                true => Box::pin(self.token(hop, chances.refused_token.as_ref())).await?,
+                false => None,
+            };
+            let sent = self.send_once(request, hop, reach, token.as_deref()).await;
+            if let Some(fault) = hop.upload.as_ref().and_then(|upload| upload.fault()) {
+                return Err(fault);
+            }
+            let asked = match &sent {
+                Ok(response) => {
+                    self.span.record("status", response.status().as_u16());
+                    if response.status() == StatusCode::UNAUTHORIZED
+                        && token.is_some()
+                        && chances.refused_token.is_none()
+                    {
+                        chances.refused_token = token;
+                        continue;
+                    }
+                    retry::is_transient(response.status()).then(|| retry::retry_after(response.headers()))
+                }
+                Err(failure) => failure.transient.then_some(None),
+            };
+            match asked
+                .filter(|_| self.egress.transport.may_recover() && self.can_repeat(hop))
+                .and_then(|asked| chances.retries.next(asked, self.deadline().left()))
+            {
+                Some(wait) => {
+                    drop(sent);
+                    Box::pin(tokio::time::sleep(wait)).await;
+                }
+                None => return sent.map_err(|failure| failure.error),
+            }
+        }
+    }
+
+    fn send_once<'a>(
+        &'a self,
+        mut request: reqwest::Request,
+        hop: &'a Hop,
+        reach: &'a Reach,
+        token: Option<&Token>,
+    ) -> Sending<'a> {
+        let host = &hop.origin.host;
+        for credential in self.credentials(hop) {
+            credential.apply(&mut request, token);
+        }
+        self.record_attempt(host, hop.body_size());
+        let (pin, deadline) = (self.guard().pin(host), self.deadline());
+        self.egress.transport.send(Outgoing { request, host, reach, pin, deadline })
+    }
+
+    /// The credentials that are bound to the hop's origin.
+    fn credentials(&self, hop: &Hop) -> impl Iterator<Item = &Credential> {
+        let guard = self.guard();
+        guard.keys.sent.iter().filter(move |own| guard.binds(own.key, &hop.origin))
+    }
+
+    /// The OAuth 2 token for the hop's origin, which is never `refused`.
+    async fn token(&self, hop: &Hop, refused: Option<&Arc<Token>>) -> Result<Option<Arc<Token>>, Error> {
+        let (guard, mut last) = (self.guard(), None);
+        for client in Vec::from_iter(self.credentials(hop).filter_map(Credential::oauth)) {
+            let endpoint = Endpoint {
+                transport: Arc::clone(&self.egress.transport),
+                reach: guard.spelled_out(&client.origin)?,
+                pin: guard.pin(&client.origin.host),
+                timeout: guard.policy.timeout,
+            };
+            let token = self.egress.tokens.get(client, refused, &endpoint, self.deadline()).await?;
+            token.secrets(client).for_each(|secret| self.hide(secret, token.header.len()));
+            self.redactor.sent_between(client.key, "Bearer ", "");
+            last = Some(token);
+        }
+        Ok(last)
+    }
+
+    /// The error for a reply outside 2xx.
+    async fn refusal(&self, incoming: Incoming) -> Error {
+        let (status, redactor) = (incoming.status, &self.redactor);
+        // More is read than kept, so that a key that lies across the cut is still recognised.
+        let until = Instant::now() + ERROR_BODY_WAIT.min(self.deadline().left() / 2);
+        let kept = StatusError::kept(&incoming.headers);
+        let (body, is_whole) = incoming.body.start(2 * kept, until).await;
+        let headers = redactor.error_headers(&incoming.headers);
+        let text = Label::of(&headers).text(&body);
+        // A body that broke off may end in the first part of a key, which nothing could recognise.
+        let sure = if is_whole { text.len() } else { text.len().saturating_sub(self.longest_echo()) };
+        let body = redactor.start_of(&text, sure.min(kept));
+        Error::Status(Box::new(StatusError {
+            variant: None,
+            status,
+            headers,
+            body,
+            message: None,
+            note: String::new(),
+        }))
+    }
+}

@@ -1,0 +1,210 @@
+//! One request of a chain of redirects, and the keys that it may carry.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use gx_core::policy::KeyUse;
+use gx_core::wire::{encoded, fits_header, is_managed_header};
+use http::header::{self, HeaderMap, HeaderName, HeaderValue};
+use http::{Method, StatusCode};
+use url::{Position, Url};
+
+use crate::egress::attempt::deadline::Deadline;
+use crate::egress::attempt::upload::Upload;
+use crate::egress::auth::echoes;
+use crate::egress::auth::fill;
+use crate::egress::policy::guard::Guard;
+use crate::egress::policy::marks;
+use crate::egress::policy::origin::Origin;
+use crate::egress::transport::coding;
+use crate::error::Error;
+use crate::redact::Redactor;
+use crate::request::{BodyContent, Headers, Location, Request, Slot, remove_header};
+
+/// A request with its slots filled. It has no `Debug`, on purpose.
+pub(in crate::egress) struct Hop {
+    pub method: Method,
+    pub origin: Origin,
+    pub url: Url,
+    headers: Headers,
+    body: Option<BodyContent>,
+    /// The body, once its files have been measured.
+    pub upload: Option<Arc<Upload>>,
+    /// The keys that placeholders put in a header, or in the body where there is no header.
+    carried: Vec<(&'static str, Option<Cow<'static, str>>)>,
+}
+
+impl Hop {
+    /// Fills the slots of `request`, if its origin may have those keys.
+    pub fn first(request: Request, guard: Guard<'_>, redactor: &Redactor) -> Result<Box<Self>, Error> {
+        marks::refuse(guard.policy, &request)?;
+        echoes::note_placeholders(redactor, &request);
+        let in_url = |place| matches!(place, Location::Base | Location::Host | Location::Url);
+        let (url, origin) = Origin::of(Url::parse(&fill::text(&request.url, &request.slots, in_url, guard)?))?;
+        let Request { method, headers, body, slots, .. } = request;
+        let mut hop = Box::new(Self { method, origin, url, headers, body, upload: None, carried: Vec::new() });
+        if slots.iter().any(|slot| !slot.place.is_origin()) {
+            hop.fill_keys(&slots, guard)?;
+        }
+        Ok(hop)
+    }
+
+    /// Fills the placeholders of keys in the headers and the body.
+    #[cold]
+    fn fill_keys(&mut self, slots: &[Slot], guard: Guard<'_>) -> Result<(), Error> {
+        let origin = &self.origin;
+        if let Some(slot) = slots.iter().find(|slot| !slot.place.is_origin() && !is_bound(guard, slot.name, origin)) {
+            return Err(Error::Refused(format!("the key {} may not be sent to {}", slot.name, origin.host)));
+        }
+        for (index, (name, value)) in self.headers.iter_mut().enumerate() {
+            let here = |place| place == Location::Header(index);
+            if let Cow::Owned(filled) = fill::text(value, slots, here, guard)? {
+                *value = filled.into();
+            }
+            self.carried
+                .extend(slots.iter().filter(|slot| here(slot.place)).map(|slot| (slot.name, Some(name.clone()))));
+        }
+        let in_body = slots.iter().filter(|slot| matches!(slot.place, Location::Body(_)));
+        self.carried.extend(in_body.map(|slot| (slot.name, None)));
+        self.body = self.body.take().map(|body| fill::content(body, slots, guard)).transpose()?;
+        Ok(())
+    }
+
+    pub fn is_ranged(&self) -> bool {
+        self.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("range"))
+    }
+
+    /// Measures the body's files, if it has any. Sending them puts `deadline` off.
+    pub async fn prepare_upload(&mut self, deadline: Option<&Deadline>) -> Result<(), Error> {
+        if let Some(content) = self.body.take_if(|body| !body.files.is_empty()) {
+            self.upload = Some(Box::pin(Upload::new(content, deadline.cloned())).await?);
+        }
+        Ok(())
+    }
+
+    pub fn body_size(&self) -> u64 {
+        self.upload.as_ref().map_or(0, |upload| upload.length())
+            + self.body.as_ref().map_or(0, |body| body.inline.len() as u64)
+    }
+
+    /// One attempt at the request, before its credentials are added.
+    pub fn request(&self) -> Result<reqwest::Request, Error> {
+        let mut request = reqwest::Request::new(self.method.clone(), self.url.clone());
+        // With room for a credential and the pool's own headers.
+        let mut headers = HeaderMap::with_capacity(self.headers.len() + 4);
+        if self.is_ranged() {
+            headers.insert(header::ACCEPT_ENCODING, coding::UNCOMPRESSED);
+        }
+        for (name, value) in &self.headers {
+            let (name, value) = header(name, value)?;
+            headers.insert(name, value);
+        }
+        *request.headers_mut() = headers;
+        *request.body_mut() = self.body.as_ref().map(|body| body.inline.clone().into());
+        if let Some(upload) = &self.upload {
+            *request.body_mut() = Some(upload.body());
+            request.headers_mut().insert(header::CONTENT_LENGTH, upload.length().into());
+        }
+        if self.body_size() == 0 && matches!(self.method, Method::POST | Method::PUT | Method::PATCH) {
+            // Without it, some servers answer 411.
+            request.headers_mut().insert(header::CONTENT_LENGTH, HeaderValue::from_static("0"));
+        }
+        Ok(request)
+    }
+
+    /// Whether a redirect with this status is followed. Following a 301 or 302 of a write as a GET would report a
+    /// write that never happened, and repeating the write could do it twice.
+    pub fn follows(&self, status: StatusCode) -> bool {
+        match status.as_u16() {
+            301 | 302 => matches!(self.method, Method::GET | Method::HEAD),
+            status => matches!(status, 303 | 307 | 308),
+        }
+    }
+
+    /// Becomes the request for another page, which must be on the same origin.
+    pub fn turn_to(&mut self, page: Url) -> Result<(), Error> {
+        let (url, origin) = Origin::of(Ok(page))?;
+        if origin != self.origin {
+            return Err(Error::Refused(format!("the next page is on {origin}, and the first was on {}", self.origin)));
+        }
+        self.url = url;
+        Ok(())
+    }
+
+    /// Becomes the request that a redirect asks for, unless that would take a key to another host.
+    pub fn follow(
+        &mut self,
+        status: StatusCode,
+        location: &[u8],
+        guard: Guard<'_>,
+        redactor: &Redactor,
+    ) -> Result<(), Error> {
+        let (url, origin) = Origin::of(self.url.join(&String::from_utf8_lossy(location))).map_err(as_redirect)?;
+        let host = &origin.host;
+        if origin.is_plain && !self.origin.is_plain {
+            return Err(as_redirect(Error::Refused("the URL does not start with https://".into())));
+        }
+        // The redactor passes over short keys, but a whole segment or value that equals one is no chance.
+        let is_whole = |key: &str| {
+            url.query_pairs().any(|(_, value)| value == key) || url.path().split('/').any(|own| own == encoded(key))
+        };
+        let whole = guard.keys.sent.iter().filter(|own| is_whole(&own.value)).map(|own| own.key.name);
+        let may_have = |name: &str| guard.key(name).is_some_and(|key| guard.binds(key, &origin));
+        let unbound = redactor.names_in(url.as_str().as_bytes()).chain(whole).find(|name| !may_have(name));
+        if let Some(name) = redactor
+            .names_in(url[..Position::AfterHost].as_bytes())
+            .next()
+            .filter(|_| origin != self.origin)
+            .or(unbound)
+        {
+            return Err(Error::Refused(format!("a redirect would take the key {name} to {host} in its URL")));
+        }
+        if status == StatusCode::SEE_OTHER && self.method != Method::HEAD {
+            (self.method, self.body, self.upload) = (Method::GET, None, None);
+            remove_header(&mut self.headers, "content-type");
+            self.carried.retain(|(_, header)| header.is_some());
+        }
+        for (name, header) in self.carried.iter().filter(|(name, _)| !is_bound(guard, name, &origin)) {
+            let refusal = || Error::Refused(format!("a redirect would take the key {name} to {host} in the body"));
+            remove_header(&mut self.headers, header.as_ref().ok_or_else(refusal)?);
+        }
+        if origin != self.origin {
+            // A tool may have built these from an input or a pass-in key, which no `hosts` binds.
+            for credential in ["authorization", "proxy-authorization", "cookie"] {
+                remove_header(&mut self.headers, credential);
+            }
+        }
+        (self.url, self.origin) = (url, origin);
+        Ok(())
+    }
+}
+
+pub(in crate::egress) fn as_redirect(error: Error) -> Error {
+    match error {
+        Error::Refused(why) => Error::Refused(format!("a redirect cannot be followed: {why}")),
+        other => other,
+    }
+}
+
+/// Whether a placeholder may take the key `name` to `origin`. A client secret goes to its token URL alone.
+fn is_bound(guard: Guard<'_>, name: &str, origin: &Origin) -> bool {
+    guard.key(name).is_some_and(|key| !matches!(key.usage, KeyUse::OAuth2(_)) && guard.binds(key, origin))
+}
+
+#[expect(clippy::ptr_arg, reason = "a constant is not copied")]
+fn header(name: &str, value: &Cow<'static, str>) -> Result<(HeaderName, HeaderValue), Error> {
+    let refuse = |why: &str| Error::Refused(format!("the header {:?} {why}", gx_core::text::abridged(name, 80)));
+    if is_managed_header(name) {
+        return Err(refuse("is set by the HTTP client alone"));
+    }
+    let value = fits_header(value).then(|| match value {
+        Cow::Borrowed(fixed) => Bytes::from_static(fixed.trim_matches(' ').as_bytes()),
+        Cow::Owned(filled) => Bytes::copy_from_slice(filled.trim_matches(' ').as_bytes()),
+    });
+    let value = value.and_then(|value| HeaderValue::from_maybe_shared(value).ok());
+    Ok((
+        name.parse().map_err(|_| refuse("has an invalid name"))?,
+        value.ok_or_else(|| refuse("holds a control character"))?,
+    ))
+}

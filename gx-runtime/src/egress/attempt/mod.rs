@@ -1,0 +1,7 @@
+//! One request through its redirects and retries, within its deadline.
+
+pub(crate) mod deadline;
+pub(crate) mod exchange;
+pub(crate) mod hop;
+pub(crate) mod retry;
+pub(crate) mod upload;

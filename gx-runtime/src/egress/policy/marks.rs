@@ -1,0 +1,93 @@
+//! Finds the mark of a hidden key in a request. Writing a record back with `[NAME]` in it would destroy the stored key.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use gx_core::media::Media;
+use gx_core::policy::KeyUse;
+use memchr::memmem;
+
+use crate::error::Error;
+use crate::request::Request;
+use crate::tool::policy::Policy;
+
+/// The base64 of a shorter mark could stand in binary data by chance.
+const SHORTEST_IN_BASE64: usize = 7;
+
+pub(in crate::egress) fn refuse(policy: &Policy, request: &Request) -> Result<(), Error> {
+    let sent = policy.keys.iter().filter(|key| key.usage != KeyUse::PassIn);
+    let refresh = |usage| if let KeyUse::OAuth2(oauth) = usage { oauth.refresh_token } else { None };
+    let mut names = sent.flat_map(|key| [Some(key.name), refresh(key.usage)]).flatten();
+    match names.find(|name| holds(request, name)) {
+        Some(name) => Err(Error::Refused(format!(
+            "the request holds `[{name}]`, which stands for a hidden key and would overwrite it; leave that value out"
+        ))),
+        None => Ok(()),
+    }
+}
+
+fn holds(request: &Request, name: &str) -> bool {
+    let in_body = |body: &[u8]| {
+        let is_form = request.header("content-type").is_some_and(|kind| Media::of(kind) == Media::Form);
+        is_in(body, name, is_form) || is_in_base64(body, name)
+    };
+    let in_url = || {
+        let (path, query) = request.url.split_once('?').unwrap_or((&request.url, ""));
+        is_in(path.as_bytes(), name, false) || is_in(query.as_bytes(), name, true)
+    };
+    has_mark(request.url.as_bytes(), name) && in_url()
+        || request.headers.iter().any(|(_, value)| has_mark(value.as_bytes(), name))
+        || request.body.is_some() && in_body(request.inline_body())
+}
+
+/// `has_pairs` says that `text` is a query or a form, where `env[NAME]=1` names a field and holds no mark.
+fn is_in(text: &[u8], name: &str, has_pairs: bool) -> bool {
+    let value_has_mark = |pair: &[u8]| has_mark(memchr::memchr(b'=', pair).map_or(pair, |at| &pair[at..]), name);
+    has_mark(text, name) && (!has_pairs || text.split(|byte| *byte == b'&').any(value_has_mark))
+}
+
+fn has_mark(text: &[u8], name: &str) -> bool {
+    memchr::memchr2_iter(b'[', b'%', text).any(|at| {
+        let inside = after(&text[at..], b'[', b"%5B").and_then(|inside| inside.strip_prefix(name.as_bytes()));
+        inside.and_then(|rest| after(rest, b']', b"%5D")).is_some()
+    })
+}
+
+/// What follows `bracket`, if `text` starts with that, as it is or `encoded`.
+fn after<'t>(text: &'t [u8], bracket: u8, encoded: &[u8; 3]) -> Option<&'t [u8]> {
+    let escaped = || text.split_first_chunk::<3>().filter(|(start, _)| start.eq_ignore_ascii_case(encoded));
+    text.strip_prefix(&[bracket]).or_else(|| Some(escaped()?.1))
+}
+
+/// A file that was read as text goes back as base64, with the mark at any of three offsets.
+fn is_in_base64(body: &[u8], name: &str) -> bool {
+    let length = name.len() + "[]".len();
+    length >= SHORTEST_IN_BASE64
+        && (0..3).any(|offset| {
+            let encoded = STANDARD.encode([&"  "[..offset], "[", name, "]"].concat());
+            // Its neighbours change the characters at both ends.
+            memmem::find(body, &encoded.as_bytes()[(offset * 8).div_ceil(6)..(offset + length) * 8 / 6]).is_some()
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_a_mark_wherever_an_input_can_put_it() {
+        let post = || Request::post("https://a.example/");
+        for (request, expected) in [
+            (post().segment("a [API_KEY]").unwrap(), true),
+            (post().query("q", "Bearer [API_KEY]"), true),
+            (Request::get("https://a.example/?q=%5bAPI_KEY%5d"), true),
+            (post().with_header("x-note", "[API_KEY]"), true),
+            (post().form([("secret", "[API_KEY]")]), true),
+            (post().json(&["[API_KEY]"]).unwrap(), true),
+            (post().json(&STANDARD.encode("key: [API_KEY]\n")).unwrap(), true),
+            (post().json(&["API_KEY", "[API_KEY_2]", "[api_key]", "[MY_API_KEY]"]).unwrap(), false),
+            (post().form([("env[API_KEY]", "new")]).query("env[API_KEY]", 1), false),
+        ] {
+            assert_eq!(holds(&request, "API_KEY"), expected, "{request}");
+        }
+    }
+}

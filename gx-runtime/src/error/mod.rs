@@ -1,0 +1,11 @@
+//! Why a call failed.
+
+mod call;
+mod reply;
+mod status;
+mod transport;
+
+pub use call::Error;
+pub use reply::ReplyError;
+pub use status::StatusError;
+pub use transport::TransportError;

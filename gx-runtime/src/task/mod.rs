@@ -1,0 +1,4 @@
+//! Locks, boxed futures, and work on other threads.
+
+pub(crate) mod offload;
+pub(crate) mod sync;

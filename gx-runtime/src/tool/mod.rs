@@ -1,0 +1,8 @@
+//! A tool as constant data.
+
+pub(crate) mod definition;
+pub(crate) mod input;
+pub(crate) mod policy;
+pub(crate) mod test_case;
+
+pub use definition::{Api, Tool, ToolInput};

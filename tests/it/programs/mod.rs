@@ -1,0 +1,9 @@
+//! The command line, and real servers.
+
+pub mod deliveries;
+pub mod host;
+pub mod openapi_servers;
+pub mod real_model;
+pub mod real_servers;
+#[cfg(unix)]
+pub mod signals;

@@ -1,0 +1,10 @@
+//! Typed values, and the requests that they make.
+
+pub mod lossless;
+pub mod openapi_calls;
+pub mod properties;
+pub mod request_bodies;
+pub mod requests;
+pub mod round_trips;
+pub mod types;
+pub mod uploads;
