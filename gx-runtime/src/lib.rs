@@ -4,13 +4,24 @@
 //! arguments → typed input → validation → request → egress → reply → pick → rendering.
 //!
 //! Calls need a Tokio runtime with I/O and time enabled.
+#![cfg_attr(
+    not(feature = "functions"),
+    allow(
+        dead_code,
+        unused_imports,
+        irrefutable_let_patterns,
+        reason = "the lower floors have parts for these features"
+    )
+)]
 
 mod client;
 mod codec;
 mod egress;
 mod error;
+#[cfg(feature = "functions")]
 mod function;
 mod redact;
+#[cfg(feature = "registry")]
 mod registry;
 mod request;
 mod response;
@@ -31,13 +42,16 @@ pub use codec::violation::{InvalidInput, Violation};
 pub use egress::{KeyRequest, StoreError, TokenId, TokenStore, retry_after};
 pub use error::ReplyError;
 pub use error::{Error, StatusError, TransportError};
+#[cfg(feature = "functions")]
 pub use function::{Connection, Ctx, Reply, ReplyStream, ToolError};
 pub use gx_core::Format;
 pub use gx_core::host::{Endpoint, Fingerprint, HostRule};
 pub use gx_core::policy::{Key, KeyUse, OAuth2, Piece, UrlSetting};
 pub use http::{self, Method};
 pub use redact::{Redactor, Secret};
+#[cfg(feature = "functions")]
 pub use registry::workers::enable_workers;
+#[cfg(feature = "registry")]
 pub use registry::{
     Arguments, Binary, Delivery, OnRow, PendingCall, Provider, Registry, RegistryError, Spec, ToolResult,
 };
@@ -45,6 +59,7 @@ pub use request::{Multipart, Request};
 pub use response::download::Download;
 pub use response::output::Output;
 pub use serde_json::{self, json};
+#[cfg(feature = "registry")]
 pub use testing::tool_test::TestOutcome;
 pub use tool::policy::Policy;
 pub use tool::test_case::ToolTest;
@@ -80,20 +95,27 @@ pub mod __private {
         Given, Reading, clone, collect, collect_map, deserialize, equal, serialize, with_defaults,
     };
     pub use crate::codec::typed::{Blank, Object, Record, Typed, Union};
+    #[cfg(feature = "functions")]
     pub use crate::function::{function, returning};
+    #[cfg(feature = "registry")]
     pub use crate::registry::registry;
     pub use crate::request::prepared::request;
     pub use crate::response::pick::evaluate::evaluate;
     pub use crate::response::pick::scope::PickError;
+    #[cfg(feature = "registry")]
     pub use crate::response::text::toon::toon;
+    #[cfg(feature = "registry")]
     pub use crate::testing::tool_test::cargo_test;
+    #[cfg(not(feature = "registry"))]
+    pub use crate::testing::unavailable::cargo_test;
     pub use crate::tool::input::Bind;
     pub use crate::tool::test_case::{CannedReply, ExpectedRequest};
     pub use crate::{
-        __gx_choice as choice, __gx_derives as derives, __gx_input as input, __gx_newtype as newtype,
-        __gx_record as record, __gx_serde as serde, __gx_union as union, Api, Blob, Client, Date, DateTime, Decimal,
-        DecimalString, Endpoint, Fingerprint, Format, HostRule, InvalidInput, Key, KeyUse, Method, Nullable, OAuth2,
-        Piece, Policy, Registry, Request, Rest, Tool, ToolInput, ToolTest, UrlSetting, Uuid,
+        __gx_choice as choice, __gx_derives as derives, __gx_if_functions as if_functions,
+        __gx_if_registry as if_registry, __gx_input as input, __gx_newtype as newtype, __gx_record as record,
+        __gx_serde as serde, __gx_union as union, Api, Blob, Client, Date, DateTime, Decimal, DecimalString, Endpoint,
+        Fingerprint, Format, HostRule, InvalidInput, Key, KeyUse, Method, Nullable, OAuth2, Piece, Policy, Request,
+        Rest, Tool, ToolInput, ToolTest, UrlSetting, Uuid,
     };
 
     /// A struct's table.

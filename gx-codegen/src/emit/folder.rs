@@ -79,10 +79,12 @@ pub(crate) fn folder<'a>(apis: &[Api<'a>], faulty: &Faulty<'_>, runtime: &str, a
         /// Every tool of the folder, sorted by name.
         pub static TOOLS: &[&::#runtime::Tool] = &[#(&#tools::TOOL),*];
 
-        /// A registry of every tool of the folder, which calls them through `client`.
-        #[must_use]
-        pub fn registry(client: ::#runtime::Client) -> ::#runtime::Registry {
-            ::#runtime::__private::registry(client, TOOLS)
+        ::#runtime::__private::if_registry! {
+            /// A registry of every tool of the folder, which calls them through `client`.
+            #[must_use]
+            pub fn registry(client: ::#runtime::Client) -> ::#runtime::Registry {
+                ::#runtime::__private::registry(client, TOOLS)
+            }
         }
     }));
     // Each of these can fire on a name or a value that a file is free to choose.

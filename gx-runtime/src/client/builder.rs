@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::dispatcher::Dispatcher;
 use super::handle::Client;
 use crate::egress::{Egress, KeyRequest, KeySource, Network, NetworkSettings, SharedStore, TokenStore};
+#[cfg(feature = "functions")]
 use crate::function::Runner;
 
 impl Client {
@@ -34,7 +35,8 @@ pub struct ClientBuilder {
     keys: KeySource,
     token_store: Option<SharedStore>,
     network: NetworkSettings,
-    functions: Runner,
+    #[cfg(feature = "functions")]
+    pub(super) functions: Runner,
 }
 
 impl ClientBuilder {
@@ -100,26 +102,6 @@ impl ClientBuilder {
         self
     }
 
-    /// Gives functions a value of this type, such as a pool, through [`Ctx::state`](crate::Ctx::state).
-    pub fn state<T: Send + Sync + 'static>(mut self, state: T) -> Self {
-        Arc::make_mut(&mut self.functions.state).insert(Arc::new(state));
-        self
-    }
-
-    /// Runs every function in this process, so that `memory` limits do not bind them.
-    pub fn in_process(mut self) -> Self {
-        self.functions.in_process = true;
-        self
-    }
-
-    /// The most worker processes at one time: 32 unless set. Further calls wait, within their timeout.
-    /// One tool gets at most three quarters of them, and never the last. The calls that functions make have as many
-    /// again, at each depth.
-    pub fn max_workers(mut self, count: usize) -> Self {
-        self.functions.limit_workers(count);
-        self
-    }
-
     /// Makes the client.
     ///
     /// # Errors
@@ -130,9 +112,14 @@ impl ClientBuilder {
     }
 
     fn finish(self, network: Network) -> Client {
-        let (egress, functions) =
-            (Arc::new(Egress::new(self.keys, self.token_store, network)), Arc::new(self.functions));
-        Client { dispatcher: Dispatcher { egress, functions, caller: None, nesting: None } }
+        let dispatcher = Dispatcher {
+            egress: Arc::new(Egress::new(self.keys, self.token_store, network)),
+            #[cfg(feature = "functions")]
+            functions: Arc::new(self.functions),
+            caller: None,
+            nesting: None,
+        };
+        Client { dispatcher }
     }
 }
 

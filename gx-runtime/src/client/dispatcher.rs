@@ -5,34 +5,29 @@ use std::sync::Arc;
 use tokio::time::Instant;
 use tracing::field::Empty;
 use tracing::{Instrument, Span};
-use url::Url;
 
 use crate::codec::read::Mode;
 use crate::codec::source::Source;
-use crate::egress::Incoming;
-use crate::egress::{Deadline, Egress, Session};
+use crate::egress::ReplyBody;
+use crate::egress::{Deadline, Egress, PageLink, Session};
 use crate::error::Error;
-use crate::function::{Callee, Runner};
+#[cfg(feature = "functions")]
+use crate::function::Runner;
 use crate::request::prepared::Prepared;
-use crate::response::head::Head;
+use crate::response::message::Response;
 use crate::response::output::Output;
 use crate::response::page::counter::Counter;
 use crate::response::read::purpose::{Finished, Purpose};
 use crate::response::read::status::with_message;
-use crate::response::read::whole::WholeReply;
-use crate::task::offload::MOST_INLINE;
 use crate::task::sync::BoxFuture;
 use crate::tool::Tool;
-use crate::tool::input::{Call, Function};
-
-/// How many functions can wait for each other.
-const MOST_NESTED: usize = 8;
+use crate::tool::input::Call;
 
 /// What a call for a page has beside its input.
 #[derive(Default)]
 pub(crate) struct PageAsked {
     /// Where the request goes, if a server gave that for its next page.
-    pub url: Option<Box<Url>>,
+    pub link: Option<Box<PageLink>>,
     pub counter: Option<Box<Counter>>,
 }
 
@@ -41,7 +36,7 @@ impl PageAsked {
     fn alone(tool: &Tool, input: &dyn Call) -> Self {
         let counted = tool.plan().paging.filter(|paging| paging.scheme.is_counted());
         let counter = counted.and_then(|paging| Counter::new(paging.scheme, &input.view().to_value().ok()?, false));
-        Self { url: None, counter: counter.map(Box::new) }
+        Self { link: None, counter: counter.map(Box::new) }
     }
 }
 
@@ -49,6 +44,7 @@ impl PageAsked {
 #[derive(Clone)]
 pub(crate) struct Dispatcher {
     pub egress: Arc<Egress>,
+    #[cfg(feature = "functions")]
     pub functions: Arc<Runner>,
     pub caller: Option<Arc<str>>,
     /// For the calls that a function makes: how many functions are waiting for them, and until when.
@@ -103,8 +99,9 @@ impl Dispatcher {
                 let session = self.open(tool, &deadline, &span).await?;
                 let finished = match prepared {
                     Prepared::Request(request) => {
-                        fetch(&session, session.send(request, page.url), page.counter, purpose).await
+                        fetch(&session, session.send(request, page.link), page.counter, purpose).await
                     }
+                    #[cfg(feature = "functions")]
                     Prepared::Function(function, input) => {
                         Box::pin(self.run_function(&session, function, input, purpose)).await
                     }
@@ -137,55 +134,20 @@ impl Dispatcher {
     ) -> impl Future<Output = Result<Arc<Session>, Error>> {
         Session::open(&self.egress, tool, self.caller.as_ref(), deadline, span)
     }
-
-    /// The way that the function of `session` calls other tools.
-    fn callee(&self, session: &Session) -> Callee {
-        let (depth, until) = (self.nesting.map_or(1, |(depth, _)| depth + 1), session.deadline().at());
-        let (nested, outer) = (Self { nesting: Some((depth, until)), ..self.clone() }, session.tool());
-        Arc::new(move |tool, prepared| {
-            let nested = nested.clone();
-            Box::pin(async move {
-                if depth > MOST_NESTED {
-                    return Err(Error::Refused(format!("tools call each other more than {MOST_NESTED} deep")));
-                }
-                // The function reads the result into its type, perhaps in another process.
-                match nested.run(tool, Ok(prepared), Purpose::FOR_FUNCTION).await {
-                    Err(Error::Timeout { .. }) if Instant::now() >= until => Err(outer.policy.timed_out()),
-                    finished => finished.map(|finished| *finished.outcome),
-                }
-            })
-        })
-    }
-
-    async fn run_function(
-        &self,
-        session: &Arc<Session>,
-        function: Function,
-        input: Option<String>,
-        purpose: Purpose,
-    ) -> Result<Finished, Error> {
-        let (tool, depth) = (session.tool(), self.nesting.map_or(0, |(depth, _)| depth));
-        let returned = self.functions.run(session, function, input, self.callee(session), depth).await?;
-        let size = returned.size(MOST_INLINE);
-        session.compute(size, move |redactor| returned.finish(tool, redactor, purpose)).await
-    }
 }
 
 /// Reads the whole reply that `sending` gets.
 #[expect(clippy::manual_async_fn, reason = "a block holds `sending` once")]
 fn fetch(
     session: &Session,
-    sending: impl Future<Output = Result<Incoming, Error>>,
+    sending: impl Future<Output = Result<(Response, ReplyBody), Error>>,
     counter: Option<Box<Counter>>,
     purpose: Purpose,
 ) -> impl Future<Output = Result<Finished, Error>> {
     async move {
-        let tool = session.tool();
         let reply = {
-            let mut incoming = sending.await?;
-            let body = incoming.body.whole(tool.policy.reply_limit()).await?;
-            let head = Head::new(incoming.status, incoming.headers, session.redactor());
-            WholeReply { tool, url: incoming.url, is_get: incoming.method == http::Method::GET, head, body, counter }
+            let (response, mut body) = sending.await?;
+            Response { body: body.whole(response.memory).await?, counter, ..response }
         };
         let reading =
             session.compute_on_budget(reply.body.len(), reply, move |reply, budget| reply.interpret(purpose, budget));

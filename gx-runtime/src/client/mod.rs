@@ -2,6 +2,8 @@
 
 pub(crate) mod builder;
 pub(crate) mod dispatcher;
+#[cfg(feature = "functions")]
+mod functions;
 pub(crate) mod handle;
 pub(crate) mod paging;
 pub(crate) mod results;

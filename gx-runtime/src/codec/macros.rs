@@ -245,10 +245,12 @@ macro_rules! __gx_input {
     };
     ($data:ty, $row:ty, |$ctx:ident, $input:ident| $run:expr) => {
         rt::input!(@both $data, $row, {}, {
-            const BIND: Option<rt::Bind> = Some(|input| {
-                let $input = rt::Clone::clone(input.downcast_ref::<Input>()?);
-                Some(rt::function(move |$ctx| async move { $run }))
-            });
+            rt::if_functions! {
+                const BIND: Option<rt::Bind> = Some(|input| {
+                    let $input = rt::Clone::clone(input.downcast_ref::<Input>()?);
+                    Some(rt::function(move |$ctx| async move { $run }))
+                });
+            }
         });
     };
     (@both $data:ty, $row:ty, { $($request:tt)* }, { $($function:tt)* }) => {

@@ -8,6 +8,7 @@ mod shared;
 mod transport;
 
 pub(crate) use attempt::deadline::Deadline;
+pub(crate) use attempt::hop::PageLink;
 pub use attempt::retry::retry_after;
 pub(crate) use auth::oauth::SharedStore;
 pub use auth::oauth::{StoreError, TokenId, TokenStore};
@@ -16,7 +17,7 @@ pub use auth::source::KeyRequest;
 pub(crate) use auth::source::KeySource;
 pub(crate) use session::Session;
 pub(crate) use shared::Egress;
-pub(crate) use transport::incoming::{Incoming, ReplyBody};
+pub(crate) use transport::incoming::ReplyBody;
 pub(crate) use transport::network::{Network, NetworkSettings};
 #[cfg(feature = "testing")]
 pub(crate) use transport::tls::{fingerprint, protocols};

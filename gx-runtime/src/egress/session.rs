@@ -74,6 +74,11 @@ impl Session {
         &self.deadline
     }
 
+    /// The most that a reply, and what is built from it, may take.
+    pub fn memory(&self) -> usize {
+        self.tool.policy.reply_limit()
+    }
+
     /// Hides this call's keys in results, and in errors and logs its pass-in keys and vault hosts too.
     pub fn redactor(&self) -> Arc<Redactor> {
         Arc::clone(&self.redactor)
@@ -116,7 +121,7 @@ impl Session {
         subject: S,
         work: impl Fn(&S, &Budget) -> Result<T, Error> + Send + 'static,
     ) -> impl Future<Output = Result<(S, T), Error>> {
-        let limit = self.tool.policy.reply_limit();
+        let limit = self.memory();
         if bytes <= MOST_INLINE {
             // Work that turns out to be long starts again on another thread.
             let started = OnceCell::new();

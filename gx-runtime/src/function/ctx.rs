@@ -203,13 +203,13 @@ impl Ctx {
 
 /// Reads another tool's result into its type.
 fn read(outcome: &mut Outcome, read: Read) -> Result<Data, Error> {
-    let (tool, limit) = (outcome.tool, outcome.tool.policy.reply_limit());
-    read(outcome, &Budget::new(limit)).map_err(|failure| match (failure.general(tool), &outcome.head) {
+    let limit = outcome.tool.policy.reply_limit();
+    read(outcome, &Budget::new(limit)).map_err(|failure| match (failure.general(limit), &outcome.head) {
         (Some(error), _) => error,
         (None, Some(head)) => {
             failure.of_reply(head.status, &head.raw, &outcome.value().to_json(), &Redactor::default(), limit)
         }
-        (None, None) => failure.of_function(tool),
+        (None, None) => failure.of_function(limit),
     })
 }
 

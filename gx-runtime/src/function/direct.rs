@@ -21,8 +21,8 @@ use crate::response::decode::json::Parser;
 use crate::response::decode::label::Label;
 use crate::response::decode::stream::Splitter;
 use crate::response::head::Head;
+use crate::response::message::Response;
 use crate::response::output::{Content, Outcome};
-use crate::response::read::item::Arriving;
 use crate::response::read::status::with_message;
 use crate::task::sync::BoxFuture;
 use crate::tool::Tool;
@@ -65,9 +65,9 @@ impl LocalLink {
     }
 
     async fn fetch(&self, request: Request) -> Result<Reply, Error> {
-        let mut incoming = self.session.send_for_function(request, &self.placeholders).await?;
-        let (status, headers, tool) = (incoming.status, incoming.headers, self.session.tool());
-        let body = incoming.body.whole(tool.policy.reply_limit()).await?;
+        let (response, mut body) = self.session.send_for_function(request, &self.placeholders).await?;
+        let Response { head: Head { status, raw: headers, .. }, tool, memory, .. } = response;
+        let body = body.whole(memory).await?;
         let size = body.len();
         let hide = move |redactor: &Redactor| {
             Ok(Reply { status, headers: redactor.headers(&headers), body: hidden(redactor, &body, tool) })
@@ -76,21 +76,22 @@ impl LocalLink {
     }
 
     async fn start(&self, request: Request, framing: PieceKind) -> Result<Opened, Error> {
-        let incoming = self.session.send_for_function(request, &self.placeholders).await?;
-        let (session, label) = (Arc::clone(&self.session), Label::of(&incoming.headers));
-        let head = Head::new(incoming.status, incoming.headers, session.redactor());
-        let (status, headers) = (head.status, head.headers().clone());
+        let (response, body) = self.session.send_for_function(request, &self.placeholders).await?;
+        let session = Arc::clone(&self.session);
+        let label = Label::of(&response.head.raw);
+        let status = response.head.status;
+        let headers = response.head.headers().clone();
         let pieces = match framing {
             PieceKind::Bytes => {
                 let next =
                     |mut body: ReplyBody| async { Ok(body.next().await?.map(|bytes| (Piece::Bytes(bytes), body))) };
-                stream::try_unfold(incoming.body, next).boxed()
+                stream::try_unfold(body, next).boxed()
             }
             PieceKind::Values => {
-                let arriving = Arc::new(Arriving { tool: session.tool(), head, media: label.media });
+                let arriving = Arc::new(response);
                 let (session, splitter) = (Arc::clone(&session), Splitter::new(label));
                 let next = |mut values: HiddenValues| async { Ok(values.next().await?.map(|value| (value, values))) };
-                stream::try_unfold(HiddenValues { session, arriving, splitter, body: incoming.body }, next).boxed()
+                stream::try_unfold(HiddenValues { session, arriving, splitter, body }, next).boxed()
             }
         };
         Ok(Opened { status, headers, pieces: pieces.map_err(move |error| session.scrub(error)).fuse().boxed() })
@@ -131,20 +132,20 @@ impl Link for LocalLink {
 /// The values of a body, with keys hidden in each.
 struct HiddenValues {
     session: Arc<Session>,
-    arriving: Arc<Arriving>,
+    arriving: Arc<Response>,
     splitter: Splitter,
     body: ReplyBody,
 }
 
 impl HiddenValues {
     async fn next(&mut self) -> Result<Option<Piece>, Error> {
-        let limit = self.session.tool().policy.reply_limit();
+        let limit = self.arriving.memory;
         loop {
-            if let Some(item) = self.splitter.next().map_err(|error| self.arriving.error(error.into(), ""))? {
+            if let Some(item) = self.splitter.next().map_err(|error| self.arriving.value_error(error.into(), ""))? {
                 let (arriving, size) = (Arc::clone(&self.arriving), item.text().len());
                 let parse = move |redactor: &Redactor| {
                     let parsed = item.parse(Parser::whole(&Budget::new(limit), redactor.as_scrub()));
-                    parsed.map(|(value, _)| value).map_err(|error| arriving.error(error.into(), item.text()))
+                    parsed.map(|(value, _)| value).map_err(|error| arriving.value_error(error.into(), item.text()))
                 };
                 return self.session.compute(size, parse).await.map(|value| Some(Piece::Value(value)));
             }

@@ -16,6 +16,7 @@ mod schema;
 mod set;
 mod spec;
 mod structured;
+#[cfg(feature = "functions")]
 pub(crate) mod workers;
 
 pub use arguments::Arguments;

@@ -154,14 +154,6 @@ impl Request {
         self.with_body(FORM, body)
     }
 
-    pub(crate) fn become_get(&mut self) {
-        if self.method != Method::GET {
-            (self.method, self.body) = (Method::GET, None);
-            self.slots.retain(|slot| !matches!(slot.place, Location::Body(_)));
-            self.remove_header("content-type");
-        }
-    }
-
     /// The keys that the old body had a place for go with it.
     fn replace_body(&mut self, content_type: Cow<'static, str>, body: BodyContent) {
         self.slots.retain(|slot| !matches!(slot.place, Location::Body(_)));

@@ -9,12 +9,15 @@ use crate::error::Error;
 use crate::request::fill::fill;
 use crate::request::message::Request;
 use crate::task::offload::off_thread;
-use crate::tool::input::{Call, Function};
+use crate::tool::input::Call;
+#[cfg(feature = "functions")]
+use crate::tool::input::Function;
 use crate::tool::{Tool, ToolInput};
 
 pub(crate) enum Prepared {
     Request(Request),
     /// With the input as JSON, if the function may go to a worker.
+    #[cfg(feature = "functions")]
     Function(Function, Option<String>),
 }
 
@@ -49,10 +52,21 @@ impl Prepared {
     }
 
     /// `violations` has what could not be read into `input`.
-    pub fn checked(tool: &Tool, input: &dyn Call, mut violations: Violations) -> Result<Self, InvalidInput> {
-        let Some(function) = tool.bind.and_then(|bind| bind(input)) else {
-            return checked_request(tool, input, violations).map(Self::Request);
-        };
+    pub fn checked(tool: &Tool, input: &dyn Call, violations: Violations) -> Result<Self, InvalidInput> {
+        #[cfg(feature = "functions")]
+        if let Some(function) = tool.bind.and_then(|bind| bind(input)) {
+            return Self::checked_function(tool, input, function, violations);
+        }
+        checked_request(tool, input, violations).map(Self::Request)
+    }
+
+    #[cfg(feature = "functions")]
+    fn checked_function(
+        tool: &Tool,
+        input: &dyn Call,
+        function: Function,
+        mut violations: Violations,
+    ) -> Result<Self, InvalidInput> {
         check_record(input, &Path::Root, &mut violations);
         let json = tool.policy.memory.and_then(|_| {
             let unwritable =

@@ -1,20 +1,16 @@
-//! A call's result, and how a model reads it.
+//! A call's result.
 
 use std::fmt;
 use std::sync::LazyLock;
 
 use bytes::Bytes;
-use gx_core::Format;
 use gx_core::json::Value;
-use gx_core::text::{abridged, counted};
 use http::{HeaderMap, StatusCode};
 use serde::de::DeserializeOwned;
 
 use crate::codec::convert::Telling;
 use crate::error::Error;
 use crate::response::head::Head;
-use crate::response::text::cut::{self, Shown};
-use crate::response::text::render::{fitting_format, render};
 use crate::response::unparsed::Unparsed;
 use crate::tool::Tool;
 
@@ -67,16 +63,6 @@ impl<T> Output<T> {
         self.data
     }
 
-    /// The result as a model reads it, in the tool's format. It is written on each call of this method.
-    pub fn text(&self) -> String {
-        self.outcome.text(None)
-    }
-
-    /// The result in `format`.
-    pub fn render(&self, format: Format) -> String {
-        self.outcome.text(Some(format))
-    }
-
     /// The result as JSON, after `pick` and with keys hidden. For a binary result, that is its `content_type` and `size`.
     pub fn value(&self) -> &Value {
         self.outcome.value()
@@ -116,16 +102,13 @@ impl<T> Output<T> {
         self.outcome.has_more
     }
 
-    /// The keys that the reply echoed, and that `[NAME]` stands for in [`value`](Self::value) and [`text`](Self::text).
+    /// The keys that the reply echoed, and that `[NAME]` stands for in [`value`](Self::value) and `text`.
     pub fn hidden_keys(&self) -> &[&'static str] {
         self.outcome.parsed().map_or(&self.outcome.hidden_keys, |(_, hidden)| hidden)
     }
 }
 
 impl Outcome {
-    /// What a model is told when there is a next page, and no arguments are known to fetch it.
-    pub const MORE: &str = "[more: this is one page, and there is a next one]";
-
     pub fn new(tool: &'static Tool, value: Value) -> Self {
         Self {
             tool,
@@ -180,56 +163,6 @@ impl Outcome {
 
     pub fn body(&self) -> Option<&Bytes> {
         if let Content::Text(body) | Content::Binary(body, _) = &self.content { Some(body) } else { None }
-    }
-
-    /// Whether the text is for a program, which takes nothing but JSON. `None` is the tool's own format.
-    pub fn is_only_json(&self, format: Option<Format>) -> bool {
-        format.or((!self.tool.plan().adapts_format).then_some(self.tool.format)) == Some(Format::Json)
-    }
-
-    fn text(&self, format: Option<Format>) -> String {
-        let (mut text, _) = self.render_within(format, usize::MAX);
-        if self.has_more && !self.is_only_json(format) {
-            text.extend(["\n", Self::MORE]);
-        }
-        text
-    }
-
-    /// The result in at most `limit` characters, with no word of a next page, and how much of it that is.
-    pub fn render_within(&self, format: Option<Format>, limit: usize) -> (String, Shown) {
-        if let Some(words) = self.in_words().filter(|_| !self.is_only_json(format)) {
-            return (words, Shown::All);
-        }
-        let (tool, value) = (self.tool, self.value());
-        let format =
-            format.unwrap_or_else(|| if tool.plan().adapts_format { fitting_format(value) } else { tool.format });
-        let whole = render(value, format, tool.table);
-        if cut::fits(&whole, limit) {
-            return (whole, Shown::All);
-        }
-        let by_rows = cut::cut_rows(value, limit, |value| render(value, format, tool.table));
-        by_rows.unwrap_or_else(|| (cut::cut_text(whole, limit), Shown::Start))
-    }
-
-    /// Says what came, where the value does not.
-    pub fn in_words(&self) -> Option<String> {
-        match (&self.content, &self.head) {
-            (Content::Binary(body, content_type), _) => {
-                Some(format!("binary content: {content_type}, {}", counted(body.len(), "byte")))
-            }
-            (Content::Empty, Some(head)) => {
-                let location = head.header("location").map(|url| format!(", Location: {}", abridged(&url, 2000)));
-                Some(format!("done (HTTP {}{})", head.status.as_u16(), location.unwrap_or_default()))
-            }
-            _ => None,
-        }
-    }
-}
-
-/// The same as [`Output::text`].
-impl<T> fmt::Display for Output<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text())
     }
 }
 

@@ -14,6 +14,7 @@
 
 #[cfg(feature = "testing")]
 mod canned;
+#[cfg(feature = "registry")]
 mod expected_request;
 #[cfg(feature = "testing")]
 mod identity;
@@ -23,7 +24,10 @@ mod received;
 mod stand_in;
 #[cfg(feature = "testing")]
 mod tokens;
+#[cfg(feature = "registry")]
 pub(crate) mod tool_test;
+#[cfg(not(feature = "registry"))]
+pub(crate) mod unavailable;
 
 #[cfg(feature = "testing")]
 pub use self::{

@@ -54,7 +54,7 @@ impl ToolTest {
         let expected = self.request?;
         match Prepared::from_arguments(tool, Source::Serde(&self.arguments()), Mode::Exact) {
             Ok(Prepared::Request(request)) => expected.difference(&request),
-            Ok(Prepared::Function(..)) => Some(("a request".into(), "the tool is a function".into())),
+            Ok(_) => Some(("a request".into(), "the tool is a function".into())),
             Err(invalid) => Some(("a request".into(), invalid.to_string())),
         }
     }
@@ -87,7 +87,10 @@ impl ToolTest {
 #[track_caller]
 pub fn cargo_test(tool: &'static Tool, index: usize) {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().expect("a runtime starts");
-    let client = Client::builder().in_process().build().expect("these settings are valid");
+    let builder = Client::builder();
+    #[cfg(feature = "functions")]
+    let builder = builder.in_process();
+    let client = builder.build().expect("these settings are valid");
     let test = &tool.tests[index];
     if let TestOutcome::Failed { expected, actual } = runtime.block_on(test.run(tool, &client)) {
         panic!("{}: {}\n  expected: {expected}\n  actual:   {actual}", tool.name, test.name);

@@ -148,11 +148,6 @@ impl Tool {
         let only_reads = matches!(method, "GET" | "HEAD" | "OPTIONS") && !self.plan().writes_by_get;
         self.read_only || self.idempotent || only_reads
     }
-
-    #[doc(hidden)]
-    pub fn set_plan(&mut self, packed: &'static str) {
-        (self.packed_plan, self.unpacked_plan) = (packed, OnceLock::new());
-    }
 }
 
 impl fmt::Debug for Tool {

@@ -1,6 +1,7 @@
 //! A tool as constant data.
 
 pub(crate) mod definition;
+mod features;
 pub(crate) mod input;
 pub(crate) mod policy;
 pub(crate) mod test_case;

@@ -328,7 +328,10 @@ async fn a_proxy_is_used_when_named_and_only_then() {
 #[test]
 fn bad_settings_are_errors() {
     assert_has(Client::builder().root_certificates("not PEM").build().unwrap_err(), &["PEM"]);
-    assert_has(Client::builder().connect_to("a b", ([127, 0, 0, 1], 1).into()).build().unwrap_err(), &["`a b`"]);
+    assert_has(
+        Client::builder().connect_to("a b", std::net::SocketAddr::from(([127, 0, 0, 1], 1))).build().unwrap_err(),
+        &["`a b`"],
+    );
     assert!(!Client::builder().proxy("http://user:hunter2@[").build().unwrap_err().to_string().contains("hunter2"));
 }
 

@@ -87,7 +87,8 @@ async fn a_tool_that_never_ran_does_not_satisfy_error_true() {
     api.reply(Canned::empty(404));
     assert_eq!(expects_error.run(&fetch::TOOL, &client).await, TestOutcome::Passed);
     let keys = crate::support::KEYS;
-    let unreachable = Client::builder().keys(keys).connect_to("api.example.com", ([127, 0, 0, 1], 1).into());
+    let unreachable =
+        Client::builder().keys(keys).connect_to("api.example.com", std::net::SocketAddr::from(([127, 0, 0, 1], 1)));
     for client in [api.client(), Client::builder().keys(keys).offline(), unreachable] {
         let outcome = expects_error.run(&fetch::TOOL, &client.build().unwrap()).await;
         assert!(matches!(&outcome, TestOutcome::Failed { actual, .. } if actual.contains("never ran")), "{outcome:?}");

@@ -27,7 +27,12 @@ pub fn expression(source: &str) -> Option<&'static Expr<'static>> {
 pub fn replan(tool: &mut Tool, change: impl FnOnce(&mut Plan<'static>)) {
     let mut plan = *tool.plan();
     change(&mut plan);
-    tool.set_plan(pack(&plan).leak());
+    let mut new = Tool::new::<fetch::Input>(tool.name, tool.description, tool.schema, tool.policy, pack(&plan).leak());
+    new.input = tool.input;
+    new.result = tool.result;
+    new.output_schema = tool.output_schema;
+    new.format = tool.format;
+    *tool = new;
 }
 
 /// `fetch`, in TOON and with a change.

@@ -10,6 +10,7 @@ use crate::client::paging::arguments::{cursor_value, with_input};
 use crate::client::paging::circle::Visited;
 use crate::client::paging::parameters::arguments_for;
 use crate::codec::read::Mode;
+use crate::egress::PageLink;
 use crate::error::Error;
 use crate::request::Request;
 use crate::request::prepared::Prepared;
@@ -65,7 +66,7 @@ impl Pager {
             dispatcher,
             tool,
             purpose,
-            next: Some(Ok(PageCall { prepared: first, asked: PageAsked { url: None, counter } })),
+            next: Some(Ok(PageCall { prepared: first, asked: PageAsked { link: None, counter } })),
             request,
             arguments,
             url: None,
@@ -132,11 +133,7 @@ impl Pager {
                 if !self.visited.is_new(next.as_str()) {
                     return Err(self.fault(CIRCLE));
                 }
-                // A write that was answered with a 303 must not be sent to each page of its result.
-                if is_get && let Some(request) = &mut self.request {
-                    request.become_get();
-                }
-                let asked = PageAsked { url: Some(next.into()), counter: None };
+                let asked = PageAsked { link: Some(Box::new(PageLink { url: next, is_get })), counter: None };
                 Ok(self.request.clone().map(|request| PageCall { prepared: Prepared::Request(request), asked }))
             }
             Some(Next::Input(path, value)) => {
@@ -154,7 +151,7 @@ impl Pager {
                     return Err(self.fault(CIRCLE));
                 }
                 self.arguments = arguments;
-                Ok(Some(PageCall { prepared, asked: PageAsked { url: None, counter: position.counter } }))
+                Ok(Some(PageCall { prepared, asked: PageAsked { link: None, counter: position.counter } }))
             }
         }
     }
@@ -179,9 +176,9 @@ impl Pager {
             (Some(Ok(call)), Some(url)) if !self.has_written => (call.asked, url),
             _ => return Sequel::Unknown,
         };
-        match asked.url {
+        match asked.link {
             Some(next) => {
-                arguments_for(self.tool, self.arguments, &url, &next).map_or(Sequel::Unknown, Sequel::Arguments)
+                arguments_for(self.tool, self.arguments, &url, &next.url).map_or(Sequel::Unknown, Sequel::Arguments)
             }
             None => Sequel::Arguments(self.arguments),
         }

@@ -2,7 +2,6 @@
 
 use gx_core::media::Media;
 use tokio::io::{AsyncWrite, AsyncWriteExt};
-use url::Url;
 
 use crate::client::dispatcher::Dispatcher;
 use crate::client::streaming::open::OpenReply;
@@ -10,8 +9,7 @@ use crate::error::Error;
 use crate::request::prepared::Prepared;
 use crate::response::decode::label::Label;
 use crate::response::download::{Download, check_is_file, unwritten};
-use crate::response::head::Head;
-use crate::response::read::whole::WholeReply;
+use crate::response::message::Response;
 use crate::tool::Tool;
 
 /// A longer body is taken to be the file, and not a report that `response.error` looks for.
@@ -26,26 +24,27 @@ pub(crate) async fn download(
     writer: Writer<'_>,
 ) -> Result<Download, Error> {
     let is_ranged = matches!(&prepared, Ok(Prepared::Request(request)) if request.header("range").is_some());
-    let (mut reply, head, url) = OpenReply::open(dispatcher, tool, prepared).await?;
+    let (mut reply, response) = OpenReply::open(dispatcher, tool, prepared).await?;
+    let head = response.head.clone();
     check_is_file(head.status, head.headers(), is_ranged).map_err(|error| reply.fail(error))?;
-    let size = copy(&mut reply, &head, url, writer).await.map_err(|error| reply.fail(error))?;
+    let size = copy(&mut reply, response, writer).await.map_err(|error| reply.fail(error))?;
     Ok(Download { head, size })
 }
 
-async fn copy(reply: &mut OpenReply, head: &Head, url: Url, writer: Writer<'_>) -> Result<u64, Error> {
+async fn copy(reply: &mut OpenReply, response: Response, writer: Writer<'_>) -> Result<u64, Error> {
     let (tool, mut size) = (reply.session.tool(), 0);
     let mut piece = reply.next().await?;
-    if (tool.plan().error.is_some() || tool.plan().success_flag.is_some()) && Label::of(&head.raw).media == Media::Json
+    if (tool.plan().error.is_some() || tool.plan().success_flag.is_some())
+        && Label::of(&response.head.raw).media == Media::Json
     {
         let mut start = Vec::new();
         while let Some(more) = piece.take_if(|piece| start.len() + piece.len() <= LONGEST_REPORT) {
             start.extend_from_slice(&more);
             piece = reply.next().await?;
         }
-        let mut received =
-            WholeReply { tool, url, is_get: false, head: head.clone(), body: start.into(), counter: None };
+        let mut received = Response { body: start.into(), ..response };
         if piece.is_none() {
-            let checking = reply.session.compute_on_budget(received.body.len(), received, WholeReply::check);
+            let checking = reply.session.compute_on_budget(received.body.len(), received, Response::check);
             (received, ()) = reply.session.deadline().bound(checking).await?;
         }
         writer.write_all(&received.body).await.map_err(unwritten)?;

@@ -6,7 +6,6 @@ use bytes::Bytes;
 use gx_core::plan::Html;
 use tokio::time::Instant;
 use tracing::{Instrument, Span};
-use url::Url;
 
 use crate::client::dispatcher::{Dispatcher, explain, record_end, span};
 use crate::egress::ReplyBody;
@@ -15,6 +14,7 @@ use crate::error::Error;
 use crate::request::prepared::Prepared;
 use crate::response::decode::html::{DECIDING_BYTES, is_unexpected_page};
 use crate::response::head::Head;
+use crate::response::message::Response;
 use crate::response::read::failure::Failure;
 use crate::tool::Tool;
 
@@ -28,12 +28,12 @@ pub(super) struct OpenReply {
 }
 
 impl OpenReply {
-    /// Sends the request, and gives the reply's head and where it came from.
+    /// Sends the request, and gives the reply as far as its head.
     pub async fn open(
         dispatcher: &Dispatcher,
         tool: &'static Tool,
         prepared: Result<Prepared, Error>,
-    ) -> Result<(Self, Head, Url), Error> {
+    ) -> Result<(Self, Response), Error> {
         let (span, started, deadline) = (span(tool), Instant::now(), Deadline::new(tool.policy.timeout));
         let opening = async {
             let Prepared::Request(request) = prepared? else {
@@ -43,14 +43,13 @@ impl OpenReply {
                 )));
             };
             let session = dispatcher.open(tool, &deadline, &span).await?;
-            let incoming = session.send(request, None).await.map_err(|error| explain(&session, error))?;
-            let head = Head::new(incoming.status, incoming.headers, session.redactor());
-            Ok((Self { session, body: incoming.body, start: None, span: span.clone(), started }, head, incoming.url))
+            let (response, body) = session.send(request, None).await.map_err(|error| explain(&session, error))?;
+            Ok((Self { session, body, start: None, span: span.clone(), started }, response))
         };
         let opened = deadline.bound(opening.instrument(span.clone())).await;
-        let (mut reply, head, url) = opened.inspect_err(|error| record_end(&span, tool, started, Some(error)))?;
-        reply.refuse_web_page(&head).await.map_err(|error| reply.fail(error))?;
-        Ok((reply, head, url))
+        let (mut reply, response) = opened.inspect_err(|error| record_end(&span, tool, started, Some(error)))?;
+        reply.refuse_web_page(&response.head).await.map_err(|error| reply.fail(error))?;
+        Ok((reply, response))
     }
 
     async fn refuse_web_page(&mut self, head: &Head) -> Result<(), Error> {

@@ -10,7 +10,7 @@ use crate::error::Error;
 use crate::request::prepared::Prepared;
 use crate::response::decode::label::Label;
 use crate::response::decode::stream::{Item, Splitter};
-use crate::response::read::item::Arriving;
+use crate::response::message::Response;
 use crate::response::read::purpose::{Data, Purpose};
 use crate::task::offload::MOST_INLINE;
 use crate::task::sync::BoxFuture;
@@ -18,7 +18,7 @@ use crate::tool::Tool;
 
 pub(crate) struct Values {
     reply: OpenReply,
-    arriving: Arc<Arriving>,
+    arriving: Arc<Response>,
     splitter: Splitter,
     purpose: Purpose,
     /// A value that has been cut from the body, and not yet read.
@@ -45,11 +45,11 @@ impl Values {
         prepared: Result<Prepared, Error>,
         purpose: Purpose,
     ) -> Result<Self, Error> {
-        let (reply, head, _) = OpenReply::open(dispatcher, tool, prepared).await?;
-        let label = Label::of(&head.raw);
+        let (reply, response) = OpenReply::open(dispatcher, tool, prepared).await?;
+        let label = Label::of(&response.head.raw);
         Ok(Self {
             reply,
-            arriving: Arc::new(Arriving { tool, head, media: label.media }),
+            arriving: Arc::new(response),
             splitter: Splitter::new(label),
             purpose,
             waiting: None,
@@ -93,7 +93,7 @@ impl Values {
     }
 
     async fn step(&mut self) -> Result<Advance, Error> {
-        let policy = &self.arriving.tool.policy;
+        let limit = self.arriving.memory;
         if let Some(item) = self.waiting.take() {
             let (session, arriving, purpose) = (&self.reply.session, Arc::clone(&self.arriving), self.purpose);
             // The caller may have taken any time over the last value.
@@ -106,7 +106,7 @@ impl Values {
             return session.deadline().bound(reading).await.map(|(_, rows)| Advance::Rows(rows));
         }
         loop {
-            self.waiting = self.splitter.next().map_err(|error| self.arriving.error(error.into(), ""))?;
+            self.waiting = self.splitter.next().map_err(|error| self.arriving.value_error(error.into(), ""))?;
             if self.waiting.is_some() {
                 return Ok(Advance::Arrived);
             }
@@ -114,8 +114,8 @@ impl Values {
                 return Ok(Advance::Ended);
             }
             // The text's room doubles as it grows.
-            if self.splitter.held() > policy.reply_limit() / 2 {
-                return Err(policy.too_large());
+            if self.splitter.held() > limit / 2 {
+                return Err(Error::TooLarge { limit });
             }
             self.splitter.feed(self.reply.next().await?.as_deref());
         }

@@ -4,23 +4,25 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use http::StatusCode;
+use bytes::Bytes;
 use http::header::LOCATION;
+use http::{HeaderMap, Method, StatusCode};
 use tokio::time::Instant;
-use url::Url;
 
-use crate::egress::attempt::hop::{Hop, as_redirect};
+use crate::egress::attempt::hop::{Hop, PageLink, as_redirect, points_to_result};
 use crate::egress::attempt::retry::{self, Retries};
 use crate::egress::auth::credential::Credential;
 use crate::egress::auth::oauth::{Endpoint, Token};
 use crate::egress::auth::placeholder::Placeholders;
 use crate::egress::policy::reach::Reach;
 use crate::egress::session::Session;
-use crate::egress::transport::incoming::Incoming;
+use crate::egress::transport::incoming::{ReplyBody, receive};
 use crate::egress::transport::outgoing::{Outgoing, Sending};
 use crate::error::{Error, StatusError};
 use crate::request::Request;
 use crate::response::decode::label::Label;
+use crate::response::head::Head;
+use crate::response::message::Response;
 
 const MOST_REDIRECTS: usize = 5;
 
@@ -39,7 +41,11 @@ impl Session {
     ///
     /// With `page`, the request goes to that URL, which must be on its origin. Keys are added, and those that `page`
     /// echoes stay as they are.
-    pub fn send(&self, request: Request, page: Option<Box<Url>>) -> impl Future<Output = Result<Incoming, Error>> {
+    pub fn send(
+        &self,
+        request: Request,
+        page: Option<Box<PageLink>>,
+    ) -> impl Future<Output = Result<(Response, ReplyBody), Error>> {
         let hop = Hop::first(request, self.guard(), &self.redactor).and_then(|mut hop| {
             page.into_iter().try_for_each(|page| hop.turn_to(*page))?;
             Ok(hop)
@@ -52,13 +58,13 @@ impl Session {
         &self,
         mut request: Request,
         placeholders: &Placeholders,
-    ) -> Result<Incoming, Error> {
+    ) -> Result<(Response, ReplyBody), Error> {
         placeholders.mark(&self.tool().policy, &mut request);
         self.exchange(Hop::first(request, self.guard(), &self.redactor), false).await
     }
 
     /// `is_http_tool` says that the request is the one in the tool's file, which spells its host out.
-    async fn exchange(&self, hop: Result<Box<Hop>, Error>, is_http_tool: bool) -> Result<Incoming, Error> {
+    async fn exchange(&self, hop: Result<Box<Hop>, Error>, is_http_tool: bool) -> Result<(Response, ReplyBody), Error> {
         let mut hop = hop?;
         let (mut reach, mut home) = (self.guard().allow(&hop.origin, is_http_tool.then_some(&hop.origin.host))?, None);
         // A function has one deadline, which a worker is killed at.
@@ -66,7 +72,7 @@ impl Session {
         let mut chances = Chances { retries: Retries::new(), refused_token: None };
         for _ in 0..=MOST_REDIRECTS {
             let response = self.attempt(&hop, &reach, &mut chances).await?;
-            let is_accepted = response.status().is_success() || response.status() == StatusCode::SEE_OTHER;
+            let is_accepted = response.status().is_success() || points_to_result(response.status());
             if is_http_tool && is_accepted && !self.can_repeat(&hop) {
                 self.accepted.store(response.status().as_u16(), Ordering::Relaxed);
             }
@@ -77,12 +83,21 @@ impl Session {
                     reach = self.guard().allow(&hop.origin, home.as_ref()).map_err(as_redirect)?;
                 }
                 None => {
-                    let (ranged, Hop { method, url, origin, .. }) = (hop.is_ranged(), *hop);
-                    let incoming = Incoming::new(response, method, url, origin.host, ranged, self.span.clone());
-                    if incoming.status.is_success() {
-                        return Ok(incoming);
+                    let is_ranged = hop.is_ranged();
+                    let (status, headers, body) = receive(response, hop.origin.host, is_ranged, self.span.clone());
+                    if !status.is_success() {
+                        return Err(Box::pin(self.refusal(status, headers, body)).await);
                     }
-                    return Err(Box::pin(self.refusal(incoming)).await);
+                    let response = Response {
+                        tool: self.tool(),
+                        memory: self.memory(),
+                        url: hop.url,
+                        is_get: hop.method == Method::GET,
+                        head: Head::new(status, headers, self.redactor()),
+                        body: Bytes::new(),
+                        counter: None,
+                    };
+                    return Ok((response, body));
                 }
             }
         }
@@ -174,13 +189,13 @@ impl Session {
     }
 
     /// The error for a reply outside 2xx.
-    async fn refusal(&self, incoming: Incoming) -> Error {
-        let (status, redactor) = (incoming.status, &self.redactor);
+    async fn refusal(&self, status: StatusCode, headers: HeaderMap, body: ReplyBody) -> Error {
+        let redactor = &self.redactor;
         // More is read than kept, so that a key that lies across the cut is still recognised.
         let until = Instant::now() + ERROR_BODY_WAIT.min(self.deadline().left() / 2);
-        let kept = StatusError::kept(&incoming.headers);
-        let (body, is_whole) = incoming.body.start(2 * kept, until).await;
-        let headers = redactor.error_headers(&incoming.headers);
+        let kept = StatusError::kept(&headers);
+        let (body, is_whole) = body.start(2 * kept, until).await;
+        let headers = redactor.error_headers(&headers);
         let text = Label::of(&headers).text(&body);
         // A body that broke off may end in the first part of a key, which nothing could recognise.
         let sure = if is_whole { text.len() } else { text.len().saturating_sub(self.longest_echo()) };

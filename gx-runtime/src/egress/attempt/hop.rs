@@ -118,18 +118,33 @@ impl Hop {
     pub fn follows(&self, status: StatusCode) -> bool {
         match status.as_u16() {
             301 | 302 => matches!(self.method, Method::GET | Method::HEAD),
-            status => matches!(status, 303 | 307 | 308),
+            307 | 308 => true,
+            _ => points_to_result(status),
         }
     }
 
     /// Becomes the request for another page, which must be on the same origin.
-    pub fn turn_to(&mut self, page: Url) -> Result<(), Error> {
-        let (url, origin) = Origin::of(Ok(page))?;
+    pub fn turn_to(&mut self, page: PageLink) -> Result<(), Error> {
+        let (url, origin) = Origin::of(Ok(page.url))?;
         if origin != self.origin {
             return Err(Error::Refused(format!("the next page is on {origin}, and the first was on {}", self.origin)));
         }
         self.url = url;
+        if page.is_get {
+            self.become_get();
+        }
         Ok(())
+    }
+
+    /// A result is fetched without writing again.
+    fn become_get(&mut self) {
+        if !matches!(self.method, Method::GET | Method::HEAD) {
+            self.method = Method::GET;
+            self.body = None;
+            self.upload = None;
+            remove_header(&mut self.headers, "content-type");
+            self.carried.retain(|(_, header)| header.is_some());
+        }
     }
 
     /// Becomes the request that a redirect asks for, unless that would take a key to another host.
@@ -160,10 +175,8 @@ impl Hop {
         {
             return Err(Error::Refused(format!("a redirect would take the key {name} to {host} in its URL")));
         }
-        if status == StatusCode::SEE_OTHER && self.method != Method::HEAD {
-            (self.method, self.body, self.upload) = (Method::GET, None, None);
-            remove_header(&mut self.headers, "content-type");
-            self.carried.retain(|(_, header)| header.is_some());
+        if points_to_result(status) {
+            self.become_get();
         }
         for (name, header) in self.carried.iter().filter(|(name, _)| !is_bound(guard, name, &origin)) {
             let refusal = || Error::Refused(format!("a redirect would take the key {name} to {host} in the body"));
@@ -178,6 +191,18 @@ impl Hop {
         (self.url, self.origin) = (url, origin);
         Ok(())
     }
+}
+
+/// The URL that a server gave for its next page.
+pub(crate) struct PageLink {
+    pub url: Url,
+    /// Whether a GET fetched the page before it.
+    pub is_get: bool,
+}
+
+/// Whether the server has carried a request out, and says where its result is.
+pub(in crate::egress) fn points_to_result(status: StatusCode) -> bool {
+    status == StatusCode::SEE_OTHER
 }
 
 pub(in crate::egress) fn as_redirect(error: Error) -> Error {

@@ -3,10 +3,9 @@
 use bytes::Bytes;
 use gx_core::host::Host;
 use http::header::{CONTENT_ENCODING, CONTENT_LENGTH};
-use http::{HeaderMap, HeaderValue, Method, StatusCode, Version};
+use http::{HeaderMap, HeaderValue, StatusCode, Version};
 use tokio::time::Instant;
 use tracing::Span;
-use url::Url;
 
 use crate::egress::transport::coding::Decoder;
 use crate::egress::transport::failure::failure;
@@ -17,49 +16,27 @@ const MOST_RESERVED: usize = 4 << 20;
 
 const SMALL_BODY: u64 = 16 << 10;
 
-/// The headers and the body may echo keys, so it has no `Debug`.
-pub(crate) struct Incoming {
-    pub status: StatusCode,
-    pub headers: HeaderMap,
-    /// Where the reply came from, after any redirects, without the keys that go in a query. A key that a
-    /// placeholder put in the path is still there.
-    pub url: Url,
-    /// The method that got it. A 303 makes any a GET.
-    pub method: Method,
-    pub body: ReplyBody,
-}
-
-impl Incoming {
-    /// `ranged` says that the request had a `Range`.
-    pub(in crate::egress) fn new(
-        mut response: reqwest::Response,
-        method: Method,
-        url: Url,
-        host: Host,
-        ranged: bool,
-        span: Span,
-    ) -> Self {
-        let mut headers = std::mem::take(response.headers_mut());
-        if response.version() < Version::HTTP_2 && response.content_length().is_none_or(|length| length > SMALL_BODY) {
-            // The values are slices of the connection's buffer, which a long body makes large and a result would keep.
-            for own in headers.values_mut() {
-                HeaderValue::from_bytes(own.as_bytes()).into_iter().for_each(|copy| *own = copy);
-            }
-        }
-        let decoder = Decoder::new(&headers, ranged).filter(|_| response.content_length() != Some(0)).map(Box::new);
-        if decoder.is_some() {
-            // These describe bytes that nobody above sees.
-            headers.remove(CONTENT_ENCODING);
-            headers.remove(CONTENT_LENGTH);
-        }
-        Self {
-            status: response.status(),
-            headers,
-            url,
-            method,
-            body: ReplyBody { response, decoder, host, span, size: 0 },
+/// The head of `response`, and its body as that arrives. `ranged` says that the request had a `Range`.
+pub(in crate::egress) fn receive(
+    mut response: reqwest::Response,
+    host: Host,
+    ranged: bool,
+    span: Span,
+) -> (StatusCode, HeaderMap, ReplyBody) {
+    let mut headers = std::mem::take(response.headers_mut());
+    if response.version() < Version::HTTP_2 && response.content_length().is_none_or(|length| length > SMALL_BODY) {
+        // The values are slices of the connection's buffer, which a long body makes large and a result would keep.
+        for own in headers.values_mut() {
+            HeaderValue::from_bytes(own.as_bytes()).into_iter().for_each(|copy| *own = copy);
         }
     }
+    let decoder = Decoder::new(&headers, ranged).filter(|_| response.content_length() != Some(0)).map(Box::new);
+    if decoder.is_some() {
+        // These describe bytes that nobody above sees.
+        headers.remove(CONTENT_ENCODING);
+        headers.remove(CONTENT_LENGTH);
+    }
+    (response.status(), headers, ReplyBody { response, decoder, host, span, size: 0 })
 }
 
 /// A body with its `Content-Encoding` undone. It has no deadline of its own.

@@ -6,6 +6,7 @@ use gx_core::pick::Expr;
 use http::StatusCode;
 use url::Url;
 
+use crate::response::cost::charge_rendering;
 use crate::response::decode::body::Decoded;
 use crate::response::decode::headers::next_link;
 use crate::response::page::counter::Counter;
@@ -13,7 +14,6 @@ use crate::response::page::envelope::{Counts, integer, says_failure, says_more};
 use crate::response::pick::values::is_truthy;
 use crate::response::read::expression::Subject;
 use crate::response::read::failure::Failure;
-use crate::response::text::cost::charge_rendering;
 use crate::tool::Tool;
 
 /// It is read before keys are hidden, so it has no `Debug`.

@@ -5,9 +5,9 @@ use std::cmp::Ordering;
 use gx_core::json::{Budget, Number, Object, Text, Value};
 use gx_core::pick::Function;
 
+use crate::response::cost::charge_rendering;
 use crate::response::pick::scope::{PickError, Scope};
 use crate::response::pick::values::{are_equal, charge_pass, list, order};
-use crate::response::text::cost::charge_rendering;
 
 /// The items that `function` applies an `&expression` to.
 pub(super) fn items(function: Function, value: &Value) -> Result<&[Value], PickError> {

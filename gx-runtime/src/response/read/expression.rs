@@ -4,6 +4,7 @@ use gx_core::json::{Budget, Object, Value};
 use gx_core::paging::FAILURE_WORDS;
 use gx_core::pick::Expr;
 
+use crate::response::cost::charge_rendering;
 use crate::response::decode::body::Decoded;
 use crate::response::decode::headers::joined;
 use crate::response::head::Head;
@@ -11,7 +12,6 @@ use crate::response::pick::evaluate::value_of;
 use crate::response::pick::scope::{PickError, Scope};
 use crate::response::pick::values::is_truthy;
 use crate::response::read::failure::Failure;
-use crate::response::text::cost::charge_rendering;
 use crate::tool::Tool;
 
 /// A reply, as expressions see it.

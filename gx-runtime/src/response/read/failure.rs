@@ -9,7 +9,6 @@ use crate::error::ReplyError;
 use crate::redact::Redactor;
 use crate::response::decode::body::DecodeError;
 use crate::response::decode::label::content_type;
-use crate::tool::Tool;
 
 const MOST_SHOWN: usize = 2000;
 
@@ -66,17 +65,17 @@ impl Failure {
     }
 
     /// The error, if it has nothing to say about the reply.
-    pub fn general(&self, tool: &Tool) -> Option<Error> {
+    pub fn general(&self, memory: usize) -> Option<Error> {
         match self {
-            Self::TooLarge => Some(tool.policy.too_large()),
+            Self::TooLarge => Some(Error::TooLarge { limit: memory }),
             Self::Reported(report) => Some(reported(report)),
             Self::NotJson(_) | Self::WebPage | Self::Unusable(_) | Self::Misfit { .. } => None,
         }
     }
 
-    pub fn of_function(self, tool: &Tool) -> Error {
+    pub fn of_function(self, memory: usize) -> Error {
         let excerpt = self.excerpt();
-        self.general(tool).unwrap_or_else(|| Error::BadReply(ReplyError::from(self.clause()).showing(excerpt)))
+        self.general(memory).unwrap_or_else(|| Error::BadReply(ReplyError::from(self.clause()).showing(excerpt)))
     }
 
     /// The error for a reply whose body is `text`. It holds up to `room` bytes of that.

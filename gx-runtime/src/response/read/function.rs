@@ -4,11 +4,11 @@ use gx_core::json::{Budget, Value, scrubbed};
 
 use crate::error::Error;
 use crate::redact::Redactor;
+use crate::response::cost::{charge_rendering, text_size};
 use crate::response::decode::json::Parser;
 use crate::response::output::Outcome;
 use crate::response::read::failure::Failure;
 use crate::response::read::purpose::{Extent, Finished, Purpose};
-use crate::response::text::cost::{charge_rendering, text_size};
 use crate::tool::Tool;
 
 /// What a function returned.
@@ -36,7 +36,7 @@ impl Returned {
     }
 
     pub fn finish(self, tool: &'static Tool, redactor: &Redactor, purpose: Purpose) -> Result<Finished, Error> {
-        self.read(tool, redactor, purpose).map_err(|failure| failure.of_function(tool))
+        self.read(tool, redactor, purpose).map_err(|failure| failure.of_function(tool.policy.reply_limit()))
     }
 
     fn read(self, tool: &'static Tool, redactor: &Redactor, purpose: Purpose) -> Result<Finished, Failure> {

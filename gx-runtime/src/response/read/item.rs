@@ -10,22 +10,16 @@ use crate::codec::typed::Typed;
 use crate::error::Error;
 use crate::response::decode::body::Decoded;
 use crate::response::decode::json::Parser;
+use crate::response::decode::label::Label;
 use crate::response::decode::stream::Item;
 use crate::response::head::Head;
+use crate::response::message::Response;
 use crate::response::output::Outcome;
 use crate::response::read::expression::Subject;
 use crate::response::read::failure::Failure;
 use crate::response::read::purpose::{Data, Purpose};
-use crate::tool::Tool;
 
-/// A reply that is still arriving.
-pub(crate) struct Arriving {
-    pub tool: &'static Tool,
-    pub head: Head,
-    pub media: Media,
-}
-
-impl Arriving {
+impl Response {
     /// Reads the list of the item's rows for `purpose`.
     pub fn rows(&self, item: &Item, is_first: bool, purpose: Purpose, budget: &Budget) -> Result<Data, Error> {
         let rows = self.outcome(item, purpose, budget).and_then(|mut outcome| {
@@ -33,7 +27,7 @@ impl Arriving {
             outcome.telling = if is_first { Telling::FirstItem } else { Telling::Nothing };
             (purpose.read)(&mut outcome, budget)
         });
-        rows.map_err(|failure| self.error(failure, item.text()))
+        rows.map_err(|failure| self.value_error(failure, item.text()))
     }
 
     fn outcome(&self, item: &Item, purpose: Purpose, budget: &Budget) -> Result<Outcome, Failure> {
@@ -50,13 +44,13 @@ impl Arriving {
     /// Reads the value at the start of `text` straight into `row`, if it is regular, and gives the length of its text.
     #[inline]
     pub fn regular_row(&self, text: &str, row: &mut dyn Typed, scratch: &mut Scratch) -> Option<usize> {
-        let budget = &Budget::new(self.tool.policy.reply_limit());
+        let budget = &Budget::new(self.memory);
         Direct::new(text, budget).first(row, scratch)
     }
 
-    pub fn error(&self, failure: Failure, text: &str) -> Error {
-        let (Head { status, raw, redactor, .. }, room) = (&self.head, self.tool.policy.reply_limit() / 4);
-        failure.general(self.tool).unwrap_or_else(|| failure.of_reply(*status, raw, text, redactor, room))
+    pub fn value_error(&self, failure: Failure, text: &str) -> Error {
+        let (Head { status, raw, redactor, .. }, room) = (&self.head, self.memory / 4);
+        failure.general(self.memory).unwrap_or_else(|| failure.of_reply(*status, raw, text, redactor, room))
     }
 
     fn pick(&self, item: &Item, hides_keys: bool, budget: &Budget) -> Result<Value, Failure> {
@@ -64,7 +58,8 @@ impl Arriving {
         let scrub = head.redactor.as_scrub().filter(|_| hides_keys);
         let (value, event) = item.parse(Parser::of_tool(tool.plan(), budget, scrub))?;
         // Plain JSON that is a list is no stream of lists, but the list of the rows.
-        let is_whole_list = value.as_array().is_some() && !matches!(self.media, Media::Lines | Media::Events);
+        let is_whole_list =
+            value.as_array().is_some() && !matches!(Label::of(&head.raw).media, Media::Lines | Media::Events);
         let (list, alone) = (
             Decoded::Values(Value::from_iter([value.clone()]), Vec::from_iter(event.clone())),
             Decoded::Json(value.clone()),

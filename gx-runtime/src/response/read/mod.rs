@@ -2,6 +2,7 @@
 
 pub(crate) mod expression;
 pub(crate) mod failure;
+#[cfg(feature = "functions")]
 pub(crate) mod function;
 pub(crate) mod item;
 pub(crate) mod purpose;

@@ -7,12 +7,12 @@ use gx_core::json::{Budget, Value};
 use crate::codec::source::Source;
 use crate::codec::typed::{Blank, Typed};
 use crate::error::Error;
+use crate::response::cost::charge_rendering;
 use crate::response::decode::body::Expect;
 use crate::response::output::{Outcome, Output};
 use crate::response::page::position::Page;
 use crate::response::read::failure::Failure;
 use crate::response::read::typed::{expectation, fit, inspect};
-use crate::response::text::cost::charge_rendering;
 use crate::tool::Tool;
 
 /// A result in the caller's type. The type is forgotten on the way, so that the road is compiled once.

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use gx_core::json::{self, Budget};
 
 use crate::error::Error;
+use crate::response::cost::charge_rendering;
 use crate::response::decode::body::Decoded;
 use crate::response::head::Head;
 use crate::response::pick::values::is_truthy;
 use crate::response::read::expression::Subject;
 use crate::response::read::failure::in_words;
-use crate::response::text::cost::charge_rendering;
 use crate::task::offload::MOST_INLINE;
 use crate::tool::Tool;
 

@@ -1,42 +1,27 @@
 //! The result of an http tool, from its whole reply.
 
-use bytes::Bytes;
 use encoding_rs::UTF_8;
 use gx_core::json::{Budget, ParseError, Value};
 use gx_core::media::Media;
 use gx_core::pick::Expr;
 use http::StatusCode;
-use url::Url;
 
 use crate::codec::convert::Telling;
 use crate::codec::direct::Direct;
 use crate::error::Error;
+use crate::response::cost::charge_rendering;
 use crate::response::decode::body::{DecodeError, Decoded, Expect, decode};
 use crate::response::decode::headers::next_link;
 use crate::response::decode::html::is_unexpected_page;
 use crate::response::decode::json::Parser;
 use crate::response::decode::label::{Label, essence};
-use crate::response::head::Head;
+use crate::response::message::Response;
 use crate::response::output::{Content, Outcome};
-use crate::response::page::counter::Counter;
 use crate::response::page::position::{self, Next, Page, Position};
 use crate::response::read::expression::Subject;
 use crate::response::read::failure::Failure;
 use crate::response::read::purpose::{Data, Extent, Finished, Purpose};
-use crate::response::text::cost::charge_rendering;
 use crate::response::unparsed::Unparsed;
-use crate::tool::Tool;
-
-/// A 2xx reply, as it was received.
-pub(crate) struct WholeReply {
-    pub tool: &'static Tool,
-    pub url: Url,
-    pub is_get: bool,
-    pub head: Head,
-    pub body: Bytes,
-    /// Where pages are counted, what those before this one have shown.
-    pub counter: Option<Box<Counter>>,
-}
 
 pub(crate) struct Interpreted {
     outcome: Box<Outcome>,
@@ -44,7 +29,7 @@ pub(crate) struct Interpreted {
     position: Position,
 }
 
-impl WholeReply {
+impl Response {
     /// The result, but for what [`Self::finish`] moves into it.
     pub fn interpret(&self, purpose: Purpose, budget: &Budget) -> Result<Interpreted, Error> {
         let label = Label::of(&self.head.raw);
@@ -97,7 +82,7 @@ impl WholeReply {
         let plan = self.tool.plan();
         let blank =
             purpose.blank.filter(|_| plan.reads_directly && label.media == Media::Json && label.encoding == UTF_8)?;
-        let (mut data, budget) = (blank(), &Budget::new(self.tool.policy.reply_limit()));
+        let (mut data, budget) = (blank(), &Budget::new(self.memory));
         budget.spend(self.body.len()).ok()?;
         let text = UTF_8.decode_without_bom_handling_and_without_replacement(&self.body)?;
         let reader = Direct::new(&text, budget);
@@ -183,9 +168,9 @@ impl WholeReply {
     }
 
     fn error(&self, failure: Failure, label: Label) -> Error {
-        failure.general(self.tool).unwrap_or_else(|| {
+        failure.general(self.memory).unwrap_or_else(|| {
             // The values are gone by now. Decoding can treble the text, and hiding keys copies it.
-            let room = self.tool.policy.reply_limit().saturating_sub(self.body.len()) / 8;
+            let room = self.memory.saturating_sub(self.body.len()) / 8;
             let text = label.text(&self.body[..self.body.len().min(2 * room)]);
             failure.of_reply(self.head.status, &self.head.raw, &text, &self.head.redactor, room)
         })

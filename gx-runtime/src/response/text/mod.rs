@@ -1,6 +1,6 @@
 //! A result as a model reads it.
 
-pub(crate) mod cost;
 pub(crate) mod cut;
+pub(crate) mod outcome;
 pub(crate) mod render;
 pub(crate) mod toon;

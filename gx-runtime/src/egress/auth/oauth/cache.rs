@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use super::client::{OAuthClient, Token};
 use super::endpoint::Endpoint;
-use super::refresh::{Refresher, is_unsaved};
+use super::refresh::{Refresher, TokenFailure};
 use super::store::SharedStore;
 use crate::egress::attempt::deadline::Deadline;
 use crate::error::Error;
@@ -20,7 +20,7 @@ const MOST_TOKENS: usize = 10_000;
 /// How far a key provider, or a call that has been running, may lag behind the newest refresh token.
 const MOST_REMEMBERED: usize = 16;
 
-type Fetched = Result<Arc<Token>, Error>;
+type Fetched = Result<Arc<Token>, TokenFailure>;
 
 /// A fetch that is under way. It is a task of its own, so that it ends well whichever calls are dropped.
 type Flight = watch::Receiver<Option<Fetched>>;
@@ -67,7 +67,7 @@ impl Tokens {
         refused: Option<&Arc<Token>>,
         endpoint: &Endpoint,
         deadline: &Deadline,
-    ) -> Fetched {
+    ) -> Result<Arc<Token>, Error> {
         let shared = self.slot(client);
         loop {
             let (mut flight, is_own, old) = {
@@ -89,11 +89,12 @@ impl Tokens {
                     .unwrap_or_else(|_| Some(Ok(Arc::clone(old)))),
                 None => landing.await,
             };
-            match landed.unwrap_or_else(|| Err(Error::Crashed { detail: "the token store panicked".into() })) {
+            match landed.unwrap_or_else(|| Err(Error::Crashed { detail: "the token store panicked".into() }.into())) {
                 // That was the timeout of an earlier call, and this one has time left.
-                Err(Error::Timeout { .. }) if !is_own => {}
-                Err(error) => return old.filter(|old| old.is_valid() && !is_unsaved(&error)).ok_or(error),
-                fetched => return fetched,
+                Err(TokenFailure::Other(Error::Timeout { .. })) if !is_own => {}
+                Err(TokenFailure::Other(error)) => return old.filter(|old| old.is_valid()).ok_or(error),
+                Err(TokenFailure::Unsaved(error)) => return Err(error),
+                Ok(token) => return Ok(token),
             }
         }
     }
@@ -131,7 +132,8 @@ impl Tokens {
                 }
                 _ => {
                     let deadline = Deadline::new(endpoint.timeout);
-                    deadline.bound(endpoint.ask(&client, None, &deadline)).await.and_then(|answer| answer.token())
+                    let answer = deadline.bound(endpoint.ask(&client, None, &deadline)).await;
+                    answer.and_then(|answer| answer.token()).map_err(TokenFailure::Other)
                 }
             };
             sender.send_replace(Some(token.map(Arc::new)));

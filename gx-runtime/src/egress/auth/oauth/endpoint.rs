@@ -18,7 +18,7 @@ use super::client::{OAuthClient, Token};
 use crate::egress::attempt::deadline::Deadline;
 use crate::egress::policy::reach::Reach;
 use crate::egress::transport::coding::UNCOMPRESSED;
-use crate::egress::transport::incoming::Incoming;
+use crate::egress::transport::incoming::receive;
 use crate::egress::transport::outgoing::{Outgoing, Transport};
 use crate::error::Error;
 use crate::redact::{Redactor, Secret};
@@ -58,8 +58,7 @@ impl Endpoint {
         let outgoing =
             Outgoing { request: request(client, refresh), host, reach: &self.reach, pin: self.pin, deadline };
         let response = self.transport.send(outgoing).await.map_err(|failure| in_token_request(failure.error))?;
-        let Incoming { status, mut body, .. } =
-            Incoming::new(response, http::Method::POST, client.url.clone(), host.clone(), false, Span::none());
+        let (status, _, mut body) = receive(response, host.clone(), false, Span::none());
         let body = match body.whole(LARGEST_REPLY).await {
             Err(error @ Error::Transport(_)) if status.is_success() => return Err(in_token_request(error)),
             body => body.unwrap_or_default(),

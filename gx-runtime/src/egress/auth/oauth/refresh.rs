@@ -19,6 +19,20 @@ const GRACE: Duration = Duration::from_secs(10);
 /// One grant's turn to be used, with the newest token if the store has yet to take it.
 type Turn = Arc<tokio::sync::Mutex<Option<String>>>;
 
+/// Why no token came.
+#[derive(Clone)]
+pub(super) enum TokenFailure {
+    /// A new refresh token is not in the store. No call may pass over that.
+    Unsaved(Error),
+    Other(Error),
+}
+
+impl From<Error> for TokenFailure {
+    fn from(error: Error) -> Self {
+        Self::Other(error)
+    }
+}
+
 pub(super) struct Refresher {
     store: SharedStore,
     /// The grants that are in use or hold an unsaved token, by the key of their [`TokenId`].
@@ -37,7 +51,7 @@ impl Refresher {
         name: &'static str,
         first: &str,
         endpoint: &Endpoint,
-    ) -> Result<Token, Error> {
+    ) -> Result<Token, TokenFailure> {
         let digest = fingerprint([client.url.as_str(), &client.id, first].join("\0").as_bytes());
         let key = digest.0.iter().map(|byte| format!("{byte:02x}")).collect();
         let id = TokenId { key, name, caller: client.caller.clone() };
@@ -46,7 +60,7 @@ impl Refresher {
         let _locked =
             waiting.bound(async { self.store.lock(&id).await.map_err(failed(name, "locked", first)) }).await?;
         // Until the store takes the last one, another would be lost as well.
-        self.save(&id, &mut unsaved, &waiting).await?;
+        self.save(&id, &mut unsaved, &waiting).await.map_err(TokenFailure::Unsaved)?;
         let stored = waiting.bound(async { self.store.load(&id).await.map_err(failed(name, "read", first)) }).await?;
         let used = stored.as_deref().map(str::trim).filter(|own| !own.is_empty()).unwrap_or(first);
 
@@ -54,8 +68,8 @@ impl Refresher {
         let answer = patient.bound(endpoint.ask(client, Some(used), &patient)).await?;
         *unsaved = answer.new_refresh_token().map(str::to_owned);
         patient.restart();
-        self.save(&id, &mut unsaved, &patient).await?;
-        answer.token()
+        self.save(&id, &mut unsaved, &patient).await.map_err(TokenFailure::Unsaved)?;
+        Ok(answer.token()?)
     }
 
     /// Offers the store each token that it has failed to take. A failure is logged.
@@ -81,22 +95,13 @@ impl Refresher {
 
     async fn save(&self, id: &TokenId, unsaved: &mut Option<String>, deadline: &Deadline) -> Result<(), Error> {
         if let Some(token) = unsaved {
-            deadline.bound(async { self.store.save(id, token).await.map_err(failed(id.name, WRITTEN, token)) }).await?;
+            deadline
+                .bound(async { self.store.save(id, token).await.map_err(failed(id.name, "written", token)) })
+                .await?;
         }
         *unsaved = None;
         Ok(())
     }
-}
-
-const WRITTEN: &str = "written";
-
-/// Whether `error` says that a new refresh token is not in the store.
-pub(super) fn is_unsaved(error: &Error) -> bool {
-    matches!(error, Error::MissingKey { problem, .. } if problem.ends_with(&store_problem(WRITTEN)))
-}
-
-fn store_problem(verb: &str) -> String {
-    format!("cannot be used: the token store could not be {verb}")
 }
 
 /// Logs why the store failed, without `token`, and gives an error that is fit for a model.
@@ -104,6 +109,6 @@ fn failed(name: &'static str, verb: &'static str, token: &str) -> impl FnOnce(St
     move |cause| {
         let cause = Redactor::new([Secret::key(name, token)]).message(&cause.to_string());
         tracing::error!(key = name, "the token store could not be {verb}: {cause}");
-        Error::MissingKey { name: name.into(), problem: store_problem(verb) }
+        Error::MissingKey { name: name.into(), problem: format!("cannot be used: the token store could not be {verb}") }
     }
 }

@@ -1,0 +1,33 @@
+//! Generated code cannot see this crate's features, so it asks through these macros.
+
+/// Gives code that is left out without the feature `registry`.
+#[cfg(feature = "registry")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __gx_if_registry {
+    ($($code:tt)*) => { $($code)* };
+}
+
+#[cfg(not(feature = "registry"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __gx_if_registry {
+    ($($code:tt)*) => {};
+}
+
+/// Gives the code of a function tool, which needs the feature `functions`.
+#[cfg(feature = "functions")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __gx_if_functions {
+    ($($code:tt)*) => { $($code)* };
+}
+
+#[cfg(not(feature = "functions"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __gx_if_functions {
+    ($($code:tt)*) => {
+        ::core::compile_error!("a function tool needs the feature `functions` of gx-runtime");
+    };
+}
