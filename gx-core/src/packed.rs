@@ -196,7 +196,7 @@ macro_rules! structs {
 
 structs! {
     Plan { request, reads_json, reads_directly, adapts_format, need, pick, error, error_message, paging, by_status,
-        success_flag, html, events, writes_by_get }
+        success_flag, html, events, writes_by_get, idempotency_header }
     Template { method, origin, path, query, headers, payload }
     Encoding { 0, 1, 2 }
     Paging { scheme, items, more, total, required }

@@ -36,6 +36,8 @@ pub struct Plan<'a> {
     pub events: EventRows,
     /// The request changes something though its method only reads, so it is sent again only as a write is.
     pub writes_by_get: bool,
+    /// `idempotency_header`
+    pub idempotency_header: Option<&'a str>,
 }
 
 /// Whether an HTML document can be a tool's answer. Where it cannot, it is a sign-in page or a proxy's.

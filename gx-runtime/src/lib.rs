@@ -1,9 +1,9 @@
-//! What services and gx's generated code call: the [`Client`], its network policy, and the [`Registry`].
+//! What services and gx's generated code call: the [`Client`], its network policy, and the `Registry`.
 //!
 //! Every call takes one road, whether it is typed or comes from a model:
 //! arguments → typed input → validation → request → egress → reply → pick → rendering.
 //!
-//! Calls need a Tokio runtime with I/O and time enabled.
+//! Calls need a Tokio runtime with I/O and time enabled, or the feature `blocking`.
 #![cfg_attr(
     not(feature = "functions"),
     allow(
@@ -14,6 +14,8 @@
     )
 )]
 
+#[cfg(feature = "blocking")]
+pub mod blocking;
 mod client;
 mod codec;
 mod egress;
@@ -39,8 +41,10 @@ pub use codec::deep::Deep;
 pub use codec::formatted::{Date, DateTime, DecimalString, Uuid};
 pub use codec::rest::Rest;
 pub use codec::violation::{InvalidInput, Violation};
-pub use egress::{KeyRequest, StoreError, TokenId, TokenStore, retry_after};
+pub use egress::{Body, HttpService, KeyRequest, Socket, StoreError, TokenId, TokenStore};
+pub use error::BoxError;
 pub use error::ReplyError;
+pub use error::wait::retry_after;
 pub use error::{Error, StatusError, TransportError};
 #[cfg(feature = "functions")]
 pub use function::{Connection, Ctx, Reply, ReplyStream, ToolError};
@@ -55,7 +59,8 @@ pub use registry::workers::enable_workers;
 pub use registry::{
     Arguments, Binary, Delivery, OnRow, PendingCall, Provider, Registry, RegistryError, Spec, ToolResult,
 };
-pub use request::{Multipart, Request};
+pub use request::{Multipart, Options, Request};
+pub use reqwest;
 pub use response::download::Download;
 pub use response::output::Output;
 pub use serde_json::{self, json};

@@ -1,5 +1,6 @@
 //! Tests that cross crates, in one binary.
 
+mod client;
 mod compiler;
 mod models;
 mod network;

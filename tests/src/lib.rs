@@ -66,6 +66,7 @@ pub mod random_apis {
 #[doc = include_str!("../../docs/architecture.md")]
 #[doc = include_str!("../../docs/authentication.md")]
 #[doc = include_str!("../../docs/bodies.md")]
+#[doc = include_str!("../../docs/client.md")]
 #[doc = include_str!("../../docs/discovery.md")]
 #[doc = include_str!("../../docs/format.md")]
 #[doc = include_str!("../../docs/function-tools.md")]

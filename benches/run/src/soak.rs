@@ -103,7 +103,7 @@ pub fn soak(is_check: bool) {
         let clients = [format!("https://{HOST}"), format!("http://{address}")].map(|url| {
             let settings =
                 api.client().connect_to(HOST, address).key("SHOP_URL", url).key("SECRET", "made-up-secret-0123");
-            settings.build().expect("a client is built")
+            settings.layer(tower::limit::ConcurrencyLimitLayer::new(CALLERS / 2)).build().expect("a client is built")
         });
         let (mut outcomes, mut stages) = (BTreeMap::<&str, usize>::new(), Vec::new());
         let start = |number: usize| tokio::spawn(call(clients[number % 2].clone(), number as i64));

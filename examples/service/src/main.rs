@@ -4,18 +4,22 @@ use axum::extract::{Query, State};
 use axum::http::StatusCode;
 use axum::routing::get;
 use axum::{Json, Router};
-use gx_runtime::{Client, Error};
+use gx_runtime::Client;
 use tools::daily_forecast::{Input, Output};
+
+mod layers;
 
 mod tools {
     include!(concat!(env!("OUT_DIR"), "/tools.rs"));
 }
 
 #[tokio::main]
-async fn main() -> std::io::Result<()> {
+async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    tracing_subscriber::fmt().with_max_level(tracing_subscriber::filter::LevelFilter::DEBUG).init();
+    let client = layers::with_layers(Client::builder()).build()?;
     let listener = tokio::net::TcpListener::bind("127.0.0.1:3000").await?;
     println!("try http://{}/forecast?latitude=51.48&longitude=0", listener.local_addr()?);
-    axum::serve(listener, app(Client::new())).await
+    Ok(axum::serve(listener, app(client)).await?)
 }
 
 fn app(client: Client) -> Router {
@@ -29,31 +33,43 @@ async fn forecast(
 ) -> Result<Json<Output>, (StatusCode, String)> {
     match client.call(input).await {
         Ok(output) => Ok(Json(output.into_data())),
-        Err(error @ Error::Timeout { .. }) => Err((StatusCode::GATEWAY_TIMEOUT, error.to_string())),
+        Err(error) if error.is_timeout() => Err((StatusCode::GATEWAY_TIMEOUT, error.to_string())),
         Err(error) => Err((StatusCode::BAD_GATEWAY, error.to_string())),
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use gx_runtime::testing::{Canned, StandIn};
+    use axum::body::{Body, to_bytes};
+    use axum::http::Request;
+    use gx_runtime::testing::{Mock, blank, failure};
+    use tower::ServiceExt;
+
+    use super::{Input, Output, app};
+
+    async fn get(mock: &Mock, query: &str) -> (u16, String) {
+        let request = Request::get(format!("/forecast?{query}")).body(Body::empty()).unwrap();
+        let response = app(mock.client()).oneshot(request).await.unwrap();
+        let status = response.status().as_u16();
+        let body = to_bytes(response.into_body(), usize::MAX).await.unwrap();
+        (status, String::from_utf8(body.into()).unwrap())
+    }
 
     #[tokio::test]
     async fn answers_from_the_api_and_refuses_bad_queries() {
-        let api = StandIn::start(["api.open-meteo.com"]).await.unwrap();
-        api.reply(Canned::json(r#"{"daily": {"time": ["2026-03-01"], "temperature_2m_max": [9.4]}}"#));
-        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let address = listener.local_addr().unwrap();
-        tokio::spawn(axum::serve(listener, super::app(api.client().build().unwrap())).into_future());
-        let browser = reqwest::Client::builder().no_proxy().build().unwrap();
-        let get = async |query: &str| {
-            let response = browser.get(format!("http://{address}/forecast?{query}")).send().await.unwrap();
-            (response.status().as_u16(), response.text().await.unwrap())
-        };
+        let mock = Mock::new();
+        mock.on(|_: Input| Ok(Output { highs: vec![9.4], ..blank() }));
 
-        assert_eq!(get("latitude=51.48&longitude=0").await, (200, r#"{"days":["2026-03-01"],"highs":[9.4]}"#.into()));
-        let (status, text) = get("latitude=123&longitude=0").await;
+        assert_eq!(get(&mock, "latitude=51.48&longitude=0").await, (200, r#"{"days":[],"highs":[9.4]}"#.into()));
+        let (status, text) = get(&mock, "latitude=123&longitude=0").await;
         assert!(status == 400 && text.contains("`latitude` must be at most 90, got 123"), "{text}");
-        assert_eq!(api.requests().len(), 1);
+        assert_eq!(mock.calls::<Input>(), [Input::builder().latitude(51.48).longitude(0.0).build()]);
+    }
+
+    #[tokio::test]
+    async fn an_outage_is_a_bad_gateway() {
+        let mock = Mock::new();
+        mock.on(|_: Input| Err(failure(503, "down")));
+        assert_eq!(get(&mock, "latitude=0&longitude=0").await, (502, "HTTP 503 Service Unavailable: down".into()));
     }
 }

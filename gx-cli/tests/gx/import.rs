@@ -252,6 +252,14 @@ paths:
 }
 
 #[test]
+fn import_sets_an_idempotency_header_where_a_write_declares_one() {
+    let keyed = json!({"parameters": [{"in": "header", "name": "Idempotency-Key", "schema": {"type": "string"}}]});
+    let paths = json!({"/a": {"post": keyed, "get": keyed}, "/b": {"post": {}}});
+    let settings = imported(&json!({"openapi": "3.0.0", "paths": paths}), &["idempotency_header is set for 1 tool"]);
+    assert!(settings.ends_with("operations:\n  post-a: {idempotency_header: Idempotency-Key}\n"), "{settings}");
+}
+
+#[test]
 fn import_lists_the_gets_that_seem_to_write() {
     let get = |name: &str| json!({"get": {"operationId": name}});
     let mut paths = json!({"/a": get("auth.revoke"), "/b": get("get-workflow-run"), "/c": get("apps.uninstall")});

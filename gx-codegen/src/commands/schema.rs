@@ -8,7 +8,7 @@ pub const TOOL_SCHEMA: &str = include_str!("tool.schema.json");
 const OPERATION: &str = "/properties/operations/additionalProperties/properties";
 
 /// What `api.yml` has as `tool.yml` does: an object of its schema, and the entry of the tool's schema that joins it.
-const BORROWED: [(&str, &str); 19] = [
+const BORROWED: [(&str, &str); 21] = [
     ("", "/definitions"),
     ("/properties", "/properties/name"),
     ("/properties", "/properties/network"),
@@ -23,6 +23,8 @@ const BORROWED: [(&str, &str); 19] = [
     (OPERATION, "/properties/read_only"),
     (OPERATION, "/properties/destructive"),
     (OPERATION, "/properties/idempotent"),
+    (OPERATION, "/properties/idempotency_header"),
+    ("/properties", "/properties/idempotency_header"),
     (OPERATION, "/properties/paging"),
     (OPERATION, "/properties/response"),
     (OPERATION, "/properties/output"),

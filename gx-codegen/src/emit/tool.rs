@@ -196,6 +196,7 @@ fn plan<'a>(tool: &Operation<'a>, types: &Types<'a>, arena: &'a Bump) -> String 
         success_flag: response.success_flag,
         html: response.html,
         events: event_rows(tool, types),
+        idempotency_header: tool.idempotency_header,
         writes_by_get: tool.is_write && request.is_some_and(|own| matches!(own.method, "GET" | "HEAD" | "OPTIONS")),
     })
 }

@@ -44,6 +44,8 @@ pub(crate) struct Operation<'a> {
     pub is_write: bool,
     pub destructive: bool,
     pub idempotent: bool,
+    /// The header in which a write gets a key that lets the server know it again.
+    pub idempotency_header: Option<&'a str>,
     /// Whether it comes from a description, so that a model's call does not hold the reply to its type.
     pub is_imported: bool,
     pub source: Option<Source<'a>>,

@@ -12,6 +12,7 @@ use crate::model::request::{Origin, content_type};
 use crate::model::types::Types;
 use crate::openapi::description::{Description, Endpoint};
 use crate::openapi::files::{Fault, Files};
+use crate::openapi::idempotency::make_input_optional;
 use crate::openapi::operation::{self, Options};
 use crate::openapi::schema::build::Schemas;
 use crate::openapi::schema::finish::drop_idle_rules;
@@ -220,6 +221,7 @@ impl<'s, 'a> Described<'s, 'a> {
                 changes.entries(&COPIED).filter_map(|entry| Some((entry.name, written(cx, entry)?))).collect();
         }
         shared.apply(&mut tool, &mut self.schemas.types, &[]);
+        make_input_optional(&mut tool);
         self.bindings.apply(self.alternatives(endpoint, shared), &mut tool, &shared.keys);
         Ok(tool)
     }

@@ -10,6 +10,7 @@ pub(crate) mod commands;
 mod description;
 mod effects;
 pub(crate) mod files;
+mod idempotency;
 mod json_path;
 mod naming;
 mod operation;

@@ -87,6 +87,7 @@ pub(super) fn read<'a>(
         is_write,
         destructive: method == "DELETE",
         idempotent: false,
+        idempotency_header: None,
         is_imported: true,
         source: Some(source),
         inputs,

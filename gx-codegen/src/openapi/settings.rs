@@ -11,6 +11,7 @@ use crate::read::base_url::base_url;
 use crate::read::limits::limits;
 use crate::read::output::{output, response};
 use crate::read::paging::paging;
+use crate::read::parameters::idempotency_header;
 use crate::read::reader::{Entry, Reader};
 use crate::read::section::Section;
 use crate::read::tests::tests;
@@ -27,6 +28,7 @@ pub(crate) const OPERATION_KEYS: &[&str] = &[
     "read_only",
     "destructive",
     "idempotent",
+    "idempotency_header",
     "media_type",
     "paging",
     "response",
@@ -207,6 +209,7 @@ impl<'a> Changes<'_, 'a> {
                 }
                 "destructive" => tool.destructive = cx.flag(entry).unwrap_or(tool.destructive),
                 "idempotent" => tool.idempotent = cx.flag(entry).unwrap_or(tool.idempotent),
+                "idempotency_header" => tool.idempotency_header = idempotency_header(cx, entry),
                 "limits" => tool.limits = limits(cx, Some(entry), tool.limits),
                 "paging" => tool.paging = paging(cx, entry, &mut tool.spans),
                 "tests" => tool.tests.extend(tests(cx, entry, false)),

@@ -14,6 +14,7 @@ use crate::read::inputs::inputs;
 use crate::read::limits::limits;
 use crate::read::network::network;
 use crate::read::output::{errors, expression, output_section};
+use crate::read::parameters::idempotency_header;
 use crate::read::parameters::{headers, parameters};
 use crate::read::reader::{Entry, Reader};
 use crate::read::secrets::KeyReader;
@@ -35,6 +36,7 @@ pub(crate) const KEYS: &[&str] = &[
     "inputs",
     "types",
     "errors",
+    "idempotency_header",
     "network",
     "limits",
     "output",
@@ -87,6 +89,7 @@ pub(crate) fn api<'a>(
     shared.is_described = !file.lacks("openapi");
     shared.base_url = file.get("base_url").and_then(|entry| base_url(cx, entry));
     shared.missing_base_url = file.lacks("base_url").then(|| cx.span(cx.root.key));
+    shared.idempotency_header = file.get("idempotency_header").and_then(|entry| idempotency_header(cx, entry));
     named_types(cx, file, &mut types, &mut shared.type_names);
     policy(cx, file, &mut shared);
     request_parts(cx, file, &mut types, &mut shared);

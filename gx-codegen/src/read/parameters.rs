@@ -106,3 +106,9 @@ pub(crate) fn check_settable<'a>(cx: &Reader<'_, 'a>, node: Node<'a>, name: &str
     }
     check_header_name(cx, node, name)
 }
+
+/// `idempotency_header`
+pub(crate) fn idempotency_header<'a>(cx: &Reader<'_, 'a>, entry: Entry<'a>) -> Option<&'a str> {
+    let name = cx.text(entry)?.trim();
+    check_settable(cx, entry.value, name).map(|()| name)
+}

@@ -35,6 +35,7 @@ pub(crate) struct Shared<'a> {
     /// `response.error`
     pub error: Option<Expr<'a>>,
     pub errors: Errors<'a>,
+    pub idempotency_header: Option<&'a str>,
     pub spans: Spans<'a>,
     pub unread: Unread,
 }
@@ -60,6 +61,7 @@ impl<'a> Shared<'a> {
         }
         operation.errors.schema = self.errors.schema.or(operation.errors.schema);
         operation.errors.message = self.errors.message.or(operation.errors.message);
+        operation.idempotency_header = operation.idempotency_header.or(self.idempotency_header);
         operation.unread = operation.unread.or(self.unread);
         self.apply_inputs(operation, types, asked);
         self.apply_network(operation);

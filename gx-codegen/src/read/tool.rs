@@ -12,6 +12,7 @@ use crate::read::limits::limits;
 use crate::read::network::network;
 use crate::read::output::{output, response};
 use crate::read::paging::paging;
+use crate::read::parameters::idempotency_header;
 use crate::read::reader::{Entry, Reader};
 use crate::read::request::{blank, request};
 use crate::read::secrets::KeyReader;
@@ -40,6 +41,7 @@ pub(crate) const KEYS: &[&str] = &[
     "paging",
     "destructive",
     "idempotent",
+    "idempotency_header",
     "calls",
 ];
 
@@ -84,6 +86,7 @@ pub(crate) fn tool<'a>(
         is_write: false,
         destructive: false,
         idempotent: false,
+        idempotency_header: None,
         is_imported: false,
         source: None,
         inputs: inputs.own,
@@ -197,7 +200,7 @@ fn function<'a>(cx: &Reader<'_, 'a>, file: &Section<'a>, tool: &mut Operation<'a
     (tool.action, tool.spans.calls) = (Action::Function { code, calls }, spans);
 }
 
-/// `read_only`, `destructive` and `idempotent`
+/// `read_only`, `destructive`, `idempotent` and `idempotency_header`
 fn hints<'a>(cx: &Reader<'_, 'a>, file: &Section<'a>, tool: &mut Operation<'a>) {
     let flag = |name| cx.flag(file.get(name)?);
     let deletes = matches!(&tool.action, Action::Request(request) if request.method == "DELETE");
@@ -206,7 +209,8 @@ fn hints<'a>(cx: &Reader<'_, 'a>, file: &Section<'a>, tool: &mut Operation<'a>) 
     tool.is_write = read_only == Some(false);
     tool.destructive = flag("destructive").unwrap_or(deletes && !tool.read_only);
     tool.idempotent = flag("idempotent").unwrap_or(false);
-    for entry in ["destructive", "idempotent"].into_iter().filter_map(|name| file.get(name)) {
+    tool.idempotency_header = file.get("idempotency_header").and_then(|entry| idempotency_header(cx, entry));
+    for entry in ["destructive", "idempotent", "idempotency_header"].into_iter().filter_map(|name| file.get(name)) {
         cx.addition(entry.key, entry.name);
     }
     if let Some(entry) = file.get("destructive").filter(|_| tool.destructive && tool.read_only) {

@@ -62,12 +62,12 @@ pub(super) struct Options {
     #[arg(long, value_name = "SECONDS", default_value_t = gx_core::DEFAULT_TIMEOUT.as_secs(), value_parser = clap::value_parser!(u64).range(1..=86_400), global = true)]
     pub timeout: u64,
     /// Connect to a stand-in for HOST; policy, keys and the certificate check still go by HOST (repeatable)
-    #[arg(long, value_name = "HOST=IP:PORT", value_parser = stand_in, global = true)]
-    pub connect_to: Vec<(String, SocketAddr)>,
+    #[arg(long, value_name = "HOST=IP:PORT|HOST=unix:PATH", value_parser = stand_in, global = true)]
+    pub connect_to: Vec<(String, gx_runtime::Socket)>,
     /// Trust the certificates in this PEM file as roots too (repeatable)
     #[arg(long, value_name = "FILE", global = true)]
     pub cacert: Vec<PathBuf>,
-    /// Send HTTPS through this proxy; proxy variables are ignored
+    /// Send HTTPS through this proxy, in place of any that HTTPS_PROXY names
     #[arg(long, value_name = "URL", global = true)]
     pub proxy: Option<String>,
 }
@@ -227,9 +227,14 @@ fn field(text: &str) -> Result<(String, serde_json::Value), String> {
     }
 }
 
-fn stand_in(text: &str) -> Result<(String, SocketAddr), &'static str> {
-    let parsed = text.split_once('=').and_then(|(host, address)| Some((host.into(), address.parse().ok()?)));
-    parsed.ok_or("write HOST=IP:PORT, as in api.example.com=127.0.0.1:8443")
+fn stand_in(text: &str) -> Result<(String, gx_runtime::Socket), &'static str> {
+    // A mistyped address must not pass for a path.
+    let is_socket =
+        |text: &str| text.parse::<SocketAddr>().is_ok() || text.starts_with("unix:") || text.starts_with(['/', '.']);
+    match text.split_once('=') {
+        Some((host, socket)) if is_socket(socket) => Ok((host.into(), socket.into())),
+        _ => Err("write HOST=IP:PORT, as in api.example.com=127.0.0.1:8443, or HOST=unix:PATH"),
+    }
 }
 
 #[cfg(feature = "mcp")]

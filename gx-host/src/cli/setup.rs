@@ -26,14 +26,22 @@ impl Setup {
         let roots: Vec<Vec<u8>> = options.cacert.iter().map(read).collect::<Result<_, _>>()?;
         client = roots.iter().cloned().fold(client, ClientBuilder::root_certificates);
         client = options.proxy.iter().fold(client, ClientBuilder::proxy);
-        client = options.connect_to.iter().fold(client, |client, (host, address)| client.connect_to(host, *address));
+        client =
+            options.connect_to.iter().fold(client, |client, (host, address)| client.connect_to(host, address.clone()));
         Ok(Self {
             included: registry(client.build().map_err(usage)?),
             #[cfg(any(feature = "agent", feature = "mcp"))]
             http: crate::http::HttpOptions {
                 roots,
                 proxy: options.proxy.clone(),
-                connect_to: options.connect_to.clone(),
+                connect_to: options
+                    .connect_to
+                    .iter()
+                    .filter_map(|(host, socket)| match socket {
+                        gx_runtime::Socket::Tcp(address) => Some((host.clone(), *address)),
+                        _ => None,
+                    })
+                    .collect(),
             },
             #[cfg(feature = "mcp")]
             children: Default::default(),

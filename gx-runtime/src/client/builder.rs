@@ -1,17 +1,27 @@
 //! The settings of a client.
 
 use std::fmt;
-use std::net::SocketAddr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
+use http::{Request, Response};
+use tower_layer::Layer;
+use tower_service::Service;
+
+use super::answers::MockHandlers;
 use super::dispatcher::Dispatcher;
 use super::handle::Client;
-use crate::egress::{Egress, KeyRequest, KeySource, Network, NetworkSettings, SharedStore, TokenStore};
+use crate::egress::{
+    Body, Egress, HttpService, KeyRequest, KeySource, Layers, Network, NetworkSettings, ProxySetting, SharedStore,
+    Socket, TokenStore, Transport, Wrap,
+};
+use crate::error::BoxError;
 #[cfg(feature = "functions")]
 use crate::function::Runner;
+use crate::request::Options;
+use crate::task::sync::lock;
 
 impl Client {
-    /// A client that takes keys from the environment and trusts the system's roots.
+    /// A client that takes keys and any proxy from the environment, and trusts the system's roots.
     pub fn new() -> Self {
         Self::builder().finish(Network::default())
     }
@@ -19,6 +29,13 @@ impl Client {
     /// Starts from the settings of [`Client::new`].
     pub fn builder() -> ClientBuilder {
         ClientBuilder::default()
+    }
+
+    #[cfg_attr(not(feature = "testing"), expect(dead_code, reason = "only a mock makes one"))]
+    pub(crate) fn mocked(mock: Arc<dyn MockHandlers>) -> Self {
+        let mut client = Self::new().canned(None);
+        client.dispatcher.mock = Some(mock);
+        client
     }
 }
 
@@ -35,6 +52,10 @@ pub struct ClientBuilder {
     keys: KeySource,
     token_store: Option<SharedStore>,
     network: NetworkSettings,
+    options: Options,
+    /// The mutex only makes the builder `Sync`.
+    layers: Mutex<Vec<Wrap>>,
+    transport: Option<HttpService>,
     #[cfg(feature = "functions")]
     pub(super) functions: Runner,
 }
@@ -81,18 +102,70 @@ impl ClientBuilder {
         self
     }
 
-    /// Sends HTTPS requests through the proxy at `url`. Without this, proxy variables are ignored.
+    /// Sends all HTTPS requests through the proxy at `url`. Without this, `HTTPS_PROXY` or `ALL_PROXY` names a proxy for
+    /// all but loopback and the hosts in `NO_PROXY`.
     ///
     /// The proxy resolves names itself, so it must keep private addresses out of reach. Plain HTTP never takes it.
     pub fn proxy(mut self, url: impl Into<String>) -> Self {
-        self.network.proxy = Some(url.into());
+        self.network.proxy = ProxySetting::Named(url.into());
         self
     }
 
-    /// Connects to `address`, which is taken on trust, in place of `host`.
+    /// Uses no proxy, whatever the environment says.
+    pub fn no_proxy(mut self) -> Self {
+        self.network.proxy = ProxySetting::Off;
+        self
+    }
+
+    /// Connects to an address or a Unix socket, which is taken on trust, in place of `host`.
     /// `allow`, keys and the certificate check still go by `host`.
-    pub fn connect_to(mut self, host: impl Into<String>, address: SocketAddr) -> Self {
-        self.network.stand_ins.push((host.into(), address));
+    pub fn connect_to(mut self, host: impl Into<String>, socket: impl Into<Socket>) -> Self {
+        self.network.stand_ins.push((host.into(), socket.into()));
+        self
+    }
+
+    /// Sets options for every call.
+    pub fn options(mut self, options: Options) -> Self {
+        self.options = self.options.and(options);
+        self
+    }
+
+    /// Wraps each attempt in a tower layer, after the policy has admitted it. The first layer is the outermost.
+    ///
+    /// One service is made of it for all the client's calls, so it need not be `Clone`. It is given no key in a URL, and a
+    /// header that holds one is marked sensitive. It may change a request, but not its origin, and must keep its extensions.
+    /// It does not see requests for OAuth 2 tokens.
+    pub fn layer<L, B>(self, layer: L) -> Self
+    where
+        L: Layer<HttpService> + Send + 'static,
+        L::Service:
+            Service<Request<Body>, Response = Response<B>, Error: Into<BoxError>, Future: Send> + Send + 'static,
+        B: http_body::Body<Error: Into<BoxError>> + Send + 'static,
+    {
+        lock(&self.layers).push(Box::new(move |inner| HttpService::new(layer.layer(inner))));
+        self
+    }
+
+    /// Sends every HTTP request, with its keys, to a tower service in place of the network.
+    ///
+    /// The service takes over all that rests on a connection: which addresses a name may have, certificates and pins,
+    /// proxies, `connect_to` and `offline`. It must not follow redirects.
+    pub fn transport<S, B>(mut self, service: S) -> Self
+    where
+        S: Service<Request<Body>, Response = Response<B>, Error: Into<BoxError>, Future: Send> + Send + 'static,
+        B: http_body::Body<Error: Into<BoxError>> + Send + 'static,
+    {
+        self.transport = Some(HttpService::new(service));
+        self
+    }
+
+    /// Changes the settings of reqwest, for each pool of connections. gx then sets redirects, the resolver, proxies, TLS and
+    /// decompression itself.
+    pub fn reqwest(
+        mut self,
+        adjust: impl Fn(reqwest::ClientBuilder) -> reqwest::ClientBuilder + Send + Sync + 'static,
+    ) -> Self {
+        self.network.adjustments.push(Box::new(adjust));
         self
     }
 
@@ -112,8 +185,12 @@ impl ClientBuilder {
     }
 
     fn finish(self, network: Network) -> Client {
+        let transport = Transport::new(network, self.transport);
+        let layers = Layers::new(std::mem::take(&mut lock(&self.layers)));
         let dispatcher = Dispatcher {
-            egress: Arc::new(Egress::new(self.keys, self.token_store, network)),
+            options: Arc::new(self.options),
+            mock: None,
+            egress: Arc::new(Egress::new(self.keys, self.token_store, transport, layers)),
             #[cfg(feature = "functions")]
             functions: Arc::new(self.functions),
             caller: None,

@@ -6,6 +6,7 @@ use tokio::time::Instant;
 use tracing::field::Empty;
 use tracing::{Instrument, Span};
 
+use crate::client::answers::MockHandlers;
 use crate::codec::read::Mode;
 use crate::codec::source::Source;
 use crate::egress::ReplyBody;
@@ -13,15 +14,20 @@ use crate::egress::{Deadline, Egress, PageLink, Session};
 use crate::error::Error;
 #[cfg(feature = "functions")]
 use crate::function::Runner;
+use crate::request::Options;
 use crate::request::prepared::Prepared;
 use crate::response::message::Response;
 use crate::response::output::Output;
 use crate::response::page::counter::Counter;
+use crate::response::read::answer;
 use crate::response::read::purpose::{Finished, Purpose};
 use crate::response::read::status::with_message;
 use crate::task::sync::BoxFuture;
 use crate::tool::Tool;
 use crate::tool::input::Call;
+
+/// Users filter by it, so it does not follow this module's path.
+const LOG_TARGET: &str = "gx_runtime::call";
 
 /// What a call for a page has beside its input.
 #[derive(Default)]
@@ -47,6 +53,8 @@ pub(crate) struct Dispatcher {
     #[cfg(feature = "functions")]
     pub functions: Arc<Runner>,
     pub caller: Option<Arc<str>>,
+    pub options: Arc<Options>,
+    pub mock: Option<Arc<dyn MockHandlers>>,
     /// For the calls that a function makes: how many functions are waiting for them, and until when.
     pub nesting: Option<(usize, Instant)>,
 }
@@ -61,12 +69,22 @@ impl Dispatcher {
     ) -> BoxFuture<'_, Result<Finished, Error>> {
         let page = PageAsked::alone(tool, &*input);
         match Prepared::if_quick(tool, &*input) {
-            Some(prepared) => self.run_at(tool, prepared.map_err(Error::from), page, purpose),
+            Some(prepared) => {
+                let prepared = prepared.map(|prepared| self.divert(input, prepared)).map_err(Error::from);
+                self.run_at(tool, prepared, page, purpose)
+            }
             None => Box::pin(async move {
-                let prepared = Prepared::on_another_thread(tool, input).await.map(|(_, prepared)| prepared);
+                let prepared = Prepared::on_another_thread(tool, input)
+                    .await
+                    .map(|(input, prepared)| self.divert(input, prepared));
                 self.run_at(tool, prepared, page, purpose).await
             }),
         }
+    }
+
+    /// What is run for `input`: its `prepared` call, unless a mock answers it.
+    pub fn divert(&self, input: Box<dyn Call>, prepared: Prepared) -> Prepared {
+        if self.mock.is_some() { Prepared::Mocked(input) } else { prepared }
     }
 
     /// Runs a call within its deadline and its span.
@@ -90,10 +108,18 @@ impl Dispatcher {
         page: PageAsked,
         purpose: Purpose,
     ) -> BoxFuture<'_, Result<Finished, Error>> {
+        if let (Some(mock), Ok(Prepared::Mocked(input))) = (&self.mock, &prepared) {
+            return Box::pin(std::future::ready(answer::finish(
+                tool,
+                mock.answer(tool, &**input),
+                page.counter,
+                purpose,
+            )));
+        }
         Box::pin(async move {
             let (span, started) = (span(tool), Instant::now());
-            let deadline =
-                Deadline::counted_from(started, tool.policy.timeout).within(self.nesting.map(|(_, until)| until));
+            let deadline = Deadline::counted_from(started, self.options.timeout_for(tool))
+                .within(self.nesting.map(|(_, until)| until));
             let call = std::pin::pin!(async {
                 let prepared = prepared?;
                 let session = self.open(tool, &deadline, &span).await?;
@@ -101,6 +127,7 @@ impl Dispatcher {
                     Prepared::Request(request) => {
                         fetch(&session, session.send(request, page.link), page.counter, purpose).await
                     }
+                    Prepared::Mocked(_) => Err(Error::Unavailable("the client has no mock".into())),
                     #[cfg(feature = "functions")]
                     Prepared::Function(function, input) => {
                         Box::pin(self.run_function(&session, function, input, purpose)).await
@@ -132,7 +159,7 @@ impl Dispatcher {
         deadline: &Deadline,
         span: &Span,
     ) -> impl Future<Output = Result<Arc<Session>, Error>> {
-        Session::open(&self.egress, tool, self.caller.as_ref(), deadline, span)
+        Session::open(&self.egress, tool, self.caller.as_ref(), &self.options, deadline, span)
     }
 }
 
@@ -163,6 +190,7 @@ pub(crate) fn explain(session: &Session, error: Error) -> Error {
 /// The span of one call. The egress fills in what it learns.
 pub(crate) fn span(tool: &Tool) -> Span {
     tracing::info_span!(
+        target: LOG_TARGET,
         "gx.call",
         tool = tool.name,
         host = Empty,
@@ -182,7 +210,7 @@ pub(crate) fn record_end(span: &Span, tool: &Tool, started: Instant, error: Opti
     if let Some(error) = error {
         span.record("error", error.kind());
         if let Error::Crashed { detail } = error {
-            tracing::error!(parent: span, tool = tool.name, "the function failed: {detail}");
+            tracing::error!(target: LOG_TARGET, parent: span, tool = tool.name, "the function failed: {detail}");
         }
     }
 }

@@ -42,16 +42,18 @@ impl Dispatcher {
     /// The way that the function of `session` calls other tools.
     fn callee(&self, session: &Session) -> Callee {
         let (depth, until) = (self.nesting.map_or(1, |(depth, _)| depth + 1), session.deadline().at());
-        let (nested, outer) = (Self { nesting: Some((depth, until)), ..self.clone() }, session.tool());
+        let (nested, timed_out) =
+            (Self { nesting: Some((depth, until)), ..self.clone() }, session.deadline().timed_out());
         Arc::new(move |tool, prepared| {
             let nested = nested.clone();
+            let timed_out = timed_out.clone();
             Box::pin(async move {
                 if depth > MOST_NESTED {
                     return Err(Error::Refused(format!("tools call each other more than {MOST_NESTED} deep")));
                 }
                 // The function reads the result into its type, perhaps in another process.
                 match nested.run(tool, Ok(prepared), Purpose::FOR_FUNCTION).await {
-                    Err(Error::Timeout { .. }) if Instant::now() >= until => Err(outer.policy.timed_out()),
+                    Err(Error::Timeout { .. }) if Instant::now() >= until => Err(timed_out),
                     finished => finished.map(|finished| *finished.outcome),
                 }
             })

@@ -6,12 +6,31 @@ use std::sync::Arc;
 use crate::client::dispatcher::Dispatcher;
 use crate::egress::Egress;
 use crate::error::Error;
+use crate::request::Options;
 use crate::response::output::Output;
 use crate::response::read::purpose::{Extent, Purpose};
 use crate::tool::test_case::CannedReply;
 use crate::tool::{Tool, ToolInput};
 
 /// Calls tools. Clones share their connections and workers, so make one and clone it.
+///
+/// ```
+/// use std::time::Duration;
+///
+/// use gx_runtime::{Client, Error, Options, ToolInput};
+///
+/// let client = Client::builder()
+///     .key("FORGE_TOKEN", "made-up")
+///     .options(Options::new().header("User-Agent", "my-service/1"))
+///     .build()?;
+///
+/// /// Takes the `Input` of any generated tool.
+/// async fn quickly<I: ToolInput>(client: &Client, input: I) -> Result<I::Data, Error> {
+///     let hasty = client.with(Options::new().timeout(Duration::from_secs(2)).retries(0));
+///     Ok(hasty.call(input).await?.into_data())
+/// }
+/// # Ok::<(), gx_runtime::ConfigError>(())
+/// ```
 #[derive(Clone)]
 pub struct Client {
     pub(crate) dispatcher: Dispatcher,
@@ -24,8 +43,20 @@ impl Client {
         Self { dispatcher: Dispatcher { caller: Some(caller.into()), ..self.dispatcher.clone() } }
     }
 
+    /// This client, with `options` over its own. They hold for calls, pages, streams and downloads, and for a registry
+    /// that is made of it.
+    #[must_use]
+    pub fn with(&self, options: Options) -> Self {
+        Self {
+            dispatcher: Dispatcher {
+                options: Arc::new(self.dispatcher.options.and(options)),
+                ..self.dispatcher.clone()
+            },
+        }
+    }
+
     /// This client with made-up keys, and `reply` in place of the network.
-    pub(crate) fn canned(&self, reply: &'static CannedReply) -> Self {
+    pub(crate) fn canned(&self, reply: Option<&'static CannedReply>) -> Self {
         Self { dispatcher: Dispatcher { egress: Arc::new(Egress::canned(reply)), ..self.dispatcher.clone() } }
     }
 

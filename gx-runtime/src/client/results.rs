@@ -10,14 +10,15 @@ use tokio::io::AsyncWrite;
 
 use crate::client::handle::Client;
 use crate::client::paging::pager::Pager;
-use crate::client::streaming::download::{Writer, download};
+use crate::client::streaming::download::{Writer, download, write_result};
 use crate::client::streaming::values::{Advance, Values};
 use crate::codec::typed::Blank;
 use crate::error::Error;
 use crate::request::prepared::Prepared;
 use crate::response::download::Download;
 use crate::response::output::Output;
-use crate::response::read::purpose::{Extent, Finished, Purpose, take};
+use crate::response::read::answer::{self, MockAnswer};
+use crate::response::read::purpose::{Data, Extent, Finished, Purpose, take};
 use crate::task::sync::BoxFuture;
 use crate::tool::input::Call;
 use crate::tool::{Tool, ToolInput};
@@ -26,6 +27,14 @@ use crate::tool::{Tool, ToolInput};
 /// It ends after its first error.
 #[must_use = "a stream does nothing unless it is polled"]
 pub struct Results<T>(BoxStream<'static, Result<T, Error>>);
+
+impl<T: Send + 'static> Results<T> {
+    /// The items of `lists`, each of which is a `Vec<T>`.
+    pub(super) fn of_lists(lists: impl Stream<Item = Result<Data, Error>> + Send + 'static) -> Self {
+        let each = |list: Result<Data, Error>| take::<Vec<T>>(list?).map(|rows| stream::iter(rows.into_iter().map(Ok)));
+        Self(Box::pin(lists.map(each).try_flatten()))
+    }
+}
 
 impl<T> Stream for Results<T> {
     type Item = Result<T, Error>;
@@ -52,16 +61,16 @@ impl Client {
     /// It holds one page at a time.
     pub fn rows<I: ToolInput>(&self, input: I) -> Results<I::Row> {
         let pages = each_page(self, I::tool(), Box::new(input), Purpose::typed::<Vec<I::Row>>(Extent::Rows));
-        let each = |page: Result<Finished, Error>| {
-            take::<Vec<I::Row>>(page?.data).map(|rows| stream::iter(rows.into_iter().map(Ok)))
-        };
-        Results(Box::pin(pages.map(each).try_flatten()))
+        Results::of_lists(pages.map_ok(|page| page.data))
     }
 
     /// The values of an NDJSON or event stream as they arrive, each through `pick`.
     ///
     /// The tool's `memory` bounds one value, and its `timeout` each wait for more bytes.
     pub fn stream<I: ToolInput>(&self, input: I) -> Results<I::Row> {
+        if self.dispatcher.mock.is_some() {
+            return self.rows(input);
+        }
         let opening = open(self, I::tool(), Box::new(input), Purpose::typed::<Vec<I::Row>>(Extent::Rows));
         let rows =
             stream::once(opening).map_ok(|values| stream::try_unfold((values, Vec::new().into_iter()), next_row));
@@ -84,9 +93,9 @@ impl Client {
     }
 }
 
-// These three are not generic, so that no tool compiles its own copy of the call.
+// These are not generic, so that no tool compiles its own copy of the call.
 
-fn each_page(
+pub(super) fn each_page(
     client: &Client,
     tool: &'static Tool,
     input: Box<dyn Call>,
@@ -95,13 +104,31 @@ fn each_page(
     let dispatcher = client.dispatcher.clone();
     let pages = async move {
         let (input, first) = Prepared::without_blocking(tool, input).await?;
-        let pager = Pager::new(dispatcher, tool, (&*input, first), purpose, true);
-        Ok(stream::try_unfold(pager, |mut pager| async { Ok(pager.next().await?.map(|page| (page, pager))) }))
+        if let Some(answers) = dispatcher.mock.as_ref().and_then(|mock| mock.pages(tool, &*input)) {
+            return Ok(stream::iter(mocked_pages(tool, answers, purpose)).boxed());
+        }
+        let pager = Pager::new(dispatcher, tool, (input, first), purpose, true);
+        Ok(stream::try_unfold(pager, |mut pager| async { Ok(pager.next().await?.map(|page| (page, pager))) }).boxed())
     };
     Box::pin(pages.try_flatten_stream().fuse())
 }
 
-fn open(
+fn mocked_pages(tool: &'static Tool, answers: Vec<MockAnswer>, purpose: Purpose) -> Vec<Result<Finished, Error>> {
+    let count = answers.len();
+    let mut pages = Vec::new();
+    for answer in answers {
+        let mut page = answer::finish(tool, answer, None, purpose);
+        let Ok(finished) = &mut page else {
+            pages.push(page);
+            break;
+        };
+        finished.outcome.has_more = pages.len() + 1 < count;
+        pages.push(page);
+    }
+    pages
+}
+
+pub(super) fn open(
     client: &Client,
     tool: &'static Tool,
     input: Box<dyn Call>,
@@ -117,6 +144,11 @@ fn write_body<'a>(
     input: Box<dyn Call>,
     writer: Writer<'a>,
 ) -> BoxFuture<'a, Result<Download, Error>> {
+    if client.dispatcher.mock.is_some() {
+        return Box::pin(async move {
+            write_result(*client.dispatcher.call(tool, input, Purpose::CHECKED).await?.outcome, writer).await
+        });
+    }
     Box::pin(async move { download(&client.dispatcher, tool, prepare(tool, input).await, writer).await })
 }
 

@@ -9,7 +9,6 @@ mod transport;
 
 pub(crate) use attempt::deadline::Deadline;
 pub(crate) use attempt::hop::PageLink;
-pub use attempt::retry::retry_after;
 pub(crate) use auth::oauth::SharedStore;
 pub use auth::oauth::{StoreError, TokenId, TokenStore};
 pub(crate) use auth::placeholder::Placeholders;
@@ -17,7 +16,13 @@ pub use auth::source::KeyRequest;
 pub(crate) use auth::source::KeySource;
 pub(crate) use session::Session;
 pub(crate) use shared::Egress;
+pub use transport::body::Body;
+pub(crate) use transport::carrier::Transport;
 pub(crate) use transport::incoming::ReplyBody;
+pub(crate) use transport::layers::{Layers, Wrap};
 pub(crate) use transport::network::{Network, NetworkSettings};
+pub(crate) use transport::proxy::ProxySetting;
+pub use transport::service::HttpService;
+pub use transport::socket::Socket;
 #[cfg(feature = "testing")]
 pub(crate) use transport::tls::{fingerprint, protocols};

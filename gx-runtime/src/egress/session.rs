@@ -18,6 +18,7 @@ use crate::egress::policy::site::Site;
 use crate::egress::shared::Egress;
 use crate::error::Error;
 use crate::redact::{Redactor, Secret};
+use crate::request::Options;
 use crate::task::offload::{MOST_INLINE, by_size};
 use crate::tool::Tool;
 
@@ -26,6 +27,7 @@ pub(crate) struct Session {
     pub(super) egress: Arc<Egress>,
     tool: &'static Tool,
     caller: Option<Arc<str>>,
+    pub(super) options: Arc<Options>,
     ready: Arc<ReadyKeys>,
     pub(super) redactor: Arc<Redactor>,
     longest_key: AtomicUsize,
@@ -44,14 +46,20 @@ impl Session {
         egress: &Arc<Egress>,
         tool: &'static Tool,
         caller: Option<&Arc<str>>,
+        options: &Arc<Options>,
         deadline: &Deadline,
         span: &Span,
     ) -> Result<Arc<Self>, Error> {
+        // A timer is only looked at once the request is on its way.
+        if options.timeout == Some(Duration::ZERO) {
+            return Err(deadline.timed_out());
+        }
         let ready = egress.ready_keys(tool, caller).await?;
         Ok(Arc::new(Self {
             egress: Arc::clone(egress),
             tool,
             caller: caller.cloned(),
+            options: Arc::clone(options),
             redactor: Arc::new(ready.redactor.for_another_call()),
             longest_key: ready.keys.sent.iter().map(|own| own.value.len()).max().unwrap_or(0).into(),
             ready,
@@ -76,7 +84,7 @@ impl Session {
 
     /// The most that a reply, and what is built from it, may take.
     pub fn memory(&self) -> usize {
-        self.tool.policy.reply_limit()
+        self.options.memory_for(self.tool)
     }
 
     /// Hides this call's keys in results, and in errors and logs its pass-in keys and vault hosts too.
@@ -143,7 +151,7 @@ impl Session {
 
     /// Work that never yields can end after the deadline, unseen by the call's timer.
     fn unless_late<T>(&self, outcome: Result<T, Error>) -> Result<T, Error> {
-        if self.deadline.left().is_zero() { Err(self.tool.policy.timed_out()) } else { outcome }
+        if self.deadline.left().is_zero() { Err(self.deadline.timed_out()) } else { outcome }
     }
 
     pub(super) fn guard(&self) -> Guard<'_> {

@@ -8,8 +8,8 @@ use crate::egress::auth::keys::Keys;
 use crate::egress::auth::oauth::{SharedStore, Tokens};
 use crate::egress::auth::source::{KeySource, Lookup, Unusable};
 use crate::egress::policy::site::Site;
-use crate::egress::transport::network::Network;
-use crate::egress::transport::outgoing::Transport;
+use crate::egress::transport::carrier::Transport;
+use crate::egress::transport::layers::Layers;
 use crate::redact::KeySetCache;
 use crate::request::{Location, Request};
 use crate::tool::Tool;
@@ -19,21 +19,27 @@ use crate::tool::test_case::CannedReply;
 pub(crate) struct Egress {
     pub keys: KeySource,
     pub(super) tokens: Tokens,
-    pub(super) transport: Arc<dyn Transport>,
+    pub(super) transport: Arc<Transport>,
+    pub(super) layers: Option<Layers>,
     key_sets: Arc<KeySetCache>,
     ready: KeyCache,
 }
 
 impl Egress {
-    pub fn new(keys: KeySource, store: Option<SharedStore>, network: Network) -> Self {
-        let (key_sets, ready) = Default::default();
-        Self { keys, tokens: Tokens::new(store), transport: Arc::new(network), key_sets, ready }
+    pub fn new(keys: KeySource, store: Option<SharedStore>, transport: Transport, layers: Option<Layers>) -> Self {
+        Self {
+            keys,
+            tokens: Tokens::new(store),
+            transport: Arc::new(transport),
+            layers,
+            key_sets: Arc::default(),
+            ready: KeyCache::default(),
+        }
     }
 
-    /// An egress with made-up keys, which answers every request with `reply`.
-    pub fn canned(reply: &'static CannedReply) -> Self {
-        let (tokens, key_sets, ready) = Default::default();
-        Self { keys: KeySource::MadeUp, tokens, transport: Arc::new(reply), key_sets, ready }
+    /// An egress with made-up keys, which answers every request with `reply`, or else refuses it.
+    pub fn canned(reply: Option<&'static CannedReply>) -> Self {
+        Self::new(KeySource::MadeUp, None, Transport::canned(reply), None)
     }
 
     /// Every key that the tool declares, or the first that cannot be used.

@@ -3,14 +3,33 @@
 use std::fmt;
 use std::time::Duration;
 
+use http::StatusCode;
 use serde::de::DeserializeOwned;
 
 use super::reply::{ReplyError, read_json};
 use super::status::StatusError;
 use super::transport::TransportError;
+use super::wait::retry_after;
 use crate::codec::violation::InvalidInput;
 
 /// Why a call failed. No variant holds a key.
+///
+/// ```
+/// use gx_runtime::Error;
+/// use gx_runtime::http::StatusCode;
+///
+/// fn advice(error: &Error) -> String {
+///     if error.status() == Some(StatusCode::NOT_FOUND) {
+///         "there is no such thing".into()
+///     } else if let Some(wait) = error.retry_after() {
+///         format!("try again in {} seconds", wait.as_secs())
+///     } else if error.is_timeout() {
+///         "the server is slow".into()
+///     } else {
+///         error.to_string()
+///     }
+/// }
+/// ```
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub enum Error {
@@ -42,14 +61,14 @@ pub enum Error {
     BadReply(ReplyError),
     /// The connection could not be made, or broke. A refused certificate is one such cause.
     Transport(TransportError),
-    /// The tool reported a failure: a [`ToolError`](crate::ToolError), or a truthy `response.error`.
+    /// The tool reported a failure: a `ToolError`, or a truthy `response.error`.
     Tool(String),
     /// A function panicked, or returned an error that was not written for the model.
     Crashed {
         /// What happened, for logs. `Display` leaves it out.
         detail: String,
     },
-    /// A function could not be started.
+    /// A function could not be started, or a mock has no handler.
     Unavailable(String),
 }
 
@@ -68,6 +87,25 @@ impl Error {
             Self::Tool(_) => "tool",
             Self::Crashed { .. } => "crashed",
             Self::Unavailable(_) => "unavailable",
+        }
+    }
+
+    /// The status of a reply outside 2xx.
+    pub fn status(&self) -> Option<StatusCode> {
+        if let Self::Status(reply) = self { Some(reply.status) } else { None }
+    }
+
+    /// The wait that such a reply asks for, as [`retry_after`] reads it.
+    pub fn retry_after(&self) -> Option<Duration> {
+        if let Self::Status(reply) = self { retry_after(&reply.headers) } else { None }
+    }
+
+    /// Whether the call or its connection ran out of time.
+    pub fn is_timeout(&self) -> bool {
+        match self {
+            Self::Timeout { .. } => true,
+            Self::Transport(failure) => failure.is_timeout(),
+            _ => false,
         }
     }
 
@@ -126,6 +164,9 @@ impl fmt::Display for Error {
             Self::Refused(why) => write!(f, "refused by the tool's policy: {why}"),
             Self::Status(status) => status.fmt(f),
             Self::Timeout { limit } => write!(f, "the call timed out after {limit:?}"),
+            Self::TooLarge { limit: limit @ ..0x10_0000 } => {
+                write!(f, "too large: the call passed its memory limit of {limit} bytes")
+            }
             Self::TooLarge { limit } => write!(f, "too large: the call passed its memory limit of {} MB", limit >> 20),
             Self::Transport(why) => why.fmt(f),
             Self::BadReply(why) => why.fmt(f),

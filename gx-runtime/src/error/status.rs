@@ -29,6 +29,10 @@ pub struct StatusError {
 impl StatusError {
     const SHOWN: usize = 2 << 10;
 
+    pub(crate) fn new(status: StatusCode, headers: HeaderMap, body: String) -> Self {
+        Self { status, headers, body, message: None, note: String::new(), variant: None }
+    }
+
     /// The body, if it is JSON of this type.
     pub fn body<T: DeserializeOwned>(&self) -> Option<T> {
         read_json(&self.body, self.variant.as_deref())

@@ -3,6 +3,9 @@
 use std::sync::Arc;
 use std::{fmt, io};
 
+/// Any error, as layers and transports give it.
+pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
+
 /// A connection that could not be made, or broke.
 ///
 /// Its `source()` is an [`io::Error`] with the kind and the words of the root cause, and with keys hidden.
@@ -15,6 +18,10 @@ pub struct TransportError {
 impl TransportError {
     pub(crate) fn caused(message: String, kind: io::ErrorKind, cause: String) -> Self {
         Self { message, cause: Some(Arc::new(io::Error::new(kind, cause))) }
+    }
+
+    pub(super) fn is_timeout(&self) -> bool {
+        self.cause.as_ref().is_some_and(|cause| cause.kind() == io::ErrorKind::TimedOut)
     }
 
     pub(super) fn suffix(&mut self, words: &str) {

@@ -55,7 +55,7 @@ impl LocalLink {
         let hide = move |_: &Redactor| {
             if let Some(head) = outcome.head.take() {
                 if let Content::Text(body) | Content::Binary(body, _) = &mut outcome.content {
-                    *body = hidden(&head.redactor, body, tool);
+                    *body = hidden(&head.redactor, body, tool.policy.reply_limit());
                 }
                 outcome.head = Some(Head::new(head.status, head.headers().clone(), Arc::default()));
             }
@@ -66,11 +66,11 @@ impl LocalLink {
 
     async fn fetch(&self, request: Request) -> Result<Reply, Error> {
         let (response, mut body) = self.session.send_for_function(request, &self.placeholders).await?;
-        let Response { head: Head { status, raw: headers, .. }, tool, memory, .. } = response;
+        let Response { head: Head { status, raw: headers, .. }, memory, .. } = response;
         let body = body.whole(memory).await?;
         let size = body.len();
         let hide = move |redactor: &Redactor| {
-            Ok(Reply { status, headers: redactor.headers(&headers), body: hidden(redactor, &body, tool) })
+            Ok(Reply { status, headers: redactor.headers(&headers), body: hidden(redactor, &body, memory) })
         };
         self.session.compute(size, hide).await
     }
@@ -102,8 +102,8 @@ impl LocalLink {
     }
 }
 
-fn hidden(redactor: &Redactor, body: &Bytes, tool: &Tool) -> Bytes {
-    if let Cow::Owned(hidden) = redactor.body(body, tool.policy.reply_limit()) { hidden.into() } else { body.clone() }
+fn hidden(redactor: &Redactor, body: &Bytes, memory: usize) -> Bytes {
+    if let Cow::Owned(hidden) = redactor.body(body, memory) { hidden.into() } else { body.clone() }
 }
 
 impl Link for LocalLink {

@@ -81,7 +81,7 @@ impl Registry {
                 client.dispatcher.egress.show_base_url(tool, &mut request);
                 Ok(Some(request))
             }
-            Ok(Prepared::Function(..)) => Ok(None),
+            Ok(_) => Ok(None),
             Err(invalid) => Err(failed(failure(&invalid.into()))),
         }
     }

@@ -107,7 +107,12 @@ impl NamedCall<'_> {
             Ok((input, first)) if self.tool.plan().paging.is_some() && !self.arguments.has_files() => {
                 Box::pin(self.page(input, first, purpose)).await?
             }
-            read => (self.dispatcher.run(self.tool, read.map(|(_, prepared)| prepared), purpose).await?, None),
+            read => (
+                self.dispatcher
+                    .run(self.tool, read.map(|(input, prepared)| self.dispatcher.divert(input, prepared)), purpose)
+                    .await?,
+                None,
+            ),
         };
         let size = text_size(outcome.value(), MOST_INLINE);
         let ForModel { result, unlisted } = take(data)?;
@@ -119,7 +124,7 @@ impl NamedCall<'_> {
     }
 
     async fn debug(&self) -> Result<ToolResult, Error> {
-        let prepared = self.read().await.map(|(_, prepared)| prepared);
+        let prepared = self.read().await.map(|(input, prepared)| self.dispatcher.divert(input, prepared));
         let Finished { outcome, data, .. } = self.dispatcher.run(self.tool, prepared, Purpose::DEBUG).await?;
         let result = ToolResult::ok(take::<String>(data)?);
         Ok(match &outcome.head {
@@ -136,7 +141,7 @@ impl NamedCall<'_> {
         purpose: Purpose,
     ) -> Result<(Finished, Option<Json>), Error> {
         let current = input.view().to_value().unwrap_or_default();
-        let mut pager = Pager::new(self.dispatcher.clone(), self.tool, (&*input, first), purpose, false);
+        let mut pager = Pager::new(self.dispatcher.clone(), self.tool, (input, first), purpose, false);
         let mut page = pager.next().await?.ok_or_else(|| Error::Crashed { detail: "there is no first page".into() })?;
         let next = match pager.into_sequel().await {
             Sequel::None => {
@@ -164,7 +169,9 @@ impl NamedCall<'_> {
     }
 
     async fn all_rows(&self) -> Result<ToolResult, Error> {
-        let (budget, mut rows) = (Budget::new(self.tool.policy.reply_limit()), Vec::new());
+        let limit = self.dispatcher.options.memory_for(self.tool);
+        let budget = Budget::new(limit);
+        let mut rows = Vec::new();
         let mut is_too_large = false;
         let (too_large, kept) = (&mut is_too_large, &mut rows);
         let mut keep = move |row: &Value| {
@@ -178,7 +185,7 @@ impl NamedCall<'_> {
             return Ok(summary);
         }
         if is_too_large {
-            return Err(self.tool.policy.too_large());
+            return Err(Error::TooLarge { limit });
         }
         let (outcome, format) = (Outcome::new(self.tool, rows.into_iter().collect()), self.presentation.format);
         let (content, _) = off_thread(move || outcome.render_within(format, usize::MAX)).await?;
@@ -188,7 +195,7 @@ impl NamedCall<'_> {
     async fn each_row(&self, on_row: OnRow<'_>) -> Result<ToolResult, Error> {
         let purpose = Purpose { read: |_, _| Ok(Box::new(())), extent: Extent::Rows, ..Purpose::CHECKED };
         let (input, first) = self.read().await?;
-        let mut pager = Pager::new(self.dispatcher.clone(), self.tool, (&*input, first), purpose, true);
+        let mut pager = Pager::new(self.dispatcher.clone(), self.tool, (input, first), purpose, true);
         let (mut count, mut hidden_keys) = (0, std::collections::BTreeSet::new());
         loop {
             match pager.next().await {

@@ -19,6 +19,19 @@ use crate::tool::Tool;
 /// A set of tools that can be listed and called by name. Generated code makes one with `tools::registry(client)`.
 ///
 /// It is cheap to clone. Changing a clone leaves the original as it was.
+///
+/// ```
+/// use gx_runtime::{Registry, Spec, ToolResult, json};
+///
+/// # tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+/// let mut registry = Registry::new();
+/// let spec = Spec::new("greet", "Says hello.", json!({"type": "object"}));
+/// registry.register(spec, |_| async { ToolResult::ok("hello") })?;
+///
+/// assert_eq!(registry.execute("greet", json!({})).await.content, "hello");
+/// # Ok::<(), Box<dyn std::error::Error>>(()) })?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Registry {
     /// Sorted by name.

@@ -16,6 +16,8 @@ use crate::tool::{Tool, ToolInput};
 
 pub(crate) enum Prepared {
     Request(Request),
+    /// A mock takes the input itself.
+    Mocked(Box<dyn Call>),
     /// With the input as JSON, if the function may go to a worker.
     #[cfg(feature = "functions")]
     Function(Function, Option<String>),
@@ -23,9 +25,14 @@ pub(crate) enum Prepared {
 
 impl Prepared {
     pub fn from_arguments(tool: &Tool, arguments: Source<'_>, mode: Mode) -> Result<Self, InvalidInput> {
+        Self::with_input(tool, arguments, mode).map(|(_, prepared)| prepared)
+    }
+
+    /// As [`Self::from_arguments`], with the input that they make.
+    pub fn with_input(tool: &Tool, arguments: Source<'_>, mode: Mode) -> Result<(Box<dyn Call>, Self), InvalidInput> {
         let (mut input, mut violations) = ((tool.input)(), Violations::default());
         read_arguments(&mut *input, arguments, mode, &mut violations);
-        Self::checked(tool, &*input, violations)
+        Self::checked(tool, &*input, violations).map(|prepared| (input, prepared))
     }
 
     /// As [`Self::new`], or `None` if the input's patterns turn out to be costly.

@@ -1,4 +1,4 @@
-//! A local server that stands in for real APIs in tests. It needs the `testing` feature.
+//! What stands in for real APIs in tests: a mock, and a local server. They need the `testing` feature.
 //!
 //! ```
 //! use gx_runtime::testing::{Canned, StandIn};
@@ -19,6 +19,8 @@ mod expected_request;
 #[cfg(feature = "testing")]
 mod identity;
 #[cfg(feature = "testing")]
+mod mock;
+#[cfg(feature = "testing")]
 mod received;
 #[cfg(feature = "testing")]
 mod stand_in;
@@ -33,6 +35,7 @@ pub(crate) mod unavailable;
 pub use self::{
     canned::Canned,
     identity::Identity,
+    mock::{Mock, blank, failure},
     received::Received,
     stand_in::StandIn,
     tokens::{MemoryStore, TokenEndpoint},

@@ -42,7 +42,7 @@ impl ToolTest {
     /// # Errors
     /// As for [`Client::call`].
     pub async fn call(&self, tool: &'static Tool, client: &Client) -> Result<Output, Error> {
-        let client = self.reply.map_or_else(|| client.clone(), |reply| client.canned(reply));
+        let client = self.reply.map_or_else(|| client.clone(), |reply| client.canned(Some(reply)));
         client.dispatcher.run_untyped(tool, &self.arguments(), Mode::Exact).await
     }
 

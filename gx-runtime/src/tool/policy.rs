@@ -72,8 +72,4 @@ impl Policy {
     pub(crate) fn too_large(&self) -> Error {
         Error::TooLarge { limit: self.reply_limit() }
     }
-
-    pub(crate) fn timed_out(&self) -> Error {
-        Error::Timeout { limit: self.timeout }
-    }
 }

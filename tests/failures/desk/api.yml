@@ -8,5 +8,6 @@ operations:
   list-by-cursor: {paging: {cursor: next, input: cursor, items: rows}}
   list-by-link: {paging: {link: true, items: rows}}
   list-required: {paging: {cursor: next, input: cursor, items: rows}}
+  open-ticket: {idempotency_header: Idempotency-Key}
   get-counter: {read_only: false}
   watch-names: {response: {pick: "{name: event(), text: text}"}}

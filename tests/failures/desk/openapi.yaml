@@ -44,6 +44,10 @@ paths:
         200: {description: ok, content: {application/json: {schema: {properties: {ok: {type: boolean}}}}}}
   /tickets:
     delete: {operationId: closeTickets, responses: &done {204: {description: done}}}
+    post:
+      operationId: openTicket
+      parameters: [{name: Idempotency-Key, in: header, required: true, schema: {type: string}}]
+      responses: *done
     get:
       operationId: getTicket
       responses:
@@ -85,3 +89,4 @@ components:
       properties:
         rows: {type: array, items: {$ref: "#/components/schemas/Ticket"}}
         next: {type: string}
+        signed: {required: [at, by], properties: {at: {type: string, format: date-time}, by: {type: string}}}

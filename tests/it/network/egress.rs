@@ -116,7 +116,7 @@ async fn only_what_is_safe_to_repeat_is_retried() {
 }
 
 #[tokio::test]
-async fn a_failed_connection_is_retried_for_a_read_only() {
+async fn a_broken_handshake_is_retried_for_any_request() {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let client = Client::builder().keys(KEYS).connect_to(HOSTS[0], listener.local_addr().unwrap()).build().unwrap();
     let accepted = Arc::new(AtomicUsize::new(0));
@@ -130,7 +130,28 @@ async fn a_failed_connection_is_retried_for_a_read_only() {
     assert!(matches!(client.call(get()).await, Err(Error::Transport(_))));
     assert_eq!(accepted.swap(0, Ordering::SeqCst), 3);
     assert!(matches!(client.call(post()).await, Err(Error::Transport(_))));
-    assert_eq!(accepted.load(Ordering::SeqCst), 1);
+    assert_eq!(accepted.load(Ordering::SeqCst), 3);
+}
+
+#[tokio::test]
+async fn a_connection_that_breaks_after_the_request_is_retried_only_for_a_read() {
+    use gx_tests::failures::desk::{close_tickets, get_ticket};
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let client =
+        Client::builder().key("DESK_URL", format!("http://{}", listener.local_addr().unwrap())).build().unwrap();
+    let received = Arc::new(AtomicUsize::new(0));
+    let counter = Arc::clone(&received);
+    tokio::spawn(async move {
+        while let Ok((connection, _)) = listener.accept().await {
+            let mut connection = BufReader::new(connection);
+            _ = connection.read_line(&mut String::new()).await;
+            counter.fetch_add(1, Ordering::SeqCst);
+        }
+    });
+    assert!(client.call(get_ticket::Input::builder().build()).await.is_err());
+    assert_eq!(received.swap(0, Ordering::SeqCst), 3);
+    assert!(client.call(close_tickets::Input::builder().build()).await.is_err());
+    assert_eq!(received.load(Ordering::SeqCst), 1);
 }
 
 #[tokio::test]
@@ -307,7 +328,7 @@ async fn proxy(api: &StandIn) -> (String, tokio::sync::mpsc::UnboundedReceiver<S
 }
 
 #[tokio::test]
-async fn a_proxy_is_used_when_named_and_only_then() {
+async fn only_a_proxy_that_is_named_takes_loopback() {
     let (api, client, arguments) = on_localhost().await;
     let (url, mut asked) = proxy(&api).await;
     let folder = tempfile::tempdir().unwrap();

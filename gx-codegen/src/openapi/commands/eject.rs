@@ -42,6 +42,7 @@ pub(crate) fn eject<'a>(api: &Api<'a>, tool: &Operation<'a>) -> Result<String, S
         (tool.destructive || request.method == "DELETE").then_some(("destructive", Value::Bool(tool.destructive))),
     );
     file.extend(tool.idempotent.then_some(("idempotent", Value::Bool(true))));
+    file.extend(tool.idempotency_header.map(|header| ("idempotency_header", Value::string(header))));
     let own_inputs = tool.inputs.iter().filter(|input| input.span.file() != imported.file);
     let inputs: Entries<'_> = own_inputs.map(|input| (input.name, writer.field(input, true, 0))).collect();
     file.extend((!inputs.is_empty()).then(|| ("inputs", map(inputs))));

@@ -8,23 +8,19 @@ use gx_core::address::{Scope, scope};
 use gx_core::host::Host;
 use gx_core::json::Value;
 use gx_core::policy::parse_base_url;
-use gx_core::text::{abridged, counted, nearest};
+use gx_core::text::{abridged, nearest};
 use heck::ToShoutySnakeCase;
 
 use crate::files::discover::{API_FILE, CODE_FILE, Place, TOOL_FILE};
+use crate::openapi::commands::entries::entries;
 use crate::openapi::commands::keys::{Variables, keys};
-use crate::openapi::commands::paging;
 use crate::openapi::commands::yaml_text::{inline, map, push_entry, quoted};
 use crate::openapi::description::{Description, Endpoint};
 use crate::openapi::effects::seems_to_write;
 use crate::openapi::files::{Files, reference};
-use crate::openapi::operation::{self, Options};
-use crate::openapi::paging::signs::PagingSigns;
-use crate::openapi::schema::build::Schemas;
 use crate::openapi::settings::Finder;
 use crate::openapi::tree::JsonNode;
 use crate::read::api::SPEC;
-use crate::read::settings::Defaults;
 use crate::report::diagnostic::Diagnostic;
 use crate::report::source::{Sink, Span};
 
@@ -99,11 +95,13 @@ impl Import {
         if !include.is_empty() {
             push_entry(&mut text, 0, "include", &include.iter().map(|own| Value::string(own)).collect());
         }
-        let paging = paging_lines(description, &endpoints, &mut notes);
-        if !paging.is_empty() {
+        let entries = entries(description, &endpoints, &mut notes);
+        if !entries.is_empty() {
             text += "operations:\n";
-            text.extend(paging.iter().map(|(_, line)| format!("  {line}\n")));
+            text.extend(entries.iter().map(|entry| format!("  {}\n", entry.line)));
         }
+        let paging =
+            entries.into_iter().filter(|entry| entry.has_paging).map(|entry| (entry.name, entry.line)).collect();
         let writes: Vec<&str> =
             endpoints.iter().filter(|own| seems_to_write(description, own)).map(|own| own.name).collect();
         if !writes.is_empty() {
@@ -171,53 +169,6 @@ fn servers<'a>(
         }
     }
     servers
-}
-
-fn paging_lines<'a>(
-    description: &Description<'_, 'a>,
-    endpoints: &[&Endpoint<'a>],
-    notes: &mut Vec<String>,
-) -> Vec<(String, String)> {
-    let mut schemas = Schemas::new(description.files, description.root);
-    let options = Options { replaces_result: true, replaces_error: true, ..Options::default() };
-    let look = |endpoint: &&Endpoint<'a>| {
-        let tool = operation::read(description, endpoint, &options, Defaults::default().limits, &mut schemas).ok()?;
-        paging::can_page(endpoint, tool.read_only)
-            .then(|| (endpoint.name, PagingSigns::new(description, endpoint, &tool, &schemas)))
-    };
-    let (names, evidence): (Vec<&str>, Vec<PagingSigns>) = endpoints.iter().filter_map(look).unzip();
-    let (mut lines, mut guessed, mut missed) = (Vec::new(), Vec::new(), Vec::new());
-    for ((name, found), evidence) in names.into_iter().zip(paging::find(&evidence)).zip(&evidence) {
-        let Some(found) = found else {
-            missed.extend(paging::seems_paged(evidence).then_some(name));
-            continue;
-        };
-        guessed.extend(found.guess.as_ref().map(|_| name));
-        let comment = found
-            .guess
-            .map(|why| format!("  # guessed: {}", why.replace(|c: char| !c.is_ascii() || c.is_control(), "?")));
-        let line = format!("{}: {{paging: {}}}{}", quoted(name), inline(&found.paging), comment.unwrap_or_default());
-        lines.push((name.to_owned(), line));
-    }
-    let some = |names: &[&str]| abridged(&names.join(", "), 200);
-    if !lines.is_empty() {
-        notes.push(format!("paging is set for {}", counted(lines.len(), "tool")));
-    }
-    if !guessed.is_empty() {
-        notes.push(format!(
-            "paging is guessed for {} of them, each marked in api.yml: {}",
-            guessed.len(),
-            some(&guessed)
-        ));
-    }
-    if !missed.is_empty() {
-        notes.push(format!(
-            "no paging was found for {} that may have pages: {}",
-            counted(missed.len(), "tool"),
-            some(&missed)
-        ));
-    }
-    lines
 }
 
 /// The description's own file, and then each that a `$ref` leads into. Those that lead nowhere go in `notes`.

@@ -2,6 +2,7 @@
 
 pub(crate) mod changes;
 mod eject;
+mod entries;
 pub(crate) mod folder;
 pub(crate) mod import;
 mod keys;

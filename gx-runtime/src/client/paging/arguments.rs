@@ -8,8 +8,9 @@ use crate::codec::source::Source;
 use crate::codec::violation::InvalidInput;
 use crate::request::prepared::Prepared;
 use crate::tool::Tool;
+use crate::tool::input::Call;
 
-/// `arguments` with the input at `path` set to `value`, and the call that they make.
+/// `arguments` with the input at `path` set to `value`, and the input and the call that they make.
 ///
 /// A cursor often comes as a number for an input of text, or in a header for an integer, so the input's type decides.
 pub(crate) fn with_input(
@@ -18,14 +19,15 @@ pub(crate) fn with_input(
     mode: Mode,
     path: InputPath<'_>,
     value: Value,
-) -> Result<(Value, Prepared), InvalidInput> {
+) -> Result<(Value, Box<dyn Call>, Prepared), InvalidInput> {
     let other = match &value {
         Value::String(text) => json::parse(text).ok().filter(|json| !json.is_null()),
         other => Some(other.to_json().into()),
     };
     let attempt = |value| {
         let arguments = arguments.with(path, value);
-        Prepared::from_arguments(tool, Source::Ordered(&arguments), mode).map(|prepared| (arguments, prepared))
+        Prepared::with_input(tool, Source::Ordered(&arguments), mode)
+            .map(|(input, prepared)| (arguments, input, prepared))
     };
     attempt(value).or_else(|refusal| other.and_then(|other| attempt(other).ok()).ok_or(refusal))
 }

@@ -49,7 +49,7 @@ impl Pager {
     pub fn new(
         dispatcher: Dispatcher,
         tool: &'static Tool,
-        (input, first): (&dyn Call, Prepared),
+        (input, first): (Box<dyn Call>, Prepared),
         purpose: Purpose,
         is_followed: bool,
     ) -> Self {
@@ -62,6 +62,7 @@ impl Pager {
         let needs_arguments = scheme.is_some() && (request.is_none() || !is_followed);
         let arguments = if needs_arguments { input.view().to_value().unwrap_or_default() } else { Value::Null };
         let counter = scheme.and_then(|scheme| Counter::new(scheme, &arguments, is_followed)).map(Box::new);
+        let first = dispatcher.divert(input, first);
         Self {
             dispatcher,
             tool,
@@ -91,7 +92,7 @@ impl Pager {
         Ok(None)
     }
 
-    /// `None` for a request that was in doubt, and has turned out to be no page.
+    /// `None` for a reply that has turned out to be no new page.
     async fn fetch(&mut self, call: PageCall) -> Result<Option<Finished>, Error> {
         let doubt = call.asked.counter.as_ref().and_then(|counter| counter.doubt);
         let mut finished = match self.dispatcher.run_at(self.tool, Ok(call.prepared), call.asked, self.purpose).await {
@@ -106,9 +107,8 @@ impl Pager {
             return Ok(Some(finished));
         };
         let is_no_page = match doubt {
-            Some(Doubt::MayBeFirstPage) => page.position.is_nothing_new && !page.position.repeats.is_empty(),
             Some(Doubt::MayBePastEnd) => page.position.is_nothing_new,
-            None => false,
+            Some(Doubt::MayBeFirstPage) | None => page.position.is_nothing_new && !page.position.repeats.is_empty(),
         };
         self.next = self.follow(*page).transpose();
         Ok((!is_no_page).then_some(finished))
@@ -144,13 +144,14 @@ impl Pager {
                 let name = path.join(".");
                 let refused =
                     |_| self.fault(&format!("has a next one, but `{name}` cannot take the value that asks for it"));
-                let (arguments, prepared) =
+                let (arguments, input, prepared) =
                     with_input(self.tool, &self.arguments, Mode::Checked, path, cursor_value(&value))
                         .map_err(refused)?;
                 if !self.visited.is_new(&arguments.at(path).to_json()) {
                     return Err(self.fault(CIRCLE));
                 }
                 self.arguments = arguments;
+                let prepared = self.dispatcher.divert(input, prepared);
                 Ok(Some(PageCall { prepared, asked: PageAsked { link: None, counter: position.counter } }))
             }
         }

@@ -33,7 +33,7 @@ pub(crate) fn arguments_for(tool: &Tool, mut arguments: Value, sent: &Url, next:
         let set = |value| with_input(tool, &arguments, Mode::Exact, &path, value).ok();
         let alone = if let [value] = &values[..] { set(value.as_str().into()) } else { None };
         let parsed = || values.iter().map(|value| json::parse(value).ok()).collect::<Option<Value>>();
-        (arguments, _) = alone
+        (arguments, ..) = alone
             .or_else(|| set(values.iter().map(|value| Value::string(value)).collect()))
             .or_else(|| set(parsed()?))?;
     }

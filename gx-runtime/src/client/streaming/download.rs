@@ -10,6 +10,7 @@ use crate::request::prepared::Prepared;
 use crate::response::decode::label::Label;
 use crate::response::download::{Download, check_is_file, unwritten};
 use crate::response::message::Response;
+use crate::response::output::Outcome;
 use crate::tool::Tool;
 
 /// A longer body is taken to be the file, and not a report that `response.error` looks for.
@@ -57,4 +58,13 @@ async fn copy(reply: &mut OpenReply, response: Response, writer: Writer<'_>) -> 
     }
     writer.flush().await.map_err(unwritten)?;
     Ok(size)
+}
+
+/// Writes a result that a mock has given.
+pub(crate) async fn write_result(outcome: Outcome, writer: Writer<'_>) -> Result<Download, Error> {
+    let body = outcome.body().cloned().unwrap_or_else(|| outcome.value().to_json().into());
+    writer.write_all(&body).await.map_err(unwritten)?;
+    writer.flush().await.map_err(unwritten)?;
+    let head = outcome.head.ok_or_else(|| Error::Crashed { detail: "a mock's result has no head".into() })?;
+    Ok(Download { head, size: body.len() as u64 })
 }

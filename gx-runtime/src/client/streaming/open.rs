@@ -34,7 +34,8 @@ impl OpenReply {
         tool: &'static Tool,
         prepared: Result<Prepared, Error>,
     ) -> Result<(Self, Response), Error> {
-        let (span, started, deadline) = (span(tool), Instant::now(), Deadline::new(tool.policy.timeout));
+        let (span, started, deadline) =
+            (span(tool), Instant::now(), Deadline::new(dispatcher.options.timeout_for(tool)));
         let opening = async {
             let Prepared::Request(request) = prepared? else {
                 return Err(Error::Unavailable(format!(

@@ -45,13 +45,17 @@ impl Deadline {
         self.at().saturating_duration_since(Instant::now())
     }
 
+    pub fn timed_out(&self) -> Error {
+        Error::Timeout { limit: self.timeout }
+    }
+
     /// Runs `work` until the deadline, wherever that has moved to.
     pub async fn bound<T>(&self, work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
         let mut work = std::pin::pin!(work);
         loop {
             match tokio::time::timeout_at(self.at(), &mut work).await {
                 Ok(outcome) => return outcome,
-                Err(_) if self.left().is_zero() => return Err(Error::Timeout { limit: self.timeout }),
+                Err(_) if self.left().is_zero() => return Err(self.timed_out()),
                 Err(_) => {}
             }
         }

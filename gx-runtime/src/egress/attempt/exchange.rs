@@ -10,14 +10,15 @@ use http::{HeaderMap, Method, StatusCode};
 use tokio::time::Instant;
 
 use crate::egress::attempt::hop::{Hop, PageLink, as_redirect, points_to_result};
-use crate::egress::attempt::retry::{self, Retries};
+use crate::egress::attempt::retry::{Retries, Setback};
 use crate::egress::auth::credential::Credential;
 use crate::egress::auth::oauth::{Endpoint, Token};
 use crate::egress::auth::placeholder::Placeholders;
 use crate::egress::policy::reach::Reach;
 use crate::egress::session::Session;
+use crate::egress::transport::body::Body;
 use crate::egress::transport::incoming::{ReplyBody, receive};
-use crate::egress::transport::outgoing::{Outgoing, Sending};
+use crate::egress::transport::outgoing::{Attempt, Outgoing, Sending};
 use crate::error::{Error, StatusError};
 use crate::request::Request;
 use crate::response::decode::label::Label;
@@ -30,7 +31,7 @@ const MOST_REDIRECTS: usize = 5;
 const ERROR_BODY_WAIT: Duration = Duration::from_secs(5);
 
 /// What one request has used of its chances to be sent again.
-struct Chances {
+struct Resends {
     retries: Retries,
     /// The token that got a 401. There is one resend for that.
     refused_token: Option<Arc<Token>>,
@@ -46,11 +47,7 @@ impl Session {
         request: Request,
         page: Option<Box<PageLink>>,
     ) -> impl Future<Output = Result<(Response, ReplyBody), Error>> {
-        let hop = Hop::first(request, self.guard(), &self.redactor).and_then(|mut hop| {
-            page.into_iter().try_for_each(|page| hop.turn_to(*page))?;
-            Ok(hop)
-        });
-        self.exchange(hop, true)
+        self.exchange(self.first_hop(request, page), true)
     }
 
     /// As [`Self::send`], for a request whose URL a function chose.
@@ -60,7 +57,21 @@ impl Session {
         placeholders: &Placeholders,
     ) -> Result<(Response, ReplyBody), Error> {
         placeholders.mark(&self.tool().policy, &mut request);
-        self.exchange(Hop::first(request, self.guard(), &self.redactor), false).await
+        self.exchange(self.first_hop(request, None), false).await
+    }
+
+    fn first_hop(&self, request: Request, page: Option<Box<PageLink>>) -> Result<Box<Hop>, Error> {
+        let mut hop = Hop::first(request, self.guard(), &self.redactor)?;
+        let is_next_page = page.is_some();
+        if let Some(page) = page {
+            hop.turn_to(*page)?;
+        }
+        hop.add_options(&self.options, is_next_page, self.guard())?;
+        let plan = self.tool().plan();
+        if let Some(header) = plan.idempotency_header {
+            hop.add_idempotency_key(header, plan.writes_by_get)?;
+        }
+        Ok(hop)
     }
 
     /// `is_http_tool` says that the request is the one in the tool's file, which spells its host out.
@@ -69,9 +80,9 @@ impl Session {
         let (mut reach, mut home) = (self.guard().allow(&hop.origin, is_http_tool.then_some(&hop.origin.host))?, None);
         // A function has one deadline, which a worker is killed at.
         hop.prepare_upload(is_http_tool.then(|| self.deadline())).await?;
-        let mut chances = Chances { retries: Retries::new(), refused_token: None };
+        let mut resends = Resends { retries: Retries::new(self.options.retries), refused_token: None };
         for _ in 0..=MOST_REDIRECTS {
-            let response = self.attempt(&hop, &reach, &mut chances).await?;
+            let response = self.attempt(&hop, &reach, &mut resends).await?;
             let is_accepted = response.status().is_success() || points_to_result(response.status());
             if is_http_tool && is_accepted && !self.can_repeat(&hop) {
                 self.accepted.store(response.status().as_u16(), Ordering::Relaxed);
@@ -109,36 +120,35 @@ impl Session {
     }
 
     /// Sends one hop, again if it is safe to and the failure may pass.
-    async fn attempt(&self, hop: &Hop, reach: &Reach, chances: &mut Chances) -> Result<reqwest::Response, Error> {
+    async fn attempt(&self, hop: &Hop, reach: &Reach, resends: &mut Resends) -> Result<http::Response<Body>, Error> {
         loop {
             // A request that is refused must not spend a refresh token.
             let request = hop.request()?;
             let token = match self.guard().keys.sent.iter().any(|credential| credential.oauth().is_some()) {
-                true => Box::pin(self.token(hop, chances.refused_token.as_ref())).await?,
+                true => Box::pin(self.token(hop, resends.refused_token.as_ref())).await?,
                 false => None,
             };
             let sent = self.send_once(request, hop, reach, token.as_deref()).await;
             if let Some(fault) = hop.upload.as_ref().and_then(|upload| upload.fault()) {
                 return Err(fault);
             }
-            let asked = match &sent {
+            let setback = match &sent {
                 Ok(response) => {
                     self.span.record("status", response.status().as_u16());
                     if response.status() == StatusCode::UNAUTHORIZED
                         && token.is_some()
-                        && chances.refused_token.is_none()
+                        && resends.refused_token.is_none()
                     {
-                        chances.refused_token = token;
+                        resends.refused_token = token;
                         continue;
                     }
-                    retry::is_transient(response.status()).then(|| retry::retry_after(response.headers()))
+                    Setback::of_reply(response.status(), response.headers())
                 }
-                Err(failure) => failure.transient.then_some(None),
+                Err(failure) => Setback::of_failure(failure),
             };
-            match asked
-                .filter(|_| self.egress.transport.may_recover() && self.can_repeat(hop))
-                .and_then(|asked| chances.retries.next(asked, self.deadline().left()))
-            {
+            let is_safe = |setback: &Setback| setback.had_no_effect || hop.has_idempotency_key || self.can_repeat(hop);
+            let setback = setback.filter(is_safe).filter(|_| self.egress.transport.may_recover());
+            match setback.and_then(|setback| resends.retries.next(setback, self.deadline().left())) {
                 Some(wait) => {
                     drop(sent);
                     Box::pin(tokio::time::sleep(wait)).await;
@@ -150,7 +160,7 @@ impl Session {
 
     fn send_once<'a>(
         &'a self,
-        mut request: reqwest::Request,
+        mut request: Attempt,
         hop: &'a Hop,
         reach: &'a Reach,
         token: Option<&Token>,
@@ -161,7 +171,11 @@ impl Session {
         }
         self.record_attempt(host, hop.body_size());
         let (pin, deadline) = (self.guard().pin(host), self.deadline());
-        self.egress.transport.send(Outgoing { request, host, reach, pin, deadline })
+        let outgoing = Outgoing { request, host, reach, pin, deadline };
+        match &self.egress.layers {
+            Some(layers) => Box::pin(layers.send(outgoing, &self.egress.transport, &self.redactor)),
+            None => self.egress.transport.send(outgoing),
+        }
     }
 
     /// The credentials that are bound to the hop's origin.
@@ -200,13 +214,6 @@ impl Session {
         // A body that broke off may end in the first part of a key, which nothing could recognise.
         let sure = if is_whole { text.len() } else { text.len().saturating_sub(self.longest_echo()) };
         let body = redactor.start_of(&text, sure.min(kept));
-        Error::Status(Box::new(StatusError {
-            variant: None,
-            status,
-            headers,
-            body,
-            message: None,
-            note: String::new(),
-        }))
+        Error::Status(Box::new(StatusError::new(status, headers, body)))
     }
 }

@@ -17,7 +17,9 @@ use crate::egress::auth::fill;
 use crate::egress::policy::guard::Guard;
 use crate::egress::policy::marks;
 use crate::egress::policy::origin::Origin;
+use crate::egress::transport::body::Body;
 use crate::egress::transport::coding;
+use crate::egress::transport::outgoing::Attempt;
 use crate::error::Error;
 use crate::redact::Redactor;
 use crate::request::{BodyContent, Headers, Location, Request, Slot, remove_header};
@@ -27,7 +29,10 @@ pub(in crate::egress) struct Hop {
     pub method: Method,
     pub origin: Origin,
     pub url: Url,
-    headers: Headers,
+    pub headers: Headers,
+    /// The headers that no redirect takes to another origin.
+    pub origin_headers: Vec<String>,
+    pub has_idempotency_key: bool,
     body: Option<BodyContent>,
     /// The body, once its files have been measured.
     pub upload: Option<Arc<Upload>>,
@@ -43,7 +48,17 @@ impl Hop {
         let in_url = |place| matches!(place, Location::Base | Location::Host | Location::Url);
         let (url, origin) = Origin::of(Url::parse(&fill::text(&request.url, &request.slots, in_url, guard)?))?;
         let Request { method, headers, body, slots, .. } = request;
-        let mut hop = Box::new(Self { method, origin, url, headers, body, upload: None, carried: Vec::new() });
+        let mut hop = Box::new(Self {
+            method,
+            origin,
+            url,
+            headers,
+            body,
+            origin_headers: Vec::new(),
+            has_idempotency_key: false,
+            upload: None,
+            carried: Vec::new(),
+        });
         if slots.iter().any(|slot| !slot.place.is_origin()) {
             hop.fill_keys(&slots, guard)?;
         }
@@ -71,6 +86,10 @@ impl Hop {
         Ok(())
     }
 
+    pub fn carries_key_in(&self, header: &str) -> bool {
+        self.carried.iter().any(|(_, own)| own.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(header)))
+    }
+
     pub fn is_ranged(&self) -> bool {
         self.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("range"))
     }
@@ -89,8 +108,7 @@ impl Hop {
     }
 
     /// One attempt at the request, before its credentials are added.
-    pub fn request(&self) -> Result<reqwest::Request, Error> {
-        let mut request = reqwest::Request::new(self.method.clone(), self.url.clone());
+    pub fn request(&self) -> Result<Attempt, Error> {
         // With room for a credential and the pool's own headers.
         let mut headers = HeaderMap::with_capacity(self.headers.len() + 4);
         if self.is_ranged() {
@@ -100,17 +118,16 @@ impl Hop {
             let (name, value) = header(name, value)?;
             headers.insert(name, value);
         }
-        *request.headers_mut() = headers;
-        *request.body_mut() = self.body.as_ref().map(|body| body.inline.clone().into());
+        let mut body = self.body.as_ref().map_or_else(Body::default, |body| body.inline.clone().into());
         if let Some(upload) = &self.upload {
-            *request.body_mut() = Some(upload.body());
-            request.headers_mut().insert(header::CONTENT_LENGTH, upload.length().into());
+            body = upload.body();
+            headers.insert(header::CONTENT_LENGTH, upload.length().into());
         }
         if self.body_size() == 0 && matches!(self.method, Method::POST | Method::PUT | Method::PATCH) {
             // Without it, some servers answer 411.
-            request.headers_mut().insert(header::CONTENT_LENGTH, HeaderValue::from_static("0"));
+            headers.insert(header::CONTENT_LENGTH, HeaderValue::from_static("0"));
         }
-        Ok(request)
+        Ok(Attempt::new(self.method.clone(), self.url.clone(), headers, body))
     }
 
     /// Whether a redirect with this status is followed. Following a 301 or 302 of a write as a GET would report a
@@ -187,6 +204,7 @@ impl Hop {
             for credential in ["authorization", "proxy-authorization", "cookie"] {
                 remove_header(&mut self.headers, credential);
             }
+            self.origin_headers.iter().for_each(|name| remove_header(&mut self.headers, name));
         }
         (self.url, self.origin) = (url, origin);
         Ok(())

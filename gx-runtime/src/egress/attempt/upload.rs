@@ -14,6 +14,7 @@ use http_body::{Frame, SizeHint};
 use tokio::task::{JoinHandle, spawn_blocking};
 
 use crate::egress::attempt::deadline::Deadline;
+use crate::egress::transport::body::Body;
 use crate::error::Error;
 use crate::request::{BodyContent, FilePart};
 use crate::task::offload::off_thread;
@@ -53,9 +54,9 @@ impl Upload {
     }
 
     /// The body of one attempt.
-    pub fn body(self: &Arc<Self>) -> reqwest::Body {
+    pub fn body(self: &Arc<Self>) -> Body {
         let reader = Progress { upload: Arc::clone(self), inline_sent: 0, files_sent: 0, open: None };
-        reqwest::Body::wrap(UploadBody { reading: Some(reader.start()), left: self.length() })
+        Body::new(UploadBody { reading: Some(reader.start()), left: self.length() })
     }
 }
 

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use gx_core::policy::{Key, KeyUse, OAuth2, Piece};
-use gx_core::wire::{encoded, fits_header};
+use gx_core::wire::fits_header;
 use http::header::{AUTHORIZATION, COOKIE, HeaderMap, HeaderName, HeaderValue};
-use url::Url;
 
 use crate::egress::auth::oauth::{OAuthClient, Token};
 use crate::egress::auth::source::{Lookup, Unusable};
 use crate::egress::policy::site::{self, Site};
+use crate::egress::transport::outgoing::Attempt;
 use crate::redact::{Redactor, Secret};
 
 /// A key with its value. It has no `Debug`, on purpose.
@@ -67,14 +67,14 @@ impl Credential {
     }
 
     /// Adds the credential to one attempt. `token` is what has been fetched for an OAuth 2 client.
-    pub fn apply(&self, request: &mut reqwest::Request, token: Option<&Token>) {
+    pub fn apply(&self, request: &mut Attempt, token: Option<&Token>) {
         match &self.form {
-            Attachment::Header(name, value) if name == COOKIE => add_cookie(request.headers_mut(), value),
-            Attachment::Header(name, value) => _ = request.headers_mut().insert(name, value.clone()),
-            Attachment::Basic(value, ..) => _ = request.headers_mut().insert(AUTHORIZATION, value.clone()),
-            Attachment::Query(name) => set_parameter(request.url_mut(), name, &self.value),
+            Attachment::Header(name, value) if name == COOKIE => add_cookie(&mut request.headers, value),
+            Attachment::Header(name, value) => _ = request.headers.insert(name, value.clone()),
+            Attachment::Basic(value, ..) => _ = request.headers.insert(AUTHORIZATION, value.clone()),
+            Attachment::Query(name) => request.query_keys.push((name, self.value.clone())),
             Attachment::Bearer(_) if let Some(token) = token => {
-                request.headers_mut().insert(AUTHORIZATION, token.header.clone());
+                request.headers.insert(AUTHORIZATION, token.header.clone());
             }
             Attachment::Bearer(_) | Attachment::Placeholder => {}
         }
@@ -179,13 +179,4 @@ fn add_cookie(headers: &mut HeaderMap, cookie: &HeaderValue) {
     let others = others.split(';').map(str::trim).filter(|pair| !pair.is_empty() && name(pair) != name(&own));
     let joined = sensitive(others.flat_map(|pair| [pair, "; "]).chain([&*own]).collect());
     headers.insert(COOKIE, joined.unwrap_or_else(|| cookie.clone()));
-}
-
-/// Puts the parameter last, and drops any of that name that a server or a function has put there.
-#[inline(never)]
-fn set_parameter(url: &mut Url, name: &str, value: &str) {
-    let is_same = |pair: &str| url::form_urlencoded::parse(pair.as_bytes()).next().is_some_and(|(own, _)| own == name);
-    let others = url.query().unwrap_or_default().split('&').filter(|pair| !pair.is_empty() && !is_same(pair));
-    let query: String = others.flat_map(|pair| [pair, "&"]).chain([&*encoded(name), "=", &*encoded(value)]).collect();
-    url.set_query(Some(&query));
 }

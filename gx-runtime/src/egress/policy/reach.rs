@@ -7,10 +7,8 @@ use gx_core::address::{Scope, scope};
 use gx_core::host::{Host, HostRule, Subdomains};
 
 use crate::egress::transport::failure::AddressRefused;
-use crate::error::Error;
+use crate::error::{BoxError, Error};
 use crate::task::sync::BoxFuture;
-
-pub(in crate::egress) type BoxError = Box<dyn std::error::Error + Send + Sync>;
 
 /// Finds the addresses of a name, with a port.
 pub(in crate::egress) type Resolver = fn(&str, u16) -> BoxFuture<'_, io::Result<Vec<SocketAddr>>>;

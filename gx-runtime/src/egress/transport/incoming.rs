@@ -3,10 +3,13 @@
 use bytes::Bytes;
 use gx_core::host::Host;
 use http::header::{CONTENT_ENCODING, CONTENT_LENGTH};
-use http::{HeaderMap, HeaderValue, StatusCode, Version};
+use http::{HeaderMap, HeaderValue, Response, StatusCode, Version};
+use http_body::Body as _;
+use http_body_util::BodyExt;
 use tokio::time::Instant;
 use tracing::Span;
 
+use crate::egress::transport::body::Body;
 use crate::egress::transport::coding::Decoder;
 use crate::egress::transport::failure::failure;
 use crate::error::Error;
@@ -18,30 +21,32 @@ const SMALL_BODY: u64 = 16 << 10;
 
 /// The head of `response`, and its body as that arrives. `ranged` says that the request had a `Range`.
 pub(in crate::egress) fn receive(
-    mut response: reqwest::Response,
+    response: Response<Body>,
     host: Host,
     ranged: bool,
     span: Span,
 ) -> (StatusCode, HeaderMap, ReplyBody) {
-    let mut headers = std::mem::take(response.headers_mut());
-    if response.version() < Version::HTTP_2 && response.content_length().is_none_or(|length| length > SMALL_BODY) {
+    let (parts, body) = response.into_parts();
+    let mut headers = parts.headers;
+    let length = body.size_hint().exact();
+    if parts.version < Version::HTTP_2 && length.is_none_or(|length| length > SMALL_BODY) {
         // The values are slices of the connection's buffer, which a long body makes large and a result would keep.
         for own in headers.values_mut() {
             HeaderValue::from_bytes(own.as_bytes()).into_iter().for_each(|copy| *own = copy);
         }
     }
-    let decoder = Decoder::new(&headers, ranged).filter(|_| response.content_length() != Some(0)).map(Box::new);
+    let decoder = Decoder::new(&headers, ranged).filter(|_| length != Some(0)).map(Box::new);
     if decoder.is_some() {
         // These describe bytes that nobody above sees.
         headers.remove(CONTENT_ENCODING);
         headers.remove(CONTENT_LENGTH);
     }
-    (response.status(), headers, ReplyBody { response, decoder, host, span, size: 0 })
+    (parts.status, headers, ReplyBody { body, decoder, host, span, size: 0 })
 }
 
 /// A body with its `Content-Encoding` undone. It has no deadline of its own.
 pub(crate) struct ReplyBody {
-    response: reqwest::Response,
+    body: Body,
     decoder: Option<Box<Decoder>>,
     host: Host,
     span: Span,
@@ -57,8 +62,10 @@ impl ReplyBody {
             let piece = match self.decoder.as_deref_mut().map(Decoder::step).transpose()?.flatten() {
                 Some(piece) => piece.into(),
                 None => {
-                    let chunk = self.response.chunk().await;
-                    let chunk = chunk.map_err(|cause| failure(&self.host, &cause.without_url()).error)?;
+                    let frame =
+                        self.body.frame().await.transpose().map_err(|cause| failure(&self.host, &*cause).error)?;
+                    // Trailers have no bytes.
+                    let chunk = frame.map(|frame| frame.into_data().unwrap_or_default());
                     match (chunk, &mut self.decoder) {
                         (Some(chunk), None) => chunk,
                         (Some(chunk), Some(decoder)) => {
@@ -80,7 +87,7 @@ impl ReplyBody {
 
     /// The whole body. It fails as too large as soon as that is known to pass `limit`.
     pub async fn whole(&mut self, limit: usize) -> Result<Bytes, Error> {
-        let claimed = self.response.content_length().filter(|_| self.decoder.is_none());
+        let claimed = self.body.size_hint().exact().filter(|_| self.decoder.is_none());
         let claimed = claimed.map_or(0, |length| usize::try_from(length).unwrap_or(usize::MAX));
         if claimed > limit {
             return Err(Error::TooLarge { limit });

@@ -1,60 +1,61 @@
-//! What carries one request, once the policy has admitted it and its keys are in it.
-
-use std::net::SocketAddr;
+//! One attempt at a request, once the policy has admitted it.
 
 use gx_core::host::{Fingerprint, Host};
-use http::HeaderName;
+use gx_core::wire::encoded;
+use http::{HeaderMap, Method};
+use url::Url;
 
+use super::body::Body;
+use super::failure::SendFailure;
 use crate::egress::attempt::deadline::Deadline;
 use crate::egress::policy::reach::Reach;
-use crate::egress::transport::failure::SendFailure;
-use crate::error::Error;
 use crate::task::sync::BoxFuture;
-use crate::tool::test_case::CannedReply;
 
-/// One attempt at a request, and what its connection must satisfy. It has no `Debug`, on purpose.
+/// It holds keys, so it has no `Debug`.
+pub(in crate::egress) struct Attempt {
+    pub method: Method,
+    pub url: Url,
+    pub headers: HeaderMap,
+    pub body: Body,
+    /// The parameters that carry keys. They join the URL below the layers.
+    pub query_keys: Vec<(&'static str, String)>,
+}
+
+/// An attempt, and what its connection must satisfy.
 pub(in crate::egress) struct Outgoing<'a> {
-    pub request: reqwest::Request,
+    pub request: Attempt,
     pub host: &'a Host,
     pub reach: &'a Reach,
     pub pin: Option<Fingerprint>,
     pub deadline: &'a Deadline,
 }
 
-pub(in crate::egress) type Sending<'a> = BoxFuture<'a, Result<reqwest::Response, SendFailure>>;
+pub(in crate::egress) type Sending<'a> = BoxFuture<'a, Result<http::Response<Body>, SendFailure>>;
 
-pub(in crate::egress) trait Transport: Send + Sync {
-    /// Sends one request, and follows nothing.
-    fn send<'a>(&'a self, outgoing: Outgoing<'a>) -> Sending<'a>;
+impl Attempt {
+    pub fn new(method: Method, url: Url, headers: HeaderMap, body: Body) -> Self {
+        Self { method, url, headers, body, query_keys: Vec::new() }
+    }
 
-    /// The addresses of `host` that a TCP connection may be opened to.
-    fn addresses<'a>(
-        &'a self,
-        host: &'a Host,
-        port: u16,
-        reach: &'a Reach,
-    ) -> BoxFuture<'a, Result<Vec<SocketAddr>, Error>>;
-
-    /// Whether asking again could give another answer.
-    fn may_recover(&self) -> bool {
-        true
+    /// Puts each key last in the query, and drops any parameter of its name that a server or a function has put there.
+    pub fn fill_query_keys(&mut self) {
+        for (name, value) in std::mem::take(&mut self.query_keys) {
+            remove_parameter(&mut self.url, name);
+            add_parameter(&mut self.url, name, &value);
+        }
     }
 }
 
-impl Transport for &'static CannedReply {
-    fn send<'a>(&'a self, _: Outgoing<'a>) -> Sending<'a> {
-        let mut response = http::Response::new(self.body);
-        *response.status_mut() = http::StatusCode::from_u16(self.status).unwrap_or_default();
-        let header = |(name, value): &(&str, &str)| Some((name.parse::<HeaderName>().ok()?, value.parse().ok()?));
-        response.headers_mut().extend(self.headers.iter().filter_map(header));
-        Box::pin(std::future::ready(Ok(response.into())))
-    }
+/// The other parameters keep their spelling.
+pub(in crate::egress) fn remove_parameter(url: &mut Url, name: &str) {
+    let is_named = |pair: &str| url::form_urlencoded::parse(pair.as_bytes()).next().is_some_and(|(own, _)| own == name);
+    let Some(query) = url.query() else { return };
+    let others: Vec<&str> = query.split('&').filter(|pair| !pair.is_empty() && !is_named(pair)).collect();
+    url.set_query(Some(&others.join("&")));
+}
 
-    fn addresses<'a>(&'a self, _: &'a Host, _: u16, _: &'a Reach) -> BoxFuture<'a, Result<Vec<SocketAddr>, Error>> {
-        Box::pin(std::future::ready(Err(Error::Refused("a test with a canned reply opens no connections".into()))))
-    }
-
-    fn may_recover(&self) -> bool {
-        false
-    }
+pub(in crate::egress) fn add_parameter(url: &mut Url, name: &str, value: &str) {
+    let before = url.query().unwrap_or_default();
+    let separator = if before.is_empty() { "" } else { "&" };
+    url.set_query(Some(&format!("{before}{separator}{}={}", encoded(name), encoded(value))));
 }

@@ -5,11 +5,14 @@ use std::sync::Arc;
 
 use gx_core::host::Fingerprint;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
+use rustls::client::{ResolvesClientCert, Resumption};
 use rustls::crypto::{CryptoProvider, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
-use rustls::sign::{CertifiedKey, SingleCertAndKey};
+use rustls::sign::CertifiedKey;
 use rustls::{ClientConfig, DigitallySignedStruct, OtherError, SignatureScheme};
+
+use super::proxy::{is_at_proxy, leave_proxy};
 
 /// What makes a certificate good.
 #[derive(Debug)]
@@ -45,20 +48,27 @@ pub(in crate::egress) fn unused() -> Result<ClientConfig, rustls::Error> {
     Ok(builder.with_root_certificates(rustls::RootCertStore::empty()).with_no_client_auth())
 }
 
+/// With `proxy_roots`, each connection first has a handshake with a proxy, which those vouch for.
 pub(in crate::egress) fn config(
     trust: Trust,
     identity: Option<Arc<CertifiedKey>>,
+    proxy_roots: Option<Arc<dyn ServerCertVerifier>>,
     http2: bool,
 ) -> Result<ClientConfig, rustls::Error> {
     let provider = provider();
-    let verifier = Arc::new(Verifier { trust, provider: Arc::clone(&provider) });
+    let has_proxy = proxy_roots.is_some();
+    let verifier = Arc::new(Verifier { trust, proxy_roots, provider: Arc::clone(&provider) });
     let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
     let builder = builder.dangerous().with_custom_certificate_verifier(verifier);
     let mut config = match identity {
-        Some(identity) => builder.with_client_cert_resolver(Arc::new(SingleCertAndKey::from(identity))),
+        Some(identity) => builder.with_client_cert_resolver(Arc::new(TargetIdentity(identity))),
         None => builder.with_no_client_auth(),
     };
     config.alpn_protocols = protocols(http2);
+    if has_proxy {
+        // A resumed handshake verifies nothing, so its end would go unseen.
+        config.resumption = Resumption::disabled();
+    }
     Ok(config)
 }
 
@@ -94,9 +104,24 @@ impl fmt::Display for PinMismatch {
 
 impl std::error::Error for PinMismatch {}
 
+/// A client certificate, which no proxy is shown.
+#[derive(Debug)]
+struct TargetIdentity(Arc<CertifiedKey>);
+
+impl ResolvesClientCert for TargetIdentity {
+    fn resolve(&self, _: &[&[u8]], _: &[SignatureScheme]) -> Option<Arc<CertifiedKey>> {
+        (!is_at_proxy()).then(|| Arc::clone(&self.0))
+    }
+
+    fn has_certs(&self) -> bool {
+        true
+    }
+}
+
 #[derive(Debug)]
 struct Verifier {
     trust: Trust,
+    proxy_roots: Option<Arc<dyn ServerCertVerifier>>,
     provider: Arc<CryptoProvider>,
 }
 
@@ -109,6 +134,9 @@ impl ServerCertVerifier for Verifier {
         ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
+        if let Some(roots) = self.proxy_roots.as_ref().filter(|_| is_at_proxy()) {
+            return roots.verify_server_cert(leaf, intermediates, name, ocsp, now);
+        }
         match &self.trust {
             Trust::Pin(pin) if *pin == fingerprint(leaf) => Ok(ServerCertVerified::assertion()),
             Trust::Pin(_) => Err(rustls::Error::Other(OtherError(Arc::new(PinMismatch(fingerprint(leaf)))))),
@@ -118,13 +146,14 @@ impl ServerCertVerifier for Verifier {
         }
     }
 
-    // A certificate is public. These two prove that the server holds its private key.
+    // A certificate is public. These two prove that the server holds its private key, and end its handshake.
     fn verify_tls12_signature(
         &self,
         message: &[u8],
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        leave_proxy();
         verify_tls12_signature(message, certificate, signature, &self.provider.signature_verification_algorithms)
     }
 
@@ -134,6 +163,7 @@ impl ServerCertVerifier for Verifier {
         certificate: &CertificateDer<'_>,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, rustls::Error> {
+        leave_proxy();
         verify_tls13_signature(message, certificate, signature, &self.provider.signature_verification_algorithms)
     }
 

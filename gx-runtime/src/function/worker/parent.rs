@@ -84,7 +84,7 @@ impl Link for Parent {
                 Ok((Some(request), payload))
             }
             Prepared::Function(_, Some(json)) => Ok((None, json.into())),
-            Prepared::Function(_, None) => match serde_json::to_vec(&input.view()) {
+            Prepared::Function(_, None) | Prepared::Mocked(_) => match serde_json::to_vec(&input.view()) {
                 Ok(json) => Ok((None, json.into())),
                 Err(cause) => Err(Error::Tool(format!("the input cannot be handed to {}: {cause}", tool.name))),
             },

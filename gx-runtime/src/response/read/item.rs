@@ -35,7 +35,7 @@ impl Response {
         let mut outcome = Outcome::new(self.tool, self.pick(item, true, budget)?);
         let may_be_altered =
             || !self.head.redactor.hidden().is_empty() || self.tool.plan().pick.is_some_and(Expr::reads_head);
-        if purpose.is_for_key_holder() && may_be_altered() {
+        if purpose.is_for_key_holder && may_be_altered() {
             outcome.intact = Some(self.pick(item, false, budget)?);
         }
         Ok(outcome)

@@ -1,5 +1,6 @@
 //! Reads a reply, or what a function returned, into a result or a failure.
 
+pub(crate) mod answer;
 pub(crate) mod expression;
 pub(crate) mod failure;
 #[cfg(feature = "functions")]

@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use gx_core::json::{Budget, Value};
+use serde::de::DeserializeOwned;
 
 use crate::codec::source::Source;
 use crate::codec::typed::{Blank, Typed};
@@ -33,6 +34,8 @@ pub(crate) struct Purpose {
     pub blank: Option<fn() -> Box<dyn TypedData>>,
     /// Whether the result must fit its type, even where a model's call need not.
     pub is_typed: bool,
+    /// Whether the data goes to the program that holds the keys, so that none is hidden in it.
+    pub is_for_key_holder: bool,
     pub extent: Extent,
 }
 
@@ -73,7 +76,8 @@ pub(crate) fn take<T: 'static>(data: Data) -> Result<T, Error> {
 
 impl Purpose {
     /// Gives `()`, once the result is known to fit the tool's output schema.
-    pub const CHECKED: Self = Self { read: checked, blank: None, is_typed: false, extent: Extent::One };
+    pub const CHECKED: Self =
+        Self { read: checked, blank: None, is_typed: false, is_for_key_holder: false, extent: Extent::One };
 
     /// Gives [`ForModel`].
     pub const FOR_MODEL: Self = Self { read: for_model, ..Self::CHECKED };
@@ -92,12 +96,12 @@ impl Purpose {
 
     /// Gives `T`, to the holder of the keys.
     pub fn typed<T: Blank + Send + 'static>(extent: Extent) -> Self {
-        Self { read: typed::<T>, blank: Some(|| Box::new(T::blank())), is_typed: true, extent }
+        Self { read: typed::<T>, blank: Some(|| Box::new(T::blank())), is_typed: true, is_for_key_holder: true, extent }
     }
 
-    /// Whether the data goes to the program that holds the keys, so that none is hidden in it.
-    pub fn is_for_key_holder(self) -> bool {
-        self.blank.is_some()
+    /// Gives `T`, which is none of the tool's types, to the holder of the keys.
+    pub fn own<T: DeserializeOwned + Send + 'static>(extent: Extent) -> Self {
+        Self { read: deserialized::<T>, is_for_key_holder: true, extent, ..Self::CHECKED }
     }
 
     pub(in crate::response) fn expectation(self, tool: &Tool) -> Expect {
@@ -127,6 +131,13 @@ pub(crate) fn typed<T: Blank + Send + 'static>(outcome: &mut Outcome, budget: &B
     let mut data = Box::new(T::blank());
     fit(&mut *data, outcome, budget)?;
     Ok(data)
+}
+
+fn deserialized<T: DeserializeOwned + Send + 'static>(outcome: &mut Outcome, _: &Budget) -> Result<Data, Failure> {
+    match T::deserialize(&outcome.intact()) {
+        Ok(data) => Ok(Box::new(data)),
+        Err(mismatch) => Err(Failure::misfit(mismatch.to_string(), outcome.value())),
+    }
 }
 
 fn checked(outcome: &mut Outcome, budget: &Budget) -> Result<Data, Failure> {

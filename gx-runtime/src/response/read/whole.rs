@@ -103,7 +103,7 @@ impl Response {
 
         // Paging sends its values back to the server, and typed data goes to the holder of the keys.
         let is_altered = !head.redactor.hidden().is_empty();
-        let needs_intact = is_altered && (plan.paging.is_some() || purpose.is_for_key_holder());
+        let needs_intact = is_altered && (plan.paging.is_some() || purpose.is_for_key_holder);
         let mut intact =
             needs_intact.then(|| self.decode(label, purpose, Parser { scrub: None, ..parser })).transpose()?;
 
@@ -120,7 +120,7 @@ impl Response {
         let (value, content) = self.result(Subject::new(head, &hidden, budget), purpose.extent)?;
         let has_more = if plan.paging.is_some() { position.next.is_some() } else { next_link(&head.raw).is_some() };
         let mut outcome = Outcome::new(tool, value).with_content(content, has_more);
-        if purpose.is_for_key_holder() && (is_altered || plan.pick.is_some_and(Expr::reads_head)) {
+        if purpose.is_for_key_holder && (is_altered || plan.pick.is_some_and(Expr::reads_head)) {
             let reply = Subject { hides_keys: false, ..Subject::new(head, intact.as_ref().unwrap_or(&hidden), budget) };
             outcome.intact = Some(self.result(reply, purpose.extent)?.0);
         }

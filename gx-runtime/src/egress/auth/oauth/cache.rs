@@ -191,7 +191,7 @@ mod tests {
     use super::*;
     use crate::egress::policy::origin::Origin;
     use crate::egress::policy::reach::Reach;
-    use crate::egress::transport::network::{Network, NetworkSettings};
+    use crate::egress::transport::carrier::Transport;
 
     fn nobody() -> OAuthClient {
         let (url, origin) = Origin::of("https://login.example.com/token".parse()).unwrap();
@@ -202,7 +202,7 @@ mod tests {
     #[tokio::test]
     async fn a_token_that_is_due_is_used_while_its_renewal_fails() {
         let (tokens, client, hour) = (Tokens::default(), Arc::new(nobody()), Duration::from_hours(1));
-        let offline = Network::new(NetworkSettings { offline: true, ..NetworkSettings::default() }).unwrap();
+        let offline = Transport::canned(None);
         let reach = Reach { spelled_out: true, is_plain: false, listed: Vec::new() };
         let endpoint = Endpoint { transport: Arc::new(offline), reach, pin: None, timeout: hour };
         for (left, is_used) in [(hour, true), (Duration::ZERO, false)] {

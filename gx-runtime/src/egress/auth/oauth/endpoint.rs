@@ -1,4 +1,5 @@
 //! One request to a token endpoint. It is never retried or redirected, so the secret goes there once and nowhere else.
+//! No layer sees it, since its body and its reply are secrets.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,7 +9,7 @@ use base64::engine::general_purpose::STANDARD;
 use gx_core::host::Fingerprint;
 use gx_core::text::abridged;
 use gx_core::wire::encoded;
-use http::header::{ACCEPT, ACCEPT_ENCODING, AUTHORIZATION, CONTENT_TYPE, HeaderValue};
+use http::header::{ACCEPT, ACCEPT_ENCODING, AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue};
 use http::{Method, StatusCode};
 use serde_json::Value;
 use tokio::time::Instant;
@@ -17,9 +18,10 @@ use tracing::Span;
 use super::client::{OAuthClient, Token};
 use crate::egress::attempt::deadline::Deadline;
 use crate::egress::policy::reach::Reach;
+use crate::egress::transport::carrier::Transport;
 use crate::egress::transport::coding::UNCOMPRESSED;
 use crate::egress::transport::incoming::receive;
-use crate::egress::transport::outgoing::{Outgoing, Transport};
+use crate::egress::transport::outgoing::{Attempt, Outgoing};
 use crate::error::Error;
 use crate::redact::{Redactor, Secret};
 
@@ -31,7 +33,7 @@ const RENEWAL_LEAD: Duration = Duration::from_secs(60);
 /// The way to a token endpoint, under the policy of the tool whose call needs the token.
 #[derive(Clone)]
 pub(in crate::egress) struct Endpoint {
-    pub transport: Arc<dyn Transport>,
+    pub transport: Arc<Transport>,
     pub reach: Reach,
     pub pin: Option<Fingerprint>,
     pub timeout: Duration,
@@ -69,7 +71,7 @@ impl Endpoint {
     }
 }
 
-fn request(client: &OAuthClient, refresh: Option<&str>) -> reqwest::Request {
+fn request(client: &OAuthClient, refresh: Option<&str>) -> Attempt {
     let scope = client.scopes.join(" ");
     let fields = [
         ("grant_type", Some(if refresh.is_some() { "refresh_token" } else { "client_credentials" })),
@@ -80,9 +82,7 @@ fn request(client: &OAuthClient, refresh: Option<&str>) -> reqwest::Request {
     ];
     let form: Vec<_> =
         fields.iter().filter_map(|(name, value)| Some(format!("{name}={}", encoded((*value)?)))).collect();
-    let mut request = reqwest::Request::new(Method::POST, client.url.clone());
-    *request.body_mut() = Some(form.join("&").into());
-    let headers = request.headers_mut();
+    let mut headers = HeaderMap::new();
     headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/x-www-form-urlencoded"));
     headers.insert(ACCEPT, HeaderValue::from_static("application/json"));
     // A reply that could not be decompressed would lose a refresh token.
@@ -90,7 +90,7 @@ fn request(client: &OAuthClient, refresh: Option<&str>) -> reqwest::Request {
     if !client.in_body {
         headers.extend(authorization("Basic", &STANDARD.encode(basic(client))).map(|value| (AUTHORIZATION, value)));
     }
-    request
+    Attempt::new(Method::POST, client.url.clone(), headers, form.join("&").into())
 }
 
 /// RFC 6749 has each half encoded before they are joined.

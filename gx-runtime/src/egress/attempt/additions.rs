@@ -1,0 +1,69 @@
+//! What a request gets beside its tool's own parts: the caller's options, and an idempotency key.
+
+use gx_core::policy::KeyUse;
+use http::Method;
+
+use super::hop::Hop;
+use crate::egress::policy::guard::Guard;
+use crate::egress::transport::outgoing::{add_parameter, remove_parameter};
+use crate::error::Error;
+use crate::request::{Options, remove_header};
+
+impl Hop {
+    /// `is_next_page` says that a server wrote the URL, whose parameters then stay.
+    pub fn add_options(&mut self, options: &Options, is_next_page: bool, guard: Guard<'_>) -> Result<(), Error> {
+        let usages = || guard.keys.sent.iter().map(|credential| credential.key.usage);
+        for (name, value) in &options.headers {
+            let is_named = |header: &str| header.eq_ignore_ascii_case(name);
+            // A key's cookie joins the others.
+            let takes_key = name != "cookie" && usages().any(|usage| usage.header().is_some_and(is_named));
+            if takes_key || self.carries_key_in(name) {
+                return Err(carries_key("header", name));
+            }
+            remove_header(&mut self.headers, name);
+            self.headers.push((name.clone().into(), value.clone().into()));
+            self.origin_headers.push(name.clone());
+        }
+        let is_kept = |name: &str| is_next_page && self.url.query_pairs().any(|(own, _)| own == name);
+        let added: Vec<&(String, String)> = options.query.iter().filter(|(name, _)| !is_kept(name)).collect();
+        for (name, _) in &added {
+            if usages().any(|usage| usage == KeyUse::Query(name)) {
+                return Err(carries_key("parameter", name));
+            }
+            remove_parameter(&mut self.url, name);
+        }
+        for (name, value) in added {
+            add_parameter(&mut self.url, name, value);
+        }
+        Ok(())
+    }
+
+    /// Gives a write a random key in `header`, unless the caller has given it one.
+    pub fn add_idempotency_key(&mut self, header: &'static str, writes_by_get: bool) -> Result<(), Error> {
+        if matches!(self.method, Method::GET | Method::HEAD | Method::OPTIONS) && !writes_by_get {
+            return Ok(());
+        }
+        let is_given =
+            self.headers.iter().any(|(name, value)| name.eq_ignore_ascii_case(header) && !value.trim().is_empty());
+        if !is_given {
+            remove_header(&mut self.headers, header);
+            self.headers.push((header.into(), random_uuid()?.into()));
+        }
+        self.has_idempotency_key = true;
+        Ok(())
+    }
+}
+
+fn carries_key(kind: &str, name: &str) -> Error {
+    Error::Refused(format!("the {kind} `{name}` carries a key, so no option can set it"))
+}
+
+/// Version 4, which some servers demand. A key that could be guessed would let another caller read the reply.
+fn random_uuid() -> Result<String, Error> {
+    let mut bytes = [0; 16];
+    aws_lc_rs::rand::fill(&mut bytes).map_err(|_| Error::Unavailable("no random key could be made".into()))?;
+    bytes[6] = bytes[6] & 0x0f | 0x40;
+    bytes[8] = bytes[8] & 0x3f | 0x80;
+    let hex = format!("{:032x}", u128::from_be_bytes(bytes));
+    Ok([&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-"))
+}

@@ -1,0 +1,8 @@
+//! What a service plugs into the client, or sets on it.
+
+mod blocking;
+mod connections;
+mod layers;
+mod mock;
+mod options;
+mod retries;
