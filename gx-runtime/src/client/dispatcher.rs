@@ -35,6 +35,7 @@ pub(crate) struct PageAsked {
     /// Where the request goes, if a server gave that for its next page.
     pub link: Option<Box<PageLink>>,
     pub counter: Option<Box<Counter>>,
+    pub is_later: bool,
 }
 
 impl PageAsked {
@@ -42,7 +43,7 @@ impl PageAsked {
     fn alone(tool: &Tool, input: &dyn Call) -> Self {
         let counted = tool.plan().paging.filter(|paging| paging.scheme.is_counted());
         let counter = counted.and_then(|paging| Counter::new(paging.scheme, &input.view().to_value().ok()?, false));
-        Self { link: None, counter: counter.map(Box::new) }
+        Self { link: None, counter: counter.map(Box::new), is_later: false }
     }
 }
 
@@ -125,7 +126,7 @@ impl Dispatcher {
                 let session = self.open(tool, &deadline, &span).await?;
                 let finished = match prepared {
                     Prepared::Request(request) => {
-                        fetch(&session, session.send(request, page.link), page.counter, purpose).await
+                        fetch(&session, session.send(request, page.link, page.is_later), page.counter, purpose).await
                     }
                     Prepared::Mocked(_) => Err(Error::Unavailable("the client has no mock".into())),
                     #[cfg(feature = "functions")]

@@ -10,14 +10,13 @@ use tokio::io::AsyncWrite;
 
 use crate::client::handle::Client;
 use crate::client::paging::pager::Pager;
-use crate::client::streaming::download::{Writer, download, write_result};
+use crate::client::streaming::download::{Writer, download, write_results};
 use crate::client::streaming::values::{Advance, Values};
 use crate::codec::typed::Blank;
 use crate::error::Error;
 use crate::request::prepared::Prepared;
 use crate::response::download::Download;
 use crate::response::output::Output;
-use crate::response::read::answer::{self, MockAnswer};
 use crate::response::read::purpose::{Data, Extent, Finished, Purpose, take};
 use crate::task::sync::BoxFuture;
 use crate::tool::input::Call;
@@ -104,28 +103,10 @@ pub(super) fn each_page(
     let dispatcher = client.dispatcher.clone();
     let pages = async move {
         let (input, first) = Prepared::without_blocking(tool, input).await?;
-        if let Some(answers) = dispatcher.mock.as_ref().and_then(|mock| mock.pages(tool, &*input)) {
-            return Ok(stream::iter(mocked_pages(tool, answers, purpose)).boxed());
-        }
         let pager = Pager::new(dispatcher, tool, (input, first), purpose, true);
-        Ok(stream::try_unfold(pager, |mut pager| async { Ok(pager.next().await?.map(|page| (page, pager))) }).boxed())
+        Ok(stream::try_unfold(pager, |mut pager| async { Ok(pager.next().await?.map(|page| (page, pager))) }))
     };
     Box::pin(pages.try_flatten_stream().fuse())
-}
-
-fn mocked_pages(tool: &'static Tool, answers: Vec<MockAnswer>, purpose: Purpose) -> Vec<Result<Finished, Error>> {
-    let count = answers.len();
-    let mut pages = Vec::new();
-    for answer in answers {
-        let mut page = answer::finish(tool, answer, None, purpose);
-        let Ok(finished) = &mut page else {
-            pages.push(page);
-            break;
-        };
-        finished.outcome.has_more = pages.len() + 1 < count;
-        pages.push(page);
-    }
-    pages
 }
 
 pub(super) fn open(
@@ -146,7 +127,8 @@ fn write_body<'a>(
 ) -> BoxFuture<'a, Result<Download, Error>> {
     if client.dispatcher.mock.is_some() {
         return Box::pin(async move {
-            write_result(*client.dispatcher.call(tool, input, Purpose::CHECKED).await?.outcome, writer).await
+            let parts = each_page(client, tool, input, Purpose::CHECKED).map_ok(|part| *part.outcome);
+            write_results(parts.try_collect().await?, writer).await
         });
     }
     Box::pin(async move { download(&client.dispatcher, tool, prepare(tool, input).await, writer).await })

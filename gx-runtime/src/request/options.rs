@@ -75,6 +75,10 @@ impl Options {
         self.memory.unwrap_or_else(|| tool.policy.reply_limit())
     }
 
+    pub(crate) fn sets_parameter(&self, name: &str) -> bool {
+        self.query.iter().any(|(own, _)| own == name)
+    }
+
     /// These, with `later` over them.
     pub(crate) fn and(&self, later: Self) -> Self {
         Self {

@@ -2,3 +2,4 @@
 
 pub(crate) mod offload;
 pub(crate) mod sync;
+pub(crate) mod waiting;

@@ -9,5 +9,6 @@ operations:
   list-by-link: {paging: {link: true, items: rows}}
   list-required: {paging: {cursor: next, input: cursor, items: rows}}
   open-ticket: {idempotency_header: Idempotency-Key}
+  search: {idempotency_header: Idempotency-Key, paging: {cursor: next, input: cursor, items: rows}}
   get-counter: {read_only: false}
   watch-names: {response: {pick: "{name: event(), text: text}"}}

@@ -13,6 +13,7 @@ paths:
         200: {description: ok, content: {application/json: {schema: {$ref: "#/components/schemas/Page"}}}}
   /by-offset: {get: {operationId: listByOffset, parameters: *paging, responses: *page}}
   /by-cursor: {get: {operationId: listByCursor, parameters: *paging, responses: *page}}
+  /search: {post: {operationId: search, parameters: *paging, responses: *page}}
   /by-link:
     get:
       operationId: listByLink

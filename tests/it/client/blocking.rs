@@ -1,6 +1,6 @@
 //! The client for programs that have no async runtime.
 
-use gx_runtime::testing::{Canned, Mock};
+use gx_runtime::testing::Canned;
 use gx_runtime::{blocking, json};
 use gx_tests::tools::fetch;
 use gx_tests::tools::lists::{events, file, link};
@@ -33,9 +33,14 @@ fn each_kind_of_call_waits_for_its_result() {
     assert_eq!(saved.len(), 3 << 20);
 }
 
-#[tokio::test]
-async fn it_does_not_panic_within_a_runtime() {
-    let mock = Mock::new();
-    mock.on(|_: link::Input| Ok(Vec::new()));
-    assert_eq!(blocking::Client::from(mock.client()).call(link::Input::builder().build()).unwrap().into_data(), []);
+#[test]
+fn it_neither_panics_nor_stalls_within_the_runtime_that_has_used_its_client() {
+    let server = tokio::runtime::Runtime::new().unwrap();
+    let (api, client) = server.block_on(api());
+    api.respond_with(|_| Canned::json("[]"));
+    let input = link::Input::builder().build();
+    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
+        client.call(input.clone()).await.unwrap();
+        assert_eq!(blocking::Client::from(client).call(input).unwrap().into_data(), []);
+    });
 }

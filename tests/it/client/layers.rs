@@ -126,3 +126,29 @@ async fn reqwest_can_be_adjusted_but_follows_no_redirect_itself() {
     let redirected = api.requests().remove(1);
     assert_eq!([redirected.header("user-agent"), redirected.header("x-api-key")], [Some("mine"), None]);
 }
+
+#[tokio::test]
+async fn a_layer_sees_a_vault_host_by_its_name() {
+    let (api, _) = api().await;
+    api.reply(Canned::json("{}"));
+    let seeing = MapRequestLayer::new(|request: Request<Body>| {
+        assert_eq!(request.uri(), "https://files-host.invalid/bot[PATH_KEY]/status");
+        request.map(axum::body::Body::new)
+    });
+    let client = keyed(&api).key("FILES_HOST", "files.example.net").layer(seeing).build().unwrap();
+    client.call(gx_tests::services::signed::Input::builder().build()).await.unwrap();
+    assert_has(&api.requests()[0].url, &["https://files.example.net/bot12345"]);
+}
+
+#[tokio::test]
+async fn the_timers_of_reqwest_and_tower_give_timeouts() {
+    let (api, _) = api().await;
+    api.respond_with(|_| Canned::json("{}").delay(std::time::Duration::MAX));
+    let limit = std::time::Duration::from_millis(20);
+    let once = || keyed(&api).options(gx_runtime::Options::new().retries(0));
+    for builder in
+        [once().layer(tower::timeout::TimeoutLayer::new(limit)), once().reqwest(move |own| own.timeout(limit))]
+    {
+        assert!(builder.build().unwrap().call(fetch()).await.unwrap_err().is_timeout());
+    }
+}

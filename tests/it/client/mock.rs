@@ -59,7 +59,7 @@ async fn streams_downloads_and_a_registry_are_answered_too() {
     let client = mock.client();
     mock.on(|_: watch_tickets::Input| Ok(vec![ticket(1), ticket(2)]));
     mock.on_pages(|_: events::Input| vec![Ok(blank()), Err(failure(500, ""))]);
-    mock.on(|_: file::Input| Ok(b"bytes".to_vec().into()));
+    mock.on_pages(|_: file::Input| vec![Ok(b"by".to_vec().into()), Ok(b"tes".to_vec().into())]);
     mock.on_json(|input: fetch::Input| Ok(json!({"id": input.id})));
 
     let values: Vec<_> = client.stream(watch_tickets::Input::builder().build()).try_collect().await.unwrap();

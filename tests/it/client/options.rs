@@ -104,3 +104,14 @@ async fn a_result_rows_and_a_stream_can_be_read_as_the_callers_types() {
     let values = client.stream_as::<Named>(events::Input::builder().build());
     assert_eq!(values.try_collect::<Vec<_>>().await.unwrap(), expected);
 }
+
+#[tokio::test]
+async fn a_query_option_leaves_paging_whole_or_is_refused() {
+    let (api, client) = api().await;
+    api.reply(linking(json!([{"id": 1}]), "?kind=all&beta=1&page=2"));
+    let tools = tools::registry(client.with(Options::new().query("beta", 1)));
+    assert_eq!(tools.execute("lists-link", json!({})).await.metadata["next"], json!({"page": 2}));
+
+    let rows = client.with(Options::new().query("page", 3)).rows(tools::lists::number::Input::builder().build());
+    assert_has(rows.try_collect::<Vec<_>>().await.unwrap_err(), &["`page` turns the pages"]);
+}

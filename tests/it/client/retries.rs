@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use gx_runtime::Client;
 use gx_runtime::testing::Canned;
-use gx_tests::failures::desk::{close_tickets, get_counter, get_workflow_run, open_ticket};
+use gx_tests::failures::desk::{close_tickets, get_counter, get_workflow_run, open_ticket, search};
 use tower::util::MapRequestLayer;
 
 use crate::responses::failures::desk;
@@ -71,4 +71,15 @@ async fn a_write_keeps_its_idempotency_key_over_its_attempts() {
     assert!(keys[0] == keys[1] && keys[1] != keys[2] && keys[2] == keys[3], "{keys:?}");
     assert_eq!(keys[4..], ["mine", "mine"]);
     assert_eq!(uuid::Uuid::parse_str(&keys[0]).unwrap().get_version_num(), 4);
+}
+
+#[tokio::test]
+async fn a_callers_idempotency_key_is_for_the_first_page_alone() {
+    let (api, client) = desk().await;
+    api.reply(Canned::json(r#"{"rows": [], "next": "c"}"#)).reply(Canned::json("{}"));
+    let client = client.with(gx_runtime::Options::new().header("Idempotency-Key", "mine"));
+    assert_eq!(futures_util::StreamExt::count(client.pages(search::Input::builder().build())).await, 2);
+    let is_mine: Vec<bool> =
+        api.requests().iter().map(|request| request.header("idempotency-key").unwrap() == "mine").collect();
+    assert_eq!(is_mine, [true, false]);
 }

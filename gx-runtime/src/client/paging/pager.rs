@@ -8,7 +8,7 @@ use url::Url;
 use crate::client::dispatcher::{Dispatcher, PageAsked};
 use crate::client::paging::arguments::{cursor_value, with_input};
 use crate::client::paging::circle::Visited;
-use crate::client::paging::parameters::arguments_for;
+use crate::client::paging::parameters::{arguments_for, refuse_paging_option};
 use crate::codec::read::Mode;
 use crate::egress::PageLink;
 use crate::error::Error;
@@ -16,6 +16,7 @@ use crate::request::Request;
 use crate::request::prepared::Prepared;
 use crate::response::page::counter::{Counter, Doubt};
 use crate::response::page::position::{Next, Page};
+use crate::response::read::answer;
 use crate::response::read::purpose::{Finished, Purpose};
 use crate::tool::Tool;
 use crate::tool::input::Call;
@@ -32,6 +33,8 @@ pub(crate) struct Pager {
     purpose: Purpose,
     /// The next call, or why it cannot be made. `None` after the last.
     next: Option<Result<PageCall, Error>>,
+    /// The pages that a mock has given at once.
+    mocked: std::vec::IntoIter<Result<Finished, Error>>,
     /// The first request, where the server gives URLs.
     request: Option<Request>,
     /// Those of the next call, where an input changes, and else those of the first.
@@ -62,12 +65,18 @@ impl Pager {
         let needs_arguments = scheme.is_some() && (request.is_none() || !is_followed);
         let arguments = if needs_arguments { input.view().to_value().unwrap_or_default() } else { Value::Null };
         let counter = scheme.and_then(|scheme| Counter::new(scheme, &arguments, is_followed)).map(Box::new);
-        let first = dispatcher.divert(input, first);
+        let mock = dispatcher.mock.as_ref().filter(|_| is_followed);
+        let mocked =
+            mock.and_then(|mock| mock.pages(tool, &*input)).map(|answers| answer::pages(tool, answers, purpose));
+        let asked = PageAsked { link: None, counter, is_later: false };
+        let first = PageCall { prepared: dispatcher.divert(input, first), asked };
+        let next = mocked.is_none().then(|| refuse_paging_option(tool, &dispatcher.options).map(|()| first));
         Self {
             dispatcher,
             tool,
             purpose,
-            next: Some(Ok(PageCall { prepared: first, asked: PageAsked { link: None, counter } })),
+            next,
+            mocked: mocked.unwrap_or_default().into_iter(),
             request,
             arguments,
             url: None,
@@ -83,6 +92,10 @@ impl Pager {
     }
 
     pub async fn next(&mut self) -> Result<Option<Finished>, Error> {
+        if let Some(page) = self.mocked.next().transpose()? {
+            self.fetched += 1;
+            return Ok(Some(page));
+        }
         while let Some(call) = self.next.take().transpose()? {
             if let Some(finished) = self.fetch(call).await? {
                 self.fetched += 1;
@@ -133,7 +146,8 @@ impl Pager {
                 if !self.visited.is_new(next.as_str()) {
                     return Err(self.fault(CIRCLE));
                 }
-                let asked = PageAsked { link: Some(Box::new(PageLink { url: next, is_get })), counter: None };
+                let asked =
+                    PageAsked { link: Some(Box::new(PageLink { url: next, is_get })), counter: None, is_later: true };
                 Ok(self.request.clone().map(|request| PageCall { prepared: Prepared::Request(request), asked }))
             }
             Some(Next::Input(path, value)) => {
@@ -152,7 +166,10 @@ impl Pager {
                 }
                 self.arguments = arguments;
                 let prepared = self.dispatcher.divert(input, prepared);
-                Ok(Some(PageCall { prepared, asked: PageAsked { link: None, counter: position.counter } }))
+                Ok(Some(PageCall {
+                    prepared,
+                    asked: PageAsked { link: None, counter: position.counter, is_later: true },
+                }))
             }
         }
     }
@@ -178,9 +195,8 @@ impl Pager {
             _ => return Sequel::Unknown,
         };
         match asked.link {
-            Some(next) => {
-                arguments_for(self.tool, self.arguments, &url, &next.url).map_or(Sequel::Unknown, Sequel::Arguments)
-            }
+            Some(next) => arguments_for(self.tool, self.arguments, &url, &next.url, &self.dispatcher.options)
+                .map_or(Sequel::Unknown, Sequel::Arguments),
             None => Sequel::Arguments(self.arguments),
         }
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use gx_core::json::{self, Value};
+use gx_core::paging::Scheme;
 use gx_core::policy::KeyUse;
 use gx_core::table::Field;
 use gx_core::template::{Part, Style, Template};
@@ -12,13 +13,21 @@ use url::Url;
 use crate::client::paging::arguments::with_input;
 use crate::codec::read::Mode;
 use crate::codec::source::Source;
+use crate::error::Error;
+use crate::request::Options;
 use crate::request::prepared::Prepared;
 use crate::tool::Tool;
 
 type Query = BTreeMap<String, Vec<String>>;
 
 /// The arguments that ask for what `next` does, given those that asked for `sent`, if there are any.
-pub(crate) fn arguments_for(tool: &Tool, mut arguments: Value, sent: &Url, next: &Url) -> Option<Value> {
+pub(crate) fn arguments_for(
+    tool: &Tool,
+    mut arguments: Value,
+    sent: &Url,
+    next: &Url,
+    options: &Options,
+) -> Option<Value> {
     let (template, fields) =
         (tool.plan().request.filter(|_| sent.origin() == next.origin())?, (tool.input)().fields().listed);
     let (before, after) = (query(tool, sent.query()), query(tool, next.query()));
@@ -51,7 +60,25 @@ pub(crate) fn arguments_for(tool: &Tool, mut arguments: Value, sent: &Url, next:
         return None;
     };
     let rebuilt = query(tool, request.url().split_once('?').map(|(_, query)| query));
-    after.iter().all(|(name, values)| rebuilt.get(name) == Some(values)).then_some(arguments)
+    // An option is added again to the next call.
+    let sent_again = |name: &String| if options.sets_parameter(name) { before.get(name) } else { rebuilt.get(name) };
+    after.iter().all(|(name, values)| sent_again(name) == Some(values)).then_some(arguments)
+}
+
+/// An option for the parameter that turns the pages would ask for the same page each time.
+pub(crate) fn refuse_paging_option(tool: &Tool, options: &Options) -> Result<(), Error> {
+    let (Some(template), Some(paging)) = (tool.plan().request, tool.plan().paging) else { return Ok(()) };
+    let (Scheme::Cursor(_, input) | Scheme::Page(input, _) | Scheme::Offset(input, _)) = paging.scheme else {
+        return Ok(());
+    };
+    let turns_pages =
+        |name: &str| input_of(template, (tool.input)().fields().listed, name).is_some_and(|path| path == input);
+    match options.query.iter().find(|(name, _)| turns_pages(name)) {
+        Some((name, _)) => {
+            Err(Error::Refused(format!("the parameter `{name}` turns the pages, so set it in the input")))
+        }
+        None => Ok(()),
+    }
 }
 
 /// The parameters of a query, without those that carry keys.

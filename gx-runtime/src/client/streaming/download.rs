@@ -11,6 +11,7 @@ use crate::response::decode::label::Label;
 use crate::response::download::{Download, check_is_file, unwritten};
 use crate::response::message::Response;
 use crate::response::output::Outcome;
+use crate::response::read::answer;
 use crate::tool::Tool;
 
 /// A longer body is taken to be the file, and not a report that `response.error` looks for.
@@ -60,11 +61,14 @@ async fn copy(reply: &mut OpenReply, response: Response, writer: Writer<'_>) -> 
     Ok(size)
 }
 
-/// Writes a result that a mock has given.
-pub(crate) async fn write_result(outcome: Outcome, writer: Writer<'_>) -> Result<Download, Error> {
-    let body = outcome.body().cloned().unwrap_or_else(|| outcome.value().to_json().into());
-    writer.write_all(&body).await.map_err(unwritten)?;
+/// Writes the results that a mock has given.
+pub(crate) async fn write_results(parts: Vec<Outcome>, writer: Writer<'_>) -> Result<Download, Error> {
+    let mut size = 0;
+    for part in parts {
+        let bytes = part.body().cloned().unwrap_or_else(|| part.value().to_json().into());
+        writer.write_all(&bytes).await.map_err(unwritten)?;
+        size += bytes.len() as u64;
+    }
     writer.flush().await.map_err(unwritten)?;
-    let head = outcome.head.ok_or_else(|| Error::Crashed { detail: "a mock's result has no head".into() })?;
-    Ok(Download { head, size: body.len() as u64 })
+    Ok(Download { head: answer::head(), size })
 }

@@ -44,7 +44,8 @@ impl OpenReply {
                 )));
             };
             let session = dispatcher.open(tool, &deadline, &span).await?;
-            let (response, body) = session.send(request, None).await.map_err(|error| explain(&session, error))?;
+            let (response, body) =
+                session.send(request, None, false).await.map_err(|error| explain(&session, error))?;
             Ok((Self { session, body, start: None, span: span.clone(), started }, response))
         };
         let opened = deadline.bound(opening.instrument(span.clone())).await;

@@ -9,6 +9,17 @@ use crate::egress::transport::outgoing::{add_parameter, remove_parameter};
 use crate::error::Error;
 use crate::request::{Options, remove_header};
 
+/// Whose request it is.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Sender {
+    /// The one request that the caller's input makes.
+    Caller,
+    LaterPage,
+    Function,
+    /// An http tool that a function calls.
+    CalledTool,
+}
+
 impl Hop {
     /// `is_next_page` says that a server wrote the URL, whose parameters then stay.
     pub fn add_options(&mut self, options: &Options, is_next_page: bool, guard: Guard<'_>) -> Result<(), Error> {
@@ -39,13 +50,27 @@ impl Hop {
     }
 
     /// Gives a write a random key in `header`, unless the caller has given it one.
-    pub fn add_idempotency_key(&mut self, header: &'static str, writes_by_get: bool) -> Result<(), Error> {
+    pub(super) fn add_idempotency_key(
+        &mut self,
+        header: &'static str,
+        writes_by_get: bool,
+        sender: Sender,
+    ) -> Result<(), Error> {
         if matches!(self.method, Method::GET | Method::HEAD | Method::OPTIONS) && !writes_by_get {
             return Ok(());
         }
         let is_given =
             self.headers.iter().any(|(name, value)| name.eq_ignore_ascii_case(header) && !value.trim().is_empty());
-        if !is_given {
+        // A server answers a key that it knows with the first reply, so each key is for one request.
+        let is_option = self.origin_headers.iter().any(|name| name.eq_ignore_ascii_case(header));
+        if is_option && matches!(sender, Sender::Function | Sender::CalledTool) {
+            return Err(Error::Refused(format!(
+                "a function may write more than once, so no option can set `{header}`"
+            )));
+        }
+        // Wherever the write is retried, it must have its key.
+        self.origin_headers.retain(|name| !name.eq_ignore_ascii_case(header));
+        if !is_given || sender == Sender::LaterPage {
             remove_header(&mut self.headers, header);
             self.headers.push((header.into(), random_uuid()?.into()));
         }

@@ -31,6 +31,11 @@ impl Deadline {
         Self { latest, ..self }
     }
 
+    /// Whether a function has made the call.
+    pub fn is_nested(&self) -> bool {
+        self.latest.is_some()
+    }
+
     /// Gives the whole timeout again, from now.
     pub fn restart(&self) {
         *lock(&self.at) = Instant::now() + self.timeout;

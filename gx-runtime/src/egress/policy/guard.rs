@@ -41,6 +41,11 @@ impl Guard<'_> {
         Reach { spelled_out: true, is_plain: origin.is_plain, listed }.of(&origin.host)
     }
 
+    /// Whether the tool has a base URL, and `origin` is not its.
+    pub fn is_beyond_base(self, origin: &Origin) -> bool {
+        self.keys.base.as_ref().is_some_and(|base| base.origin != *origin)
+    }
+
     /// Admits a TCP connection.
     pub fn connect(self, host: &Host, port: u16) -> Result<Reach, Error> {
         let rules = self.policy.connect.iter().filter(|endpoint| endpoint.port == port).map(|endpoint| endpoint.host);

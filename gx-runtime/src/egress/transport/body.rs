@@ -1,5 +1,6 @@
 //! The body of a request or a reply, as layers and transports see it.
 
+use std::any::Any;
 use std::fmt;
 use std::pin::Pin;
 use std::sync::{Mutex, PoisonError};
@@ -25,7 +26,10 @@ enum BodyKind {
 
 impl Body {
     /// Wraps any other body.
-    pub fn new(body: impl http_body::Body<Error: Into<BoxError>> + Send + 'static) -> Self {
+    pub fn new(mut body: impl http_body::Body<Error: Into<BoxError>> + Send + 'static) -> Self {
+        if let Some(own) = (&mut body as &mut dyn Any).downcast_mut::<Self>() {
+            return std::mem::take(own);
+        }
         Self(BodyKind::Stream(Mutex::new(Box::pin(body))))
     }
 

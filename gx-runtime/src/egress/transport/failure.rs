@@ -51,6 +51,7 @@ impl std::error::Error for AddressRefused {}
 
 /// Describes a failure by its root cause alone. The layers above it say nothing more, and may print the URL.
 pub(in crate::egress) fn failure(host: &Host, mut cause: &(dyn std::error::Error + 'static)) -> SendFailure {
+    let has_timed_out = is_timeout(cause);
     let mut kind = io::ErrorKind::Other;
     loop {
         let io = cause.downcast_ref::<io::Error>();
@@ -64,6 +65,7 @@ pub(in crate::egress) fn failure(host: &Host, mut cause: &(dyn std::error::Error
     if let Some(refusal) = cause.downcast_ref::<AddressRefused>() {
         return Error::Refused(format!("{host} {refusal}")).into();
     }
+    let kind = if has_timed_out { io::ErrorKind::TimedOut } else { kind };
     let tls = cause.downcast_ref::<rustls::Error>();
     let why = tls.map_or_else(|| cause.to_string(), tls::explain);
     let error = TransportError::caused(format!("the connection to {host} failed: {why}"), kind, cause.to_string());
@@ -95,7 +97,15 @@ pub(super) fn service_failure(host: &Host, cause: &(dyn std::error::Error + 'sta
 pub(super) fn layer_failure(cause: &(dyn std::error::Error + 'static)) -> SendFailure {
     causes(cause).find_map(|cause| cause.downcast_ref::<SendFailure>()).cloned().unwrap_or_else(|| {
         let kind = cause.downcast_ref::<io::Error>().map_or(io::ErrorKind::Other, io::Error::kind);
+        let kind = if is_timeout(cause) { io::ErrorKind::TimedOut } else { kind };
         Error::Transport(TransportError::caused(format!("a layer failed: {cause}"), kind, cause.to_string())).into()
+    })
+}
+
+/// The timers of reqwest and tower have errors of their own.
+fn is_timeout(error: &(dyn std::error::Error + 'static)) -> bool {
+    causes(error).any(|cause| {
+        cause.is::<tower::timeout::error::Elapsed>() || cause.downcast_ref().is_some_and(reqwest::Error::is_timeout)
     })
 }
 

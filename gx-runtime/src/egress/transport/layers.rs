@@ -32,7 +32,8 @@ pub(crate) struct Layers {
 struct Admitted {
     transport: Arc<Transport>,
     url: Url,
-    /// The path and the query as the layers were given them.
+    /// The parts of the URL as the layers were given them.
+    shown_origin: String,
     shown_path: String,
     shown_query: String,
     query_keys: Vec<(&'static str, String)>,
@@ -59,6 +60,7 @@ impl Layers {
         let admitted = Admitted {
             transport: Arc::clone(transport),
             url: url.clone(),
+            shown_origin: shown_origin(url, redactor),
             shown_path: redactor.message(url.path()),
             shown_query: redactor.message(url.query().unwrap_or_default()),
             query_keys: std::mem::take(&mut outgoing.request.query_keys),
@@ -105,14 +107,14 @@ async fn below_layers(request: Request<Body>) -> Result<Response<Body>, BoxError
 impl Admitted {
     fn shown_url(&self) -> String {
         let separator = if self.shown_query.is_empty() { "" } else { "?" };
-        format!("{}{}{separator}{}", &self.url[..Position::BeforePath], self.shown_path, self.shown_query)
+        format!("{}{}{separator}{}", self.shown_origin, self.shown_path, self.shown_query)
     }
 
     /// The URL that the layers ask for, with its keys back in it.
     fn real_url(&self, asked: &Uri) -> Result<Url, SendFailure> {
         let origin =
             format!("{}://{}", asked.scheme_str().unwrap_or(""), asked.authority().map_or("", |own| own.as_str()));
-        if origin != self.url[..Position::BeforePath] {
+        if origin != self.shown_origin {
             return Err(refusal("moved the request to another origin"));
         }
         let query =
@@ -122,6 +124,17 @@ impl Admitted {
         url.set_query(Some(&*query).filter(|query| !query.is_empty()));
         Ok(url)
     }
+}
+
+/// A vault host shows as its name, in a form that a URL can hold: `nas.invalid` for `NAS`.
+fn shown_origin(url: &Url, redactor: &Redactor) -> String {
+    let host = url.host_str().unwrap_or_default();
+    let hidden = redactor.message(host);
+    if hidden == host {
+        return url[..Position::BeforePath].into();
+    }
+    let name = hidden.replace(['[', ']'], "").replace('_', "-").to_lowercase();
+    format!("{}://{name}.invalid{}", url.scheme(), &url[Position::AfterHost..Position::BeforePath])
 }
 
 /// `asked`, with `real` in place of what was `shown` for it.

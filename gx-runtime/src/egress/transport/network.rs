@@ -28,6 +28,7 @@ use crate::egress::transport::tls::{self, Trust};
 use crate::error::{BoxError, Error};
 use crate::request::USER_AGENT;
 use crate::task::sync::lock;
+use crate::task::waiting::is_blocking;
 
 /// Short of the default timeout, so that an address that drops packets leaves time for the next and for a retry.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -81,6 +82,7 @@ struct PoolKey {
     pin: Option<Fingerprint>,
     /// The client certificate, by its position.
     identity: Option<usize>,
+    is_blocking: bool,
 }
 
 struct Pool {
@@ -203,10 +205,11 @@ impl Network {
     fn execute<'a>(&'a self, outgoing: Outgoing<'a>, route: Route) -> Sending<'a> {
         let Outgoing { request, host, reach, pin, deadline } = outgoing;
         let identity = self.identities.iter().rposition(|(own, _)| own == host);
-        let pool = match self.pool(PoolKey { route, is_plain: reach.is_plain, pin, identity }) {
-            Ok(pool) => pool,
-            Err(cause) => return Box::pin(std::future::ready(Err(failure(host, &*cause).error.into()))),
-        };
+        let pool =
+            match self.pool(PoolKey { route, is_plain: reach.is_plain, pin, identity, is_blocking: is_blocking() }) {
+                Ok(pool) => pool,
+                Err(cause) => return Box::pin(std::future::ready(Err(failure(host, &*cause).error.into()))),
+            };
         let (replies_before, response) =
             (pool.replies.load(Ordering::Relaxed), pool.client.execute(for_reqwest(request)));
         let waiting = Unanswered { network: self, replies_before, pool, deadline };
@@ -271,7 +274,7 @@ impl Network {
             .no_proxy();
         let builder = match &kind.route {
             Route::Proxy(proxy) if proxy.speaks_tls() => {
-                builder.proxy(proxy.for_reqwest()?).connector_layer(tower_layer::layer_fn(ProxyFirst))
+                builder.proxy(proxy.for_reqwest()?).connector_layer(tower::layer::layer_fn(ProxyFirst))
             }
             Route::Proxy(proxy) => builder.proxy(proxy.for_reqwest()?),
             #[cfg(unix)]

@@ -7,7 +7,7 @@ use gx_core::host::Host;
 use http::HeaderValue;
 use hyper_util::client::proxy::matcher::Matcher;
 use tokio::task::futures::TaskLocalFuture;
-use tower_service::Service;
+use tower::Service;
 use url::{Position, Url};
 
 #[derive(Default)]

@@ -7,7 +7,7 @@ use std::task::{Context, Poll};
 
 use http::{Request, Response};
 use tokio::sync::Mutex;
-use tower_service::Service;
+use tower::Service;
 
 use super::body::Body;
 use crate::error::BoxError;
@@ -18,6 +18,7 @@ type Responding = BoxFuture<'static, Result<Response<Body>, BoxError>>;
 /// The service that a [layer](crate::ClientBuilder::layer) wraps: the layers below it, and then the transport.
 ///
 /// Clones share one service, so a limit in it holds for all of them. It is always ready, and a call waits its turn.
+/// So layers that look at the readiness of others, as load shedding does, go with those into one `ServiceBuilder`.
 #[derive(Clone)]
 pub struct HttpService(Arc<Mutex<dyn AnyService>>);
 
@@ -31,7 +32,7 @@ impl HttpService {
     }
 
     pub(crate) fn from_fn(respond: impl Fn(Request<Body>) -> Responding + Send + 'static) -> Self {
-        Self(Arc::new(Mutex::new(Responder(respond))))
+        Self(Arc::new(Mutex::new(tower::service_fn(respond))))
     }
 
     pub(super) fn send(&self, request: Request<Body>) -> Responding {
@@ -47,7 +48,7 @@ impl HttpService {
     }
 }
 
-impl Service<Request<Body>> for HttpService {
+impl<B: http_body::Body<Error: Into<BoxError>> + Send + 'static> Service<Request<B>> for HttpService {
     type Response = Response<Body>;
     type Error = BoxError;
     type Future = Responding;
@@ -56,8 +57,8 @@ impl Service<Request<Body>> for HttpService {
         Poll::Ready(Ok(()))
     }
 
-    fn call(&mut self, request: Request<Body>) -> Responding {
-        self.send(request)
+    fn call(&mut self, request: Request<B>) -> Responding {
+        self.send(request.map(Body::new))
     }
 }
 
@@ -85,21 +86,5 @@ where
     fn start(&mut self, request: Request<Body>) -> Responding {
         let responding = self.call(request);
         Box::pin(async move { Ok(responding.await.map_err(Into::into)?.map(Body::new)) })
-    }
-}
-
-struct Responder<F>(F);
-
-impl<F: Fn(Request<Body>) -> Responding> Service<Request<Body>> for Responder<F> {
-    type Response = Response<Body>;
-    type Error = BoxError;
-    type Future = Responding;
-
-    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), BoxError>> {
-        Poll::Ready(Ok(()))
-    }
-
-    fn call(&mut self, request: Request<Body>) -> Responding {
-        self.0(request)
     }
 }

@@ -135,6 +135,12 @@ impl Counter {
         Ok(Tally { repeats, next })
     }
 
+    /// Whether `rows` are those of the last page, and that was not in doubt.
+    pub fn has_just_given(&self, rows: &Value) -> bool {
+        let marks: Vec<RowMark> = rows.as_array().unwrap_or_default().iter().map(RowMark::of).collect();
+        !marks.is_empty() && marks == self.last_page && self.doubt.is_none()
+    }
+
     /// The rows at the start of a page that the pages before it have given.
     fn overlap(&self, marks: &[RowMark], counts: Counts, doubt: Option<Doubt>) -> Result<Vec<usize>, &'static str> {
         if !marks.is_empty() && marks == self.last_page && !self.may_be_same_page(marks, counts, doubt) {

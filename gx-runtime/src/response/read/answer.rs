@@ -35,6 +35,26 @@ pub(crate) fn finish(
     read(tool, data, counter, purpose).map_err(|failure| failure.of_function(usize::MAX))
 }
 
+/// Each of `answers`, up to the first error.
+pub(crate) fn pages(tool: &'static Tool, answers: Vec<MockAnswer>, purpose: Purpose) -> Vec<Result<Finished, Error>> {
+    let count = answers.len();
+    let mut pages = Vec::new();
+    for answer in answers {
+        let mut page = finish(tool, answer, None, purpose);
+        let Ok(finished) = &mut page else {
+            pages.push(page);
+            break;
+        };
+        finished.outcome.has_more = pages.len() + 1 < count;
+        pages.push(page);
+    }
+    pages
+}
+
+pub(crate) fn head() -> Head {
+    Head::new(StatusCode::OK, HeaderMap::new(), Arc::default())
+}
+
 fn read(
     tool: &'static Tool,
     data: Box<dyn TypedData>,
@@ -42,20 +62,25 @@ fn read(
     purpose: Purpose,
 ) -> Result<Finished, Failure> {
     let budget = &Budget::new(usize::MAX);
-    let head = Head::new(StatusCode::OK, HeaderMap::new(), Arc::default());
+    let head = head();
     let whole = data.view().to_value().map_err(|why| Failure::Unusable(format!("the mock's result {why}")))?;
     let body = &Decoded::Json(whole.clone());
     let reply = Subject::new(&head, body, budget);
     // A result is what `pick` gives, in which `paging` would find nothing.
     let paging = tool.plan().paging.filter(|_| tool.plan().pick.is_none());
-    let position =
-        match paging {
-            Some(paging) if matches!(paging.scheme, Scheme::Cursor(..)) => position::position(paging, reply, None)?,
-            // A handler that ignores its input gives the same page again, and has no more.
-            Some(paging) if paging.scheme.is_counted() => position::position(paging, reply, counter)
-                .unwrap_or(Position { repeats: vec![0], is_nothing_new: true, ..Position::default() }),
-            _ => Position::default(),
-        };
+    let position = match paging {
+        // A handler that ignores its input gives the same page again, and has no more.
+        Some(_)
+            if let Some(counter) = &counter
+                && counter.has_just_given(&position::items(paging, reply)?) =>
+        {
+            Position { repeats: vec![0], is_nothing_new: true, ..Position::default() }
+        }
+        Some(paging) if !matches!(paging.scheme, Scheme::Link | Scheme::Url(_)) => {
+            position::position(paging, reply, counter)?
+        }
+        _ => Position::default(),
+    };
     let value = match purpose.extent {
         Extent::Rows if paging.is_some() => position::items(paging, reply)?,
         Extent::Rows if whole.as_array().is_none() => Value::from_iter([whole]),
