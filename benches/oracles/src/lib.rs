@@ -6,11 +6,11 @@
 extern crate self as gx_tests;
 
 mod jmespath;
-#[path = "../../../tests/it/picks.rs"]
+#[path = "../../../tests/it/responses/picks.rs"]
 mod picks;
-#[path = "../../../tests/it/replies.rs"]
+#[path = "../../../tests/it/responses/replies.rs"]
 mod replies;
-#[path = "../../../tests/it/requests.rs"]
+#[path = "../../../tests/it/values/requests.rs"]
 mod requests;
 #[allow(dead_code, reason = "it serves all tests of the main workspace")]
 #[path = "../../../tests/it/support/api.rs"]
