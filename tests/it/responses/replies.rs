@@ -4,7 +4,7 @@ use gx_runtime::testing::Canned;
 use gx_runtime::{Error, Format, Output, json};
 use gx_tests::tools::{self, fetch, rows, send};
 
-use crate::responses::picks::pick;
+use super::picks::pick;
 use crate::support::{api, assert_has};
 
 async fn fetched(reply: Canned) -> Result<Output, Error> {

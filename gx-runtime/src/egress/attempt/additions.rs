@@ -11,7 +11,7 @@ use crate::request::{Options, remove_header};
 
 /// Whose request it is.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Sender {
+pub(super) enum Requester {
     /// The one request that the caller's input makes.
     Caller,
     LaterPage,
@@ -54,7 +54,7 @@ impl Hop {
         &mut self,
         header: &'static str,
         writes_by_get: bool,
-        sender: Sender,
+        requester: Requester,
     ) -> Result<(), Error> {
         if matches!(self.method, Method::GET | Method::HEAD | Method::OPTIONS) && !writes_by_get {
             return Ok(());
@@ -63,14 +63,14 @@ impl Hop {
             self.headers.iter().any(|(name, value)| name.eq_ignore_ascii_case(header) && !value.trim().is_empty());
         // A server answers a key that it knows with the first reply, so each key is for one request.
         let is_option = self.origin_headers.iter().any(|name| name.eq_ignore_ascii_case(header));
-        if is_option && matches!(sender, Sender::Function | Sender::CalledTool) {
+        if is_option && matches!(requester, Requester::Function | Requester::CalledTool) {
             return Err(Error::Refused(format!(
                 "a function may write more than once, so no option can set `{header}`"
             )));
         }
         // Wherever the write is retried, it must have its key.
         self.origin_headers.retain(|name| !name.eq_ignore_ascii_case(header));
-        if !is_given || sender == Sender::LaterPage {
+        if !is_given || requester == Requester::LaterPage {
             remove_header(&mut self.headers, header);
             self.headers.push((header.into(), random_uuid()?.into()));
         }

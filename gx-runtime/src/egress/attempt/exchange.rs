@@ -9,7 +9,7 @@ use http::header::LOCATION;
 use http::{HeaderMap, Method, StatusCode};
 use tokio::time::Instant;
 
-use crate::egress::attempt::additions::Sender;
+use crate::egress::attempt::additions::Requester;
 use crate::egress::attempt::hop::{Hop, PageLink, as_redirect, points_to_result};
 use crate::egress::attempt::retry::{Retries, Setback};
 use crate::egress::auth::credential::Credential;
@@ -49,12 +49,12 @@ impl Session {
         page: Option<Box<PageLink>>,
         is_later_page: bool,
     ) -> impl Future<Output = Result<(Response, ReplyBody), Error>> {
-        let sender = match (is_later_page, self.deadline().is_nested()) {
-            (true, _) => Sender::LaterPage,
-            (false, true) => Sender::CalledTool,
-            (false, false) => Sender::Caller,
+        let requester = match (is_later_page, self.deadline().is_nested()) {
+            (true, _) => Requester::LaterPage,
+            (false, true) => Requester::CalledTool,
+            (false, false) => Requester::Caller,
         };
-        self.exchange(self.first_hop(request, page, sender), true)
+        self.exchange(self.first_hop(request, page, requester), true)
     }
 
     /// As [`Self::send`], for a request whose URL a function chose.
@@ -64,22 +64,27 @@ impl Session {
         placeholders: &Placeholders,
     ) -> Result<(Response, ReplyBody), Error> {
         placeholders.mark(&self.tool().policy, &mut request);
-        self.exchange(self.first_hop(request, None, Sender::Function), false).await
+        self.exchange(self.first_hop(request, None, Requester::Function), false).await
     }
 
-    fn first_hop(&self, request: Request, page: Option<Box<PageLink>>, sender: Sender) -> Result<Box<Hop>, Error> {
+    fn first_hop(
+        &self,
+        request: Request,
+        page: Option<Box<PageLink>>,
+        requester: Requester,
+    ) -> Result<Box<Hop>, Error> {
         let mut hop = Hop::first(request, self.guard(), &self.redactor)?;
         let is_next_page = page.is_some();
         if let Some(page) = page {
             hop.turn_to(*page)?;
         }
         // A function may go on to other hosts, for which the options were not meant.
-        if sender != Sender::Function || !self.guard().is_beyond_base(&hop.origin) {
+        if requester != Requester::Function || !self.guard().is_beyond_base(&hop.origin) {
             hop.add_options(&self.options, is_next_page, self.guard())?;
         }
         let plan = self.tool().plan();
         if let Some(header) = plan.idempotency_header {
-            hop.add_idempotency_key(header, plan.writes_by_get, sender)?;
+            hop.add_idempotency_key(header, plan.writes_by_get, requester)?;
         }
         Ok(hop)
     }
