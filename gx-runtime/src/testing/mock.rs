@@ -21,7 +21,7 @@ pub struct Mock(Arc<Handlers>);
 #[derive(Default)]
 struct Handlers {
     /// By the type of the tool's input.
-    by_input: Mutex<HashMap<TypeId, Handler>>,
+    by_input: Mutex<HashMap<TypeId, ToolHandler>>,
     called: Mutex<Vec<&'static str>>,
     inputs: Arc<Mutex<Vec<Box<dyn Any + Send>>>>,
 }
@@ -29,7 +29,7 @@ struct Handlers {
 type Respond = dyn FnMut(&dyn Any) -> Vec<MockAnswer> + Send;
 
 #[derive(Clone)]
-struct Handler {
+struct ToolHandler {
     respond: Arc<Mutex<Respond>>,
     gives_all_pages: bool,
 }
@@ -78,7 +78,7 @@ impl Mock {
             lock(&inputs).push(Box::new(input.clone()));
             handler(input.clone()).into_iter().map(|answer| -> MockAnswer { Ok(Box::new(answer?)) }).collect()
         };
-        let handler = Handler { respond: Arc::new(Mutex::new(respond)), gives_all_pages };
+        let handler = ToolHandler { respond: Arc::new(Mutex::new(respond)), gives_all_pages };
         lock(&self.0.by_input).insert(TypeId::of::<I>(), handler);
         self
     }
@@ -100,7 +100,7 @@ impl Mock {
 }
 
 impl Handlers {
-    fn handler(&self, input: &dyn Any) -> Option<Handler> {
+    fn handler(&self, input: &dyn Any) -> Option<ToolHandler> {
         lock(&self.by_input).get(&input.type_id()).cloned()
     }
 }
