@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use futures_util::TryStreamExt;
 use gx_runtime::testing::Canned;
-use gx_runtime::{Error, Options, json};
+use gx_runtime::{Error, Options, Tool, json};
 use gx_tests::tools::lists::{events, file, link};
-use gx_tests::tools::{self, fetch};
+use gx_tests::tools::{self, fetch, local};
 
 use crate::responses::paging::linking;
 use crate::responses::reply_bodies::labelled;
-use crate::support::{api, assert_has, keyed};
+use crate::support::{api, assert_has, keyed, with_policy};
 
 fn fetch() -> fetch::Input {
     fetch::Input::builder().build()
@@ -114,4 +114,28 @@ async fn a_query_option_leaves_paging_whole_or_is_refused() {
 
     let rows = client.with(Options::new().query("page", 3)).rows(tools::lists::number::Input::builder().build());
     assert_has(rows.try_collect::<Vec<_>>().await.unwrap_err(), &["`page` turns the pages"]);
+}
+
+#[tokio::test]
+async fn a_function_takes_options_only_to_its_base_url() {
+    let (api, client) = api().await;
+    let client = client.with(Options::new().header("X-Token", "mine"));
+    let tools = with_policy(&local::TOOL, &client, |policy| policy.base_url = link::TOOL.policy.base_url);
+    for (url, expected) in [("https://api.example.com/a", Some("mine")), ("https://files.example.net/a", None)] {
+        api.reply(Canned::json("{}"));
+        assert!(tools.execute("local", json!({"act": "get", "text": url})).await.success);
+        assert_eq!(api.requests()[0].header("x-token"), expected, "{url}");
+    }
+}
+
+#[tokio::test]
+async fn a_function_takes_no_idempotency_key_from_an_option() {
+    let (api, client) = api().await;
+    let plan = gx_core::plan::Plan { idempotency_header: Some("X-Once"), ..*local::TOOL.plan() };
+    let packed = gx_core::packed::pack(&plan).leak();
+    let tool = Tool::new::<local::Input>("local", "", local::SCHEMA, local::TOOL.policy, packed);
+    let tools = with_policy(Box::leak(Box::new(tool)), &client.with(Options::new().header("X-Once", "k")), |_| {});
+    let result = tools.execute("local", json!({"act": "post", "text": "https://api.example.com/a"})).await;
+    assert_has(result.content, &["no option can set `X-Once`"]);
+    assert!(api.requests().is_empty());
 }
