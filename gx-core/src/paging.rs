@@ -35,7 +35,12 @@ pub enum Scheme<'a> {
     Offset(InputPath<'a>, i64),
 }
 
-impl Scheme<'_> {
+impl<'a> Scheme<'a> {
+    /// What finds the next page's URL or cursor in a reply's body.
+    pub fn next_in_body(&self) -> Option<Expr<'a>> {
+        if let Self::Url(next) | Self::Cursor(next, _) = self { Some(*next) } else { None }
+    }
+
     /// Whether gx counts its way through the pages, with no word from the server on where the next one is.
     pub fn is_counted(&self) -> bool {
         matches!(self, Self::Page(..) | Self::Offset(..))

@@ -40,6 +40,18 @@ pub struct Plan<'a> {
     pub idempotency_header: Option<&'a str>,
 }
 
+impl Plan<'_> {
+    /// Whether the tool's request changes nothing when it is sent with `method`.
+    pub fn only_reads(&self, method: &str) -> bool {
+        is_reading_method(method) && !self.writes_by_get
+    }
+}
+
+/// Whether HTTP says that a request with `method` changes nothing.
+pub fn is_reading_method(method: &str) -> bool {
+    matches!(method, "GET" | "HEAD" | "OPTIONS")
+}
+
 /// Whether an HTML document can be a tool's answer. Where it cannot, it is a sign-in page or a proxy's.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub enum Html {

@@ -1,10 +1,15 @@
-//! Helpers for messages.
+//! Helpers for names and messages.
 
 /// The longest word that is compared. The distance is quadratic in length, and a model chooses the word.
 const LONGEST: usize = 128;
 
 fn fold(text: &str) -> String {
     text.to_lowercase().replace(['_', '-'], "")
+}
+
+/// The ASCII letters and digits of `name` in lower case, so that `per_page` and `perPage` are one name.
+pub fn bare_name(name: &str) -> String {
+    name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
 }
 
 /// Whether `word` is so like `meant` that it is no name of its own. Stricter than [`near`], which only suggests:

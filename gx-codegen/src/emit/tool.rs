@@ -5,7 +5,7 @@ use gx_core::Format;
 use gx_core::packed::pack;
 use gx_core::paging::{FAILURE_WORDS, MORE_FLAGS, Paging, SUCCESS_FLAGS, Scheme};
 use gx_core::pick::{Expr, Need};
-use gx_core::plan::{ByStatus, EventRows, Plan, StatusVariants};
+use gx_core::plan::{ByStatus, EventRows, Plan, StatusVariants, is_reading_method};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -130,7 +130,7 @@ fn need<'a>(tool: &Operation<'a>, arena: &'a Bump) -> Option<Need<'a>> {
     if let Some(paging) = tool.paging {
         // Such a `pick` gives the rows of any reply that is a list.
         let gives_rows = all[0].takes_items() && matches!(crate::pick::built(&all[0]), crate::pick::Built::List(_));
-        let next = if let Scheme::Url(next) | Scheme::Cursor(next, _) = paging.scheme { Some(next) } else { None };
+        let next = paging.scheme.next_in_body();
         all.extend([paging.items.or((!gives_rows).then_some(Expr::Current)), paging.more, next].into_iter().flatten());
         // In a reply that is a list, these would be looked for in each row.
         all.extend(MORE_FLAGS.map(Expr::Field).into_iter().filter(|_| paging.items.is_some()));
@@ -197,7 +197,7 @@ fn plan<'a>(tool: &Operation<'a>, types: &Types<'a>, arena: &'a Bump) -> String 
         html: response.html,
         events: event_rows(tool, types),
         idempotency_header: tool.idempotency_header,
-        writes_by_get: tool.is_write && request.is_some_and(|own| matches!(own.method, "GET" | "HEAD" | "OPTIONS")),
+        writes_by_get: tool.is_write && request.is_some_and(|own| is_reading_method(own.method)),
     })
 }
 

@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 
 use super::handle::Client;
 use super::results::{Results, each_page, open};
-use super::streaming::values::{Advance, Values};
+use super::streaming::values::Values;
 use crate::error::Error;
 use crate::response::output::Output;
 use crate::response::read::purpose::{Data, Extent, Purpose};
@@ -54,11 +54,5 @@ fn each_value(
 }
 
 async fn next_list(mut values: Box<Values>) -> Result<Option<(Data, Box<Values>)>, Error> {
-    loop {
-        match values.advance().await? {
-            Advance::Rows(list) => return Ok(Some((list, values))),
-            Advance::Arrived => {}
-            Advance::Ended => return Ok(None),
-        }
-    }
+    Ok(values.next_rows().await?.map(|list| (list, values)))
 }

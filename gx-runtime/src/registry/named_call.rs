@@ -10,7 +10,7 @@ use tokio::io::AsyncWrite;
 use crate::client::dispatcher::Dispatcher;
 use crate::client::paging::pager::{Pager, Sequel};
 use crate::client::streaming::download::download;
-use crate::client::streaming::values::{Advance, Values};
+use crate::client::streaming::values::Values;
 use crate::codec::read::Mode;
 use crate::codec::source::Source;
 use crate::codec::violation::{InvalidInput, Violations};
@@ -222,15 +222,9 @@ impl NamedCall<'_> {
     async fn each_value(&self, on_row: OnRow<'_>) -> Result<ToolResult, Error> {
         let (mut values, mut count) =
             (Values::open(self.dispatcher, self.tool, Ok(self.read().await?.1), Purpose::UNTYPED).await?, 0);
-        loop {
-            match values.advance().await? {
-                Advance::Rows(rows) => {
-                    if hand_over(&take(rows)?, on_row, &mut count).is_break() {
-                        break;
-                    }
-                }
-                Advance::Arrived => {}
-                Advance::Ended => break,
+        while let Some(rows) = values.next_rows().await? {
+            if hand_over(&take(rows)?, on_row, &mut count).is_break() {
+                break;
             }
         }
         Ok(ToolResult::ok(counted(count, "value")))

@@ -145,8 +145,7 @@ impl Tool {
 
     /// Whether sending its request again with `method` could do no harm.
     pub(crate) fn can_repeat(&self, method: &str) -> bool {
-        let only_reads = matches!(method, "GET" | "HEAD" | "OPTIONS") && !self.plan().writes_by_get;
-        self.read_only || self.idempotent || only_reads
+        self.read_only || self.idempotent || self.plan().only_reads(method)
     }
 }
 

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use gx_core::json::Value;
+use gx_core::text::bare_name;
 
 use crate::openapi::commands::yaml_text::map;
 use crate::openapi::description::Endpoint;
 use crate::openapi::paging::signs::{CURSORS, LAST_IDS, LinkHeader, PagingSigns};
-use crate::openapi::paging::slots::{Slot, SlotShape, word};
+use crate::openapi::paging::slots::{Slot, SlotShape};
 
 const OFFSETS: [&str; 4] = ["offset", "skip", "startat", "pageoffset"];
 const PAGES: [&str; 3] = ["page", "pagenumber", "pagenum"];
@@ -22,7 +23,8 @@ pub(super) struct FoundPaging {
 
 /// Fetching the next page must not change anything twice.
 pub(super) fn can_page(endpoint: &Endpoint<'_>, is_read_only: bool) -> bool {
-    let is_search = ["search", "query", "list", "scroll"].iter().any(|own| word(endpoint.whole_name).contains(own));
+    let is_search =
+        ["search", "query", "list", "scroll"].iter().any(|own| bare_name(endpoint.whole_name).contains(own));
     is_read_only || endpoint.method == "GET" || endpoint.method == "POST" && is_search
 }
 

@@ -24,10 +24,11 @@ pub(crate) fn complete<'a>(
         description.files.sink.warn(tool.spans.paging, format!("the `paging` of `{}` {problem}", endpoint.name), help);
     }
     let mut required = Vec::new();
-    paging.items.and_then(|items| items.field_path()).unwrap_or_default().into_iter().fold(page, |object, name| {
+    let mut object = page;
+    for name in paging.items.and_then(|items| items.field_path()).unwrap_or_default() {
         required.push(object.requires(name));
-        object.field(name)
-    });
+        object = object.field(name);
+    }
     paging.required = description.files.arena.alloc_slice_copy(&required);
     tool.paging = Some(paging);
 }
@@ -37,7 +38,7 @@ fn mistakes(paging: &Paging<'_>, page: &Probe<'_, '_>, signs: &PagingSigns) -> V
     let mut found = Vec::new();
     let spelt = |slot: &Slot| slot.path.join(".");
     let slot_at = |path: &[&str]| signs.fields.iter().find(|own| own.path == path);
-    let next = if let Scheme::Url(next) | Scheme::Cursor(next, _) = paging.scheme { Some(next) } else { None };
+    let next = paging.scheme.next_in_body();
     let paths = [paging.items, paging.more, paging.total, next].map(|expr| expr.as_ref().and_then(Expr::field_path));
 
     for path in paths.iter().flatten().filter(|path| lacks(page, path) && slot_at(path).is_none()) {

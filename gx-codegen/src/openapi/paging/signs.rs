@@ -1,8 +1,10 @@
 //! What an operation shows of its paging.
 
+use gx_core::text::bare_name;
+
 use crate::model::api::Operation;
 use crate::openapi::description::{Description, Endpoint};
-use crate::openapi::paging::slots::{Slot, SlotShape, of_example, of_input, of_schema, word};
+use crate::openapi::paging::slots::{Slot, SlotShape, of_example, of_input, of_schema};
 use crate::openapi::replies;
 use crate::openapi::schema::build::Schemas;
 use crate::openapi::schema::probe::Probe;
@@ -96,7 +98,7 @@ impl PagingSigns {
         let mut seen = std::collections::HashSet::new();
         fields.retain(|field| seen.insert((field.path.clone(), field.shape == SlotShape::Other)));
         fields.sort_by_key(|field| (field.is_from_example, field.path.len()));
-        Self { inputs, fields, link, subject: word(endpoint.path) }
+        Self { inputs, fields, link, subject: bare_name(endpoint.path) }
     }
 
     pub fn input(&self, words: &[&str], shapes: &[SlotShape]) -> Option<&Slot> {
@@ -113,8 +115,8 @@ impl PagingSigns {
     /// Whether the list called `name` stands beside the rows. So do `messages`, where there are `errors` too.
     pub fn is_remark(&self, name: &str) -> bool {
         let has_errors = || self.fields.iter().any(|own| own.word == "errors");
-        let is_subject = self.subject.ends_with(&word(name));
-        !is_subject && (REMARKS.contains(&&*word(name)) || name == "messages" && has_errors())
+        let is_subject = self.subject.ends_with(&bare_name(name));
+        !is_subject && (REMARKS.contains(&&*bare_name(name)) || name == "messages" && has_errors())
     }
 
     pub fn items(&self) -> Option<&Slot> {
@@ -139,7 +141,7 @@ impl PagingSigns {
 
     pub fn next_url(&self) -> Option<&Slot> {
         const TEXTS: [SlotShape; 2] = [SlotShape::Text, SlotShape::Url];
-        let is_link = |own: &&Slot| match &own.path.iter().map(|name| word(name)).collect::<Vec<_>>()[..] {
+        let is_link = |own: &&Slot| match &own.path.iter().map(|name| bare_name(name)).collect::<Vec<_>>()[..] {
             [.., parent, last] if parent == "next" => matches!(&**last, "href" | "url" | "link"),
             [.., last] if own.shape == SlotShape::Url => last == "next" || last == "nextpage",
             [parents @ .., last] if parents.iter().any(|parent| parent.contains("link")) => last == "next",

@@ -1,5 +1,7 @@
 //! The inputs and the fields of a reply in which paging could show, from their types, a schema or an example.
 
+use gx_core::text::bare_name;
+
 use crate::model::types::{Kind, TypeId, Types};
 use crate::openapi::schema::probe::{Probe, is_url};
 use crate::openapi::tree::{Data, JsonNode};
@@ -30,18 +32,14 @@ pub(crate) struct Slot {
     pub is_from_example: bool,
 }
 
-pub(crate) fn word(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
-}
-
 fn slot(path: &[&str], shape: SlotShape) -> Slot {
-    let word = word(path.last().unwrap_or(&""));
+    let word = bare_name(path.last().unwrap_or(&""));
     Slot { path: path.iter().map(|name| (*name).into()).collect(), word, shape, is_from_example: false }
 }
 
 fn opens(path: &[&str]) -> bool {
     path.len() < DEPTH
-        && path.last().is_none_or(|last| *last == "body" || ENVELOPES.iter().any(|own| word(last).contains(own)))
+        && path.last().is_none_or(|last| *last == "body" || ENVELOPES.iter().any(|own| bare_name(last).contains(own)))
 }
 
 pub(crate) fn of_input(types: &Types<'_>, id: TypeId, path: &[&str], slots: &mut Vec<Slot>) {

@@ -12,9 +12,9 @@ impl<'a> Schemas<'_, 'a> {
         let flat = self.flattener.flatten(&[schema]).ok()?;
         let events: Vec<Flat<'a>> = match flat.choice() {
             Some(choice) => self.members(&flat, &choice)?.into_iter().flatten().collect(),
-            None => vec![self.flattener.flatten(&[schema]).ok()?],
+            None => vec![flat],
         };
-        if events.iter().all(|event| property(event, "event").is_empty()) {
+        if events.iter().all(|event| !event.has_property("event")) {
             let data: Vec<Type<'a>> = events.iter().filter_map(|event| self.data(event)).collect();
             return (!data.is_empty()).then(|| self.either(data, schema.span));
         }
@@ -45,13 +45,9 @@ impl<'a> Schemas<'_, 'a> {
 
     /// `None` for text, which gx reads as JSON where it is JSON.
     fn data(&mut self, event: &Flat<'a>) -> Option<Type<'a>> {
-        let parts = property(event, "data");
+        let parts = event.property("data");
         let content = self.flattener.refine(&parts).ok()?.last("contentSchema");
         let ty = self.build(content.or(parts.last().copied())?);
         (content.is_some() || !matches!(self.kind_of(&ty), Kind::String | Kind::Any)).then_some(ty)
     }
-}
-
-fn property<'a>(flat: &Flat<'a>, name: &str) -> Vec<&'a JsonNode<'a>> {
-    flat.all("properties").filter_map(|properties| properties.get(name)).collect()
 }

@@ -202,6 +202,15 @@ impl<'a> Flat<'a> {
         self.leaves.iter().filter_map(move |leaf| leaf.get(keyword))
     }
 
+    /// Each schema that a leaf gives the property `name`.
+    pub fn property(&self, name: &str) -> Vec<&'a JsonNode<'a>> {
+        self.all("properties").filter_map(|properties| properties.get(name)).collect()
+    }
+
+    pub fn has_property(&self, name: &str) -> bool {
+        self.all("properties").any(|properties| properties.has(name))
+    }
+
     pub fn last(&self, keyword: &str) -> Option<&'a JsonNode<'a>> {
         self.all(keyword).next_back()
     }

@@ -47,7 +47,7 @@ impl<'p, 'a> Probe<'p, 'a> {
     }
 
     pub fn field(&self, name: &str) -> Self {
-        self.inner(|flat| flat.all("properties").filter_map(|properties| properties.get(name)).collect())
+        self.inner(|flat| flat.property(name))
     }
 
     pub fn items(&self) -> Self {
@@ -70,7 +70,7 @@ impl<'p, 'a> Probe<'p, 'a> {
     }
 
     pub fn always_lists(&self, name: &str) -> bool {
-        self.all(|flat| flat.all("properties").any(|properties| properties.has(name)))
+        self.all(|flat| flat.has_property(name))
     }
 
     /// Whether every alternative has the field `name`, with `true` for its only value.

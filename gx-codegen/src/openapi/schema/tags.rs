@@ -202,7 +202,7 @@ pub(super) fn constants<'a>(flattener: &Flattener<'_, 'a>, member: &Flat<'a>, ta
     };
     let (mut found, mut pending, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
     let mut search = |flat: &Flat<'a>, pending: &mut Vec<&'a JsonNode<'a>>| {
-        let parts: Vec<_> = flat.all("properties").filter_map(|properties| properties.get(tag)).collect();
+        let parts = flat.property(tag);
         let values = flattener.refine(&parts).map(|field| field.values()).unwrap_or_default();
         if values.is_empty() {
             pending.extend(flat.choice().iter().flat_map(|choice| choice.members.iter().rev()));

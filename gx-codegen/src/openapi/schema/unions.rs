@@ -180,7 +180,7 @@ impl<'a> Schemas<'_, 'a> {
         // A member that takes anything would hide those after it.
         members.sort_by_key(|(ty, ..)| matches!(ty.kind, Kind::Any));
         // A lone member is its own type, unless it has no field for its tag.
-        let needs_tag = |tag| flats.iter().all(|flat| flat.all("properties").all(|fields| !fields.has(tag)));
+        let needs_tag = |tag| flats.iter().all(|flat| !flat.has_property(tag));
         if members.len() == 1 && (members[0].1.is_empty() || !tag.is_some_and(needs_tag)) {
             return members.remove(0).0;
         }

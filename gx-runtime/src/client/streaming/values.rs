@@ -92,6 +92,17 @@ impl Values {
         Box::pin(async { self.step().await.map_err(|error| self.reply.fail(error)) })
     }
 
+    /// The list of the next value's rows, for a caller that never uses [`Self::read_regular`].
+    pub async fn next_rows(&mut self) -> Result<Option<Data>, Error> {
+        loop {
+            match self.advance().await? {
+                Advance::Rows(list) => return Ok(Some(list)),
+                Advance::Arrived => {}
+                Advance::Ended => return Ok(None),
+            }
+        }
+    }
+
     async fn step(&mut self) -> Result<Advance, Error> {
         let limit = self.arriving.memory;
         if let Some(item) = self.waiting.take() {

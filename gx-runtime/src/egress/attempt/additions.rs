@@ -1,7 +1,6 @@
 //! What a request gets beside its tool's own parts: the caller's options, and an idempotency key.
 
 use gx_core::policy::KeyUse;
-use http::Method;
 
 use super::hop::Hop;
 use crate::egress::policy::guard::Guard;
@@ -50,15 +49,7 @@ impl Hop {
     }
 
     /// Gives a write a random key in `header`, unless the caller has given it one.
-    pub(super) fn add_idempotency_key(
-        &mut self,
-        header: &'static str,
-        writes_by_get: bool,
-        requester: Requester,
-    ) -> Result<(), Error> {
-        if matches!(self.method, Method::GET | Method::HEAD | Method::OPTIONS) && !writes_by_get {
-            return Ok(());
-        }
+    pub(super) fn add_idempotency_key(&mut self, header: &'static str, requester: Requester) -> Result<(), Error> {
         let is_given =
             self.headers.iter().any(|(name, value)| name.eq_ignore_ascii_case(header) && !value.trim().is_empty());
         // A server answers a key that it knows with the first reply, so each key is for one request.

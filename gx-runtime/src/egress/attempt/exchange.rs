@@ -83,8 +83,10 @@ impl Session {
             hop.add_options(&self.options, is_next_page, self.guard())?;
         }
         let plan = self.tool().plan();
-        if let Some(header) = plan.idempotency_header {
-            hop.add_idempotency_key(header, plan.writes_by_get, requester)?;
+        if let Some(header) = plan.idempotency_header
+            && !plan.only_reads(hop.method.as_str())
+        {
+            hop.add_idempotency_key(header, requester)?;
         }
         Ok(hop)
     }

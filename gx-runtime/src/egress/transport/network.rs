@@ -160,7 +160,11 @@ impl Network {
             offline: settings.offline,
             proxies: Proxies::new(settings.proxy)?,
             adjustments: settings.adjustments,
-            ..Self::default()
+            extra_roots: Vec::new(),
+            stand_ins: Vec::new(),
+            identities: Vec::new(),
+            roots: OnceLock::new(),
+            pools: Mutex::default(),
         };
         for pem in &settings.roots {
             let roots: Vec<_> = CertificateDer::pem_slice_iter(pem).collect::<Result<_, _>>().unwrap_or_default();
@@ -182,7 +186,10 @@ impl Network {
 
     /// The address that stands in for `host`. An offline client also reaches a stand-in by its own address.
     fn stand_in(&self, host: &Host, port: u16) -> Result<Option<&(Arc<Host>, Socket)>, Error> {
-        let is_there = |(_, socket): &(_, Socket)| matches!(socket, Socket::Tcp(own) if *host == Host::Address(own.ip()) && port == own.port());
+        let is_there = |(_, socket): &(_, Socket)| match socket {
+            Socket::Tcp(own) => *host == Host::Address(own.ip()) && port == own.port(),
+            Socket::Unix(_) => false,
+        };
         match self.stand_ins.iter().rfind(|(own, _)| **own == *host) {
             None if self.offline && !self.stand_ins.iter().any(is_there) => {
                 Err(Error::Refused(format!("the client is offline, and {host} has no stand-in")))

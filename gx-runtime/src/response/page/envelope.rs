@@ -2,6 +2,7 @@
 
 use gx_core::json::Value;
 use gx_core::paging::{MORE_FLAGS, SUCCESS_FLAGS};
+use gx_core::text::bare_name;
 use http::HeaderMap;
 
 use crate::response::pick::values::is_truthy;
@@ -47,7 +48,7 @@ impl Counts {
         for (name, value) in headers {
             let number = value.to_str().ok().and_then(|text| text.trim().parse().ok());
             if let (Some(name), Some(number)) = (name.as_str().strip_prefix("x-"), number) {
-                numbers.0.push((folded(name.trim_start_matches("pagination-")), number));
+                numbers.0.push((bare_name(name.trim_start_matches("pagination-")), number));
             }
         }
         let (total, total_pages) = (numbers.first_of(&TOTALS), numbers.first_of(&PAGE_TOTALS));
@@ -87,7 +88,7 @@ pub(in crate::response) fn says_failure(reply: &Value) -> bool {
         || SUCCESS_FLAGS.iter().any(|flag| reply[*flag] == Value::Bool(false))
 }
 
-/// Each number that is not negative, by its folded name.
+/// Each number that is not negative, by its bare name.
 #[derive(Default)]
 struct Numbers(Vec<(String, i64)>);
 
@@ -96,9 +97,9 @@ impl Numbers {
     fn add_object(&mut self, object: &Value, envelopes: &[&str]) {
         let Some(entries) = object.as_object() else { return };
         let numbers = entries.iter().filter_map(|(name, value)| Some((name, integer(value)?)));
-        self.0.extend(numbers.filter(|(_, number)| *number >= 0).map(|(name, number)| (folded(name), number)));
+        self.0.extend(numbers.filter(|(_, number)| *number >= 0).map(|(name, number)| (bare_name(name), number)));
         for (name, inner) in entries.iter().filter(|(_, value)| !value.is_scalar()) {
-            if envelopes.iter().any(|envelope| folded(name).contains(envelope)) {
+            if envelopes.iter().any(|envelope| bare_name(name).contains(envelope)) {
                 self.add_object(inner, envelopes);
             }
         }
@@ -107,8 +108,4 @@ impl Numbers {
     fn first_of(&self, names: &[&str]) -> Option<i64> {
         names.iter().find_map(|name| self.0.iter().find(|(own, _)| own == name)).map(|(_, number)| *number)
     }
-}
-
-pub(in crate::response) fn folded(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
 }

@@ -3,8 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use gx_core::json::Value;
-
-use crate::response::page::envelope::folded;
+use gx_core::text::bare_name;
 
 /// Beside those that end in `id`, the fields that make a row differ from every other.
 const NAMING_FIELDS: [&str; 8] = ["key", "name", "number", "slug", "sha", "url", "href", "self"];
@@ -25,7 +24,7 @@ impl RowMark {
         Self {
             whole: hash(&row.to_json()),
             id: row.get("id").filter(|id| !id.is_null()).map(|id| hash(&format!("{id} {}", row["type"]))),
-            is_named: row.as_object().is_some_and(|object| object.iter().any(|(name, _)| is_naming(&folded(name)))),
+            is_named: row.as_object().is_some_and(|object| object.iter().any(|(name, _)| is_naming(&bare_name(name)))),
         }
     }
 
