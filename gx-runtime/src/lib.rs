@@ -119,7 +119,7 @@ pub mod __private {
     pub use crate::codec::own::field::{MaybeOwn, Own};
     pub use crate::codec::own::placeholder::{ByDefault, BySample, Placeholder};
     pub use crate::codec::own::result::{Native, ThroughSerde};
-    pub use crate::codec::typed::{Blank, Object, PartGroup, Record, Typed, Union, parts};
+    pub use crate::codec::typed::{Blank, Contents, Object, PartGroup, Record, Typed, Union, parts};
     #[cfg(feature = "functions")]
     pub use crate::function::{function, returning};
     #[cfg(feature = "registry")]
@@ -146,8 +146,6 @@ pub mod __private {
         Uuid,
     };
 
-    /// A struct's fields.
-    pub type Parts = crate::codec::parts::Parts<dyn Typed>;
     /// A union's table.
     pub type Members = gx_core::table::Members<'static>;
 }

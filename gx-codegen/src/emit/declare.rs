@@ -38,7 +38,9 @@ fn declare(scope: &Scope<'_, '_>, named: &Named, builders: &mut TokenStream) -> 
         let home = scope.home(layout.types.resolve(id));
         return quote!(#[doc(no_inline)] pub use #home as #name;);
     }
-    let docs = scope.plans.docs.of(ty.description, &named.name);
+    // A description speaks of one place, whose field shows it.
+    let description = ty.description.filter(|_| !scope.plans.names.stand_ins.contains_key(&id));
+    let docs = scope.plans.docs.of(description, &named.name);
     let deprecated = ty.is_deprecated.then(|| quote!(#[deprecated]));
     let error = layout.is_error(id).then(|| quote!(rt::error!(#name);));
     let send = layout.is_said_to_be_send(id).then(|| quote!(rt::send!(#name);));

@@ -18,6 +18,7 @@ mod graph;
 pub(crate) mod item;
 mod keys;
 mod layout;
+mod likeness;
 mod names;
 mod namespace;
 mod naming;

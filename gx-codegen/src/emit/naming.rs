@@ -3,11 +3,12 @@
 //! A type that is written in place is named after the way to it from its owner. Where one type stands at several places,
 //! it is defined once and has a name at each. So no name depends on what else there is.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use heck::ToSnakeCase;
 
 use crate::emit::layout::Layout;
+use crate::emit::likeness::Likeness;
 use crate::emit::names;
 use crate::emit::namespace::Namespace;
 use crate::emit::variants::variants;
@@ -56,6 +57,15 @@ pub(super) struct ModuleNames {
     pub of_tools: Vec<Vec<Named>>,
     /// Where each type is defined, and under what name.
     pub homes: HashMap<TypeId, (Module, String)>,
+    /// For each type with a [`Likeness`], the one among its like that is defined.
+    pub stand_ins: HashMap<TypeId, TypeId>,
+}
+
+impl ModuleNames {
+    /// The type whose definition serves for `id`.
+    pub fn defined_as(&self, id: TypeId) -> TypeId {
+        self.stand_ins.get(&id).copied().unwrap_or(id)
+    }
 }
 
 pub(super) fn name_types(layout: &Layout<'_, '_>, api: &Api<'_>) -> ModuleNames {
@@ -71,7 +81,6 @@ pub(super) fn name_types(layout: &Layout<'_, '_>, api: &Api<'_>) -> ModuleNames 
         shared.extend(collector.found.into_iter().map(|named| named.within(owner, &namespace)));
     }
     let mut shapes: Vec<_> = shapes.into_iter().map(|id| of_shape(types, id, &mut defined)).collect();
-    shapes.sort_by(|(left, _), (right, _)| left.cmp(right));
     for id in public {
         let owner = types[id].name.unwrap_or_default();
         shared.push(Named { id, path: owner.into(), name: namespace.of_schema(owner), is_definition: true });
@@ -80,6 +89,8 @@ pub(super) fn name_types(layout: &Layout<'_, '_>, api: &Api<'_>) -> ModuleNames 
     }
     let mut of_tools: Vec<_> = api.operations.iter().map(|tool| of_tool(layout, tool, &mut defined)).collect();
     share_written(types, &mut of_tools, &mut shared);
+    let stand_ins = share_alike(layout, of_tools.iter_mut().flatten().chain(&mut shared), &mut shapes);
+    shapes.sort_by(|(left, _), (right, _)| left.cmp(right));
 
     let mut seen = HashSet::new();
     shared.retain(|named| seen.insert((named.id, named.name.clone())));
@@ -96,13 +107,46 @@ pub(super) fn name_types(layout: &Layout<'_, '_>, api: &Api<'_>) -> ModuleNames 
             all.iter().filter(|named| named.is_definition).map(|named| (named.id, (module, named.name.clone()))),
         );
     }
-    ModuleNames { shared, shapes, of_tools, homes }
+    ModuleNames { shared, shapes, of_tools, homes, stand_ins }
+}
+
+/// Defines each [`Likeness`] once, as a shape, and leaves a name at each of its places. Gives the type that is defined for each.
+fn share_alike<'n>(
+    layout: &Layout<'_, '_>,
+    places: impl Iterator<Item = &'n mut Named>,
+    shapes: &mut Vec<(String, Vec<Named>)>,
+) -> HashMap<TypeId, TypeId> {
+    let mut firsts: BTreeMap<Likeness, TypeId> = BTreeMap::new();
+    let mut stand_ins = HashMap::new();
+    let mut share = |named: &mut Named| {
+        if named.is_definition
+            && let Some(likeness) = Likeness::of(layout, named.id, &named.path)
+        {
+            named.is_definition = false;
+            stand_ins.insert(named.id, *firsts.entry(likeness).or_insert(named.id));
+        }
+    };
+    places.for_each(&mut share);
+    for (_, all) in shapes.iter_mut() {
+        all.iter_mut().for_each(&mut share);
+        all.retain(|named| named.is_definition);
+    }
+    for (likeness, id) in firsts {
+        let name = free(names::camel(&likeness.place), &[]);
+        let module = shape_module(&name, likeness.hash());
+        shapes.push((module, vec![Named { id, path: likeness.place, name, is_definition: true }]));
+    }
+    stand_ins
+}
+
+fn shape_module(name: &str, hash: u32) -> String {
+    format!("{}_{hash:08x}", name.to_snake_case())
 }
 
 fn of_shape(types: &Types<'_>, id: TypeId, defined: &mut HashSet<TypeId>) -> (String, Vec<Named>) {
     let owner = types[id].name.unwrap_or_default();
     let name = free(names::camel(owner), &[]);
-    let module = format!("{}_{:08x}", name.to_snake_case(), types[id].shape.unwrap_or_default());
+    let module = shape_module(&name, types[id].shape.unwrap_or_default());
     let mut collector = Collector::new(types, defined, &[]);
     collector.names_repeats = false;
     let mut all = vec![Named { id, path: owner.into(), name, is_definition: true }];

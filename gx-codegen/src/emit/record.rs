@@ -6,11 +6,19 @@ use quote::quote;
 
 use crate::emit::builder::BuilderCode;
 use crate::emit::field::{RustField, rust_fields};
-use crate::emit::layout::Others;
+use crate::emit::layout::{Others, Wrapper};
 use crate::emit::names::ident;
 use crate::emit::scope::Scope;
 use crate::emit::{own, table};
 use crate::model::types::{Field, TypeId};
+
+/// The fields of a struct, by the value that each starts from.
+#[derive(Default)]
+struct Starts {
+    own: Vec<TokenStream>,
+    blank: Vec<Ident>,
+    none: Vec<Ident>,
+}
 
 /// A struct with its impls, and the struct of its builder, if it has one. One with no id is a tool's `Input`.
 pub(super) fn record<'a>(
@@ -22,22 +30,26 @@ pub(super) fn record<'a>(
     let layout = scope.layout;
     let rust = rust_fields(scope, id, fields);
     let docs: Vec<TokenStream> = fields.iter().map(|field| scope.plans.docs.of_field(layout.types, field)).collect();
-    let (mut declarations, mut rows, mut parts) = (TokenStream::new(), Vec::new(), Vec::new());
+    let mut declarations = TokenStream::new();
+    let mut starts = Starts::default();
+    let mut parts = Vec::new();
     for (field, docs) in rust.iter().zip(&docs) {
         let (name, ty) = (ident(&field.name), field.spelled(scope));
         let deprecated = field.is_deprecated.then(|| quote!(#[deprecated]));
         declarations.extend(quote!(#docs #deprecated pub #name: #ty,));
-        let (row, part) = match own::wrapper(scope, field.ty, field.wrapper) {
-            Some((wrapper, start)) => (quote!(#name = #start), quote!(rt::#wrapper<#ty>)),
-            None => (quote!(#name), ty),
-        };
-        rows.push(row);
-        parts.push(part);
+        if let Some((wrapper, start)) = own::wrapper(scope, field.ty, field.wrapper) {
+            starts.own.push(quote!(#name = #start));
+            parts.push(quote!(rt::#wrapper<#ty>));
+            continue;
+        }
+        let alike = if field.wrapper == Wrapper::Option { &mut starts.none } else { &mut starts.blank };
+        alike.push(name);
+        parts.push(ty);
     }
     if let Some((name, ty)) = rest(scope, id, &rust) {
         let name = ident(&name);
         declarations.extend(quote!(#[doc = " All other keys."] pub #name: #ty,));
-        rows.push(quote!(#name));
+        starts.blank.push(name);
         parts.push(ty);
     }
     let table = table::of_record(layout, &name.to_string(), id, fields, &rust);
@@ -49,11 +61,12 @@ pub(super) fn record<'a>(
     let (builder, methods) = builder.map(|builder| (builder.declaration(), builder.methods(&docs))).unzip();
     // The runtime finds each field by the types in `parts`, so those must be the fields' own, in their order.
     let groups = parts.chunks(FIELDS_IN_GROUP).map(|group| quote!((#(#group,)*)));
+    let Starts { own, blank, none } = starts;
     let record = quote! {
         #attributes
         #[repr(C)]
         pub struct #name { #declarations }
-        rt::record!(#name, #reading, #table #(, #rows)*; #(#groups),*);
+        rt::record!(#name, #reading, #table, [#(#own),*] [#(#blank)*] [#(#none)*] #(#groups),*);
         #defaults
         #methods
     };

@@ -57,7 +57,7 @@ impl<'s, 'a> Scope<'s, 'a> {
 
     /// The path to the definition of the type, if it has one.
     pub fn home(&self, id: TypeId) -> Option<TokenStream> {
-        let (module, name) = self.plans.names.homes.get(&id)?;
+        let (module, name) = self.plans.names.homes.get(&self.plans.names.defined_as(id))?;
         let (up, name) = (self.up(), ident(name));
         Some(match *module {
             _ if *module == self.module => quote!(#name),

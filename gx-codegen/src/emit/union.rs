@@ -81,7 +81,9 @@ fn identity(scope: &Scope<'_, '_>, id: TypeId) -> String {
         inner.map_or("any".into(), |id| identity(scope, id) + if layout.is_nullable(id) { "?" } else { "" })
     };
     match layout.types[id].kind {
-        _ if is_declared(layout.types, id) || layout.is_newtype(id) => id.index().to_string(),
+        _ if is_declared(layout.types, id) || layout.is_newtype(id) => {
+            scope.plans.names.defined_as(id).index().to_string()
+        }
         Kind::String => layout.types[id].string_format().map_or(TEXT, |format| format.name()).into(),
         Kind::List(items) => format!("[{}]", inner(items)),
         Kind::Map(Some(values)) => format!("{{{}}}", inner(Some(values))),

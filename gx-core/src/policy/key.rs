@@ -127,7 +127,7 @@ impl<'a> KeyUse<'a> {
         match self {
             Self::Header(name, before, after) => Some(KeyPlace::Header(name, before, after)),
             Self::Query(name) => Some(KeyPlace::Query(name)),
-            Self::Basic(_) => Some(KeyPlace::Header("Authorization", "Basic ", "")),
+            Self::Basic(_) => Some(KeyPlace::BASIC),
             Self::OAuth2(_) => Some(KeyPlace::BEARER),
             Self::Login(login) => Some(login.place),
             Self::SigV4(_) => Some(KeyPlace::Header("Authorization", "AWS4-HMAC-SHA256 ", "")),

@@ -14,6 +14,8 @@ pub enum KeyPlace<'a> {
 impl KeyPlace<'_> {
     /// `Authorization: Bearer …`
     pub const BEARER: Self = Self::Header("Authorization", "Bearer ", "");
+    /// `Authorization: Basic …`
+    pub const BASIC: Self = Self::Header("Authorization", "Basic ", "");
 }
 
 /// A piece of a text that is put together when the program runs, such as `client_id`.

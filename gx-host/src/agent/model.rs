@@ -124,12 +124,7 @@ impl Model {
 
 /// Whether what is sent to `url` could be read on its way there.
 fn is_exposed(url: &Url) -> bool {
-    url.scheme() != "https"
-        && match Host::of(url) {
-            Some(Host::Address(address)) => !address.is_loopback(),
-            Some(Host::Name(name)) => name != "localhost",
-            None => true,
-        }
+    url.scheme() != "https" && !Host::of(url).is_some_and(|host| host.is_loopback())
 }
 
 impl fmt::Debug for Model {

@@ -11,8 +11,8 @@ use tokio::io::AsyncWrite;
 use crate::client::handle::Client;
 use crate::client::paging::pager::Pager;
 use crate::client::streaming::download::{Writer, download, write_results};
-use crate::client::streaming::values::{Advance, Values};
-use crate::codec::typed::Blank;
+use crate::client::streaming::rows::Rows;
+use crate::client::streaming::values::Values;
 use crate::error::Error;
 use crate::request::prepared::Prepared;
 use crate::response::download::Download;
@@ -77,9 +77,9 @@ impl Client {
             return self.rows(input);
         }
         let opening = open(self, I::tool(), Box::new(input), Purpose::typed::<Vec<RowTarget<I>>>(Extent::Rows));
-        let rows =
-            stream::once(opening).map_ok(|values| stream::try_unfold((values, Vec::new().into_iter()), next_row));
-        Results(Box::pin(rows.try_flatten().map(|row| unwrap::<I::Codec, _>(row?)).fuse()))
+        let mut rows = Rows::new(opening);
+        let rows = stream::poll_fn(move |cx| rows.poll_next(cx));
+        Results(Box::pin(rows.map(|row| unwrap::<I::Codec, _>(row?))))
     }
 
     /// Writes the reply's body to `writer` as it arrives, and flushes it. No key is hidden in it.
@@ -142,23 +142,4 @@ fn write_body<'a>(
 
 async fn prepare(tool: &'static Tool, input: Box<dyn Call>) -> Result<Prepared, Error> {
     Prepared::without_blocking(tool, input).await.map(|(_, prepared)| prepared)
-}
-
-/// A stream, and the rows that are left of its last value.
-type Unread<T> = (Box<Values>, std::vec::IntoIter<T>);
-
-/// Rows are read one by one, so that each can reuse the memory that the last one freed.
-async fn next_row<T: Blank + 'static>((mut values, mut rows): Unread<T>) -> Result<Option<(T, Unread<T>)>, Error> {
-    loop {
-        let regular =
-            || values.is_direct().then(T::blank).and_then(|mut row| values.read_regular(&mut row).then_some(row));
-        if let Some(row) = rows.next().or_else(regular) {
-            return Ok(Some((row, (values, rows))));
-        }
-        match values.advance().await? {
-            Advance::Rows(list) => rows = take::<Vec<T>>(list)?.into_iter(),
-            Advance::Arrived => {}
-            Advance::Ended => return Ok(None),
-        }
-    }
 }

@@ -3,7 +3,6 @@
 
 use std::cmp::Ordering;
 use std::fmt;
-use std::mem::discriminant;
 
 use gx_core::table::UNLISTED;
 use gx_core::union::one_of;
@@ -75,7 +74,7 @@ fn view_of_union(union: &dyn Union) -> View<'_> {
     View::Union(union.members(), position, member)
 }
 
-#[expect(unsafe_code, reason = "it has no `parts` of its own, so it promises nothing")]
+#[expect(unsafe_code, reason = "it has no parts of its own, so it promises nothing")]
 unsafe impl<T: Record> Record for Box<T> {
     type Kind = AsBoxed;
 
@@ -87,7 +86,7 @@ unsafe impl<T: Record> Record for Box<T> {
 
 /// A generated enum of strings.
 #[doc(hidden)]
-pub trait Listed: Clone + 'static {
+pub trait Listed: Clone + PartialEq + 'static {
     /// Its listed values, their texts, and the way to the text of any value.
     const CHOICES: (&[Self], &[&str], Texts<Self>);
 }
@@ -146,13 +145,12 @@ pub fn parse_choice<T: Listed + Record>(text: &str) -> Result<T, UnlistedValue> 
 
 /// `Ord`: the listed values in their order, and then all others by their text.
 pub fn compare_choices<T: Listed>(left: &T, right: &T) -> Ordering {
-    let rank = |value: &T| listed_position(value).unwrap_or(usize::MAX);
     rank(left).cmp(&rank(right)).then_with(|| text(left).cmp(text(right)))
 }
 
 /// `Debug`, given the names of the listed variants with white space between.
 pub fn debug_choice<T: Listed>(value: &T, variants: &str, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-    match listed_position(value).and_then(|position| variants.split_whitespace().nth(position)) {
+    match variants.split_whitespace().nth(rank(value)) {
         Some(variant) => f.write_str(variant),
         None => f.debug_tuple(UNLISTED).field(&text(value)).finish(),
     }
@@ -160,9 +158,16 @@ pub fn debug_choice<T: Listed>(value: &T, variants: &str, f: &mut fmt::Formatter
 
 /// The text of a value that is listed.
 pub fn listed_text<T: Listed>(value: &T) -> &'static str {
-    listed_position(value).map_or("", |position| T::CHOICES.1[position])
+    T::CHOICES.1[rank(value)]
 }
 
-fn listed_position<T: Listed>(value: &T) -> Option<usize> {
-    T::CHOICES.0.iter().position(|listed| discriminant(listed) == discriminant(value))
+/// Its position among the listed values, or else their number.
+// A plain loop, since an iterator's functions would be compiled again for each of an API's enums.
+fn rank<T: Listed>(value: &T) -> usize {
+    let listed = T::CHOICES.0;
+    let mut position = 0;
+    while position < listed.len() && !T::eq(&listed[position], value) {
+        position += 1;
+    }
+    position
 }

@@ -3,19 +3,24 @@
 //! They name the runtime `rt`, as each generated module does, since the compiler resolves that faster than a long path.
 //! A field or a variant of the user's own type comes with the wrapper that shows it, and the value that it starts from.
 
-/// Implements a struct from its packed table, its fields, and their types in tuples. It must be `repr(C)`, with just these fields in this order.
+/// Implements a struct from its packed table, its fields, and their types in tuples. It must be `repr(C)`, with just these types in this order.
+///
+/// The fields are listed by how they start: from a value of their own, blank, or as `None`, which is the least to compile.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __gx_record {
-    ($name:ident, $reading:ident, $table:literal $(, $field:ident $(= $start:expr)?)*; $($group:ty),*) => {
+    (
+        $name:ident, $reading:ident, $table:literal,
+        [$($own:ident = $start:expr),*] [$($blank:ident)*] [$($none:ident)*] $($group:ty),*
+    ) => {
         unsafe impl rt::Record for $name {
             type Kind = rt::AsRecord;
 
             fn empty() -> Self {
-                $name { $($field: $((|()| $start))?(rt::Blank::blank()),)* }
+                $name { $($own: $start,)* $($blank: rt::Blank::blank(),)* $($none: None,)* }
             }
 
-            fn parts(&self) -> &'static rt::Parts {
+            fn contents(&self) -> rt::Contents<'_> {
                 rt::parts($table, &[$(<$group as rt::PartGroup>::PARTS),*])
             }
         }

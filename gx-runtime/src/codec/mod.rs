@@ -13,6 +13,7 @@ pub(crate) mod declared;
 pub(crate) mod deep;
 pub(crate) mod derive;
 pub(crate) mod direct;
+pub(crate) mod fields;
 pub(crate) mod formatted;
 pub(crate) mod kept;
 mod macros;

@@ -3,10 +3,9 @@
 use std::alloc::Layout;
 use std::any::Any;
 use std::fmt::Debug;
-use std::ptr;
 
 use gx_core::json::{Decimal, Number, Text, Value};
-use gx_core::table::{Field, Fields, Members, Presence, UNLISTED};
+use gx_core::table::{Fields, Members, UNLISTED};
 use serde_json::Value as Json;
 
 use crate::codec::blob::Blob;
@@ -92,7 +91,7 @@ pub enum Place<'a> {
 /// One trait serves every kind, since each further impl and function adds to the build for each of an API's types.
 ///
 /// # Safety
-/// A type that has its own `parts` is a struct with `repr(C)`, whose fields have exactly those types in that order. A
+/// A type whose `contents` are parts of its own is a struct with `repr(C)`, whose fields have exactly those types in that order. A
 /// part may also be of a `repr(transparent)` wrapper of its field's type.
 #[doc(hidden)]
 #[expect(unsafe_code, reason = "see the module `parts`")]
@@ -108,40 +107,31 @@ pub unsafe trait Record {
         Self: Sized;
 
     /// Its fields.
-    fn parts(&self) -> &'static Parts<dyn Typed> {
-        static NONE: Parts<dyn Typed> = Parts::NONE;
-        &NONE
-    }
-
-    /// Its table.
-    fn fields(&self) -> &'static Fields<'static> {
-        self.parts().table
-    }
-
-    /// The field at `position`.
-    fn field(&self, position: usize) -> &dyn Typed {
-        match self.parts().locate(ptr::from_ref(self).cast_mut().cast(), position) {
-            // SAFETY: by the trait's contract this is a field of `self`, and it is only read.
-            Some(field) => unsafe { &*field },
-            None => &(),
-        }
-    }
-
-    /// The field at `position`, to be filled in.
-    fn field_mut(&mut self, position: usize) -> &mut dyn Typed {
-        match self.parts().locate(ptr::from_mut(self).cast(), position) {
-            // SAFETY: by the trait's contract this is a field of `self`, which stays borrowed for as long.
-            Some(field) => unsafe { &mut *field },
-            // This allocates nothing.
-            None => Box::leak(Box::new(())),
-        }
+    fn contents(&self) -> Contents<'_> {
+        Contents::InPlace(&NO_PARTS)
     }
 }
 
+/// Where the fields of a struct are.
+pub enum Contents<'a> {
+    /// In the struct itself.
+    InPlace(&'static Parts<dyn Typed>),
+    /// In a list, which is only read.
+    Apart(&'a FieldList<'a>),
+}
+
+/// The fields of a struct that is put together at run time.
+pub struct FieldList<'a> {
+    pub(super) table: &'static Fields<'static>,
+    pub(super) values: Box<dyn List + 'a>,
+}
+
+pub(super) static NO_PARTS: Parts<dyn Typed> = Parts::NONE;
+
 /// A struct's fields, from its packed table and their types.
-pub fn parts(table: &'static str, groups: &'static [&'static [FieldType<dyn Typed>]]) -> &'static Parts<dyn Typed> {
+pub fn parts(table: &'static str, groups: &'static [&'static [FieldType<dyn Typed>]]) -> Contents<'static> {
     static KEPT: Kept<Parts<dyn Typed>> = Kept::new();
-    KEPT.get(table, groups, || Parts::new(table, groups))
+    Contents::InPlace(KEPT.get(table, groups, || Parts::new(table, groups)))
 }
 
 /// A tuple of the types of some fields. One constant for several is less for the compiler to check.
@@ -165,7 +155,12 @@ macro_rules! part_groups {
 part_groups!(A B C D E F G H I J K L M N O P);
 
 const fn part<T: Typed + 'static>() -> FieldType<dyn Typed> {
-    FieldType { layout: Layout::new::<T>(), cast: |address| address.cast::<T>() }
+    FieldType { layout: Layout::new::<T>(), cast: cast::<T> }
+}
+
+/// A closure and the method `cast` would be two more functions to compile for each type.
+fn cast<T: Typed + 'static>(address: *mut u8) -> *mut dyn Typed {
+    address as *mut T
 }
 
 /// How a kind of generated type shows itself. See [`Typed`].
@@ -288,40 +283,6 @@ impl<'a> dyn Choice + 'a {
 impl<'a> dyn List + 'a {
     pub(crate) fn items(&self) -> impl Iterator<Item = &dyn Typed> {
         (0..).map_while(|index| self.item(index))
-    }
-}
-
-impl<'a> dyn Record + 'a {
-    /// Each field, and its value.
-    #[inline]
-    pub(crate) fn views(&self) -> impl Iterator<Item = (&'static Field<'static>, View<'_>)> {
-        self.fields().listed.iter().enumerate().map(|(position, field)| (field, self.view_of(position, field)))
-    }
-
-    /// The value of `field`, which stands at `position`. Where the field is always there, `None` is `null`.
-    #[inline]
-    pub(crate) fn view_of(&self, position: usize, field: &Field<'static>) -> View<'_> {
-        match (self.field(position).view(), field.presence) {
-            (View::Absent, Presence::Required | Presence::Or(_)) => View::Null,
-            (view, _) => view,
-        }
-    }
-
-    pub(crate) fn position(&self, name: &str) -> Option<usize> {
-        self.fields().listed.iter().position(|field| field.name == name)
-    }
-
-    /// Its other keys, if it keeps them.
-    #[inline]
-    pub(crate) fn rest(&self) -> Option<View<'_>> {
-        let fields = self.fields();
-        fields.has_rest().then(|| self.field(fields.listed.len()).view())
-    }
-
-    /// Where its other keys are put.
-    pub(crate) fn rest_mut(&mut self) -> Place<'_> {
-        let fields = self.fields();
-        if fields.has_rest() { self.field_mut(fields.listed.len()).place() } else { Place::Nothing }
     }
 }
 

@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use gx_core::Format;
 use gx_core::packed::unpack;
 use gx_core::plan::{ApiPlan, Plan};
+use gx_core::table::Field;
 
 use crate::codec::own::result::Codec;
 use crate::codec::typed::{Blank, Record, Typed};
@@ -162,6 +163,11 @@ impl Tool {
 
     pub(crate) fn api_plan(&self) -> ApiPlan<'static> {
         self.api.map_or_else(ApiPlan::default, |api| **api.unpacked_plan.get_or_init(|| unpack(api.packed_plan)))
+    }
+
+    pub(crate) fn inputs(&self) -> &'static [Field<'static>] {
+        let blank: Box<dyn Record> = (self.input)();
+        blank.fields().listed
     }
 
     /// Whether sending its request again with `method` could do no harm.

@@ -74,7 +74,7 @@ impl<'p, 'a> Probe<'p, 'a> {
     }
 
     pub fn always_lists(&self, name: &str) -> bool {
-        self.all(|flat| flat.has_property(name))
+        !self.alternatives.is_empty() && self.may_always_list(name)
     }
 
     pub fn may_always_list(&self, name: &str) -> bool {

@@ -27,8 +27,7 @@ pub(crate) fn arguments_for(
     next: &Url,
     options: &Options,
 ) -> Option<Value> {
-    let (template, fields) =
-        (tool.plan().request.filter(|_| sent.origin() == next.origin())?, (tool.input)().fields().listed);
+    let (template, fields) = (tool.plan().request.filter(|_| sent.origin() == next.origin())?, tool.inputs());
     let (before, after) = (query(tool, sent.query()), query(tool, next.query()));
     let mut changes = path_changes(template, fields, sent, next)?;
     for (name, values) in after.iter().filter(|(name, values)| before.get(*name) != Some(values)) {
@@ -70,8 +69,7 @@ pub(crate) fn refuse_paging_option(tool: &Tool, options: &Options) -> Result<(),
     let (Scheme::Cursor(_, input) | Scheme::Page(input, _) | Scheme::Offset(input, _)) = paging.scheme else {
         return Ok(());
     };
-    let turns_pages =
-        |name: &str| input_of(template, (tool.input)().fields().listed, name).is_some_and(|path| path == input);
+    let turns_pages = |name: &str| input_of(template, tool.inputs(), name).is_some_and(|path| path == input);
     match options.query.iter().find(|(name, _)| turns_pages(name)) {
         Some((name, _)) => {
             Err(Error::Refused(format!("the parameter `{name}` turns the pages, so set it in the input")))

@@ -2,4 +2,5 @@
 
 pub(crate) mod download;
 mod open;
+pub(crate) mod rows;
 pub(crate) mod values;

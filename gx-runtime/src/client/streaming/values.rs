@@ -13,7 +13,6 @@ use crate::response::decode::stream::{Item, Splitter};
 use crate::response::message::Response;
 use crate::response::read::purpose::{Data, Purpose};
 use crate::task::offload::MOST_INLINE;
-use crate::task::sync::BoxFuture;
 use crate::tool::Tool;
 
 pub(crate) struct Values {
@@ -86,10 +85,9 @@ impl Values {
         true
     }
 
-    /// Gets further, where [`Self::read_regular`] cannot. Boxed, so that no user's crate compiles it again.
-    #[inline(never)]
-    pub fn advance(&mut self) -> BoxFuture<'_, Result<Advance, Error>> {
-        Box::pin(async { self.step().await.map_err(|error| self.reply.fail(error)) })
+    /// Gets further, where [`Self::read_regular`] cannot.
+    pub async fn advance(&mut self) -> Result<Advance, Error> {
+        self.step().await.map_err(|error| self.reply.fail(error))
     }
 
     /// The list of the next value's rows, for a caller that never uses [`Self::read_regular`].

@@ -8,9 +8,10 @@ pub(crate) mod pick;
 use gx_core::json::{Budget, MAX_DEPTH, Object, Parser, Text, Token, Value};
 use gx_core::table::{OtherKeys, Presence, Rules, each};
 
+use crate::codec::fields::FieldsMut;
 use crate::codec::read::{Mode, Reader};
 use crate::codec::source::Source;
-use crate::codec::typed::{List, Place, Record, Typed, address, boxed_size};
+use crate::codec::typed::{List, Place, Typed, address, boxed_size};
 use crate::codec::violation::{Path, Violations};
 
 pub(crate) struct Direct<'a> {
@@ -89,9 +90,14 @@ impl<'a> Direct<'a> {
             }
             (Place::Optional(optional), b'n') => self.parser.scanner.token().ok().map(|_| optional.set_null()),
             (Place::Optional(optional), _) => self.read(optional.fill(), rules, levels),
-            (Place::Record(record), b'{') if !matches!(record.fields().others, OtherKeys::Typed(_)) => {
-                self.budget.spend(boxed_size(record, address)).ok()?;
-                self.record(record, levels.checked_sub(1)?)
+            (Place::Record(record), b'{') => {
+                let boxed = boxed_size(record, address);
+                let fields = record.fields_mut();
+                if matches!(fields.table().others, OtherKeys::Typed(_)) {
+                    return self.through_tree(target, rules, levels);
+                }
+                self.budget.spend(boxed).ok()?;
+                self.record(fields, levels.checked_sub(1)?)
             }
             (Place::Integer(place), b'0'..=b'9') if let Some(integer) = self.integer() => {
                 *place = integer;
@@ -110,15 +116,18 @@ impl<'a> Direct<'a> {
                 (levels > 0).then_some(())
             }
             // A union must see its value more than once. A number takes no allocation this way.
-            _ => {
-                let value = self.parser.whole_value(levels).ok()?;
-                let source = Source::Ordered(&value);
-                self.by_reader(|reader| {
-                    reader.telling = (levels == MAX_DEPTH).then(|| source.address());
-                    reader.read(target, source, rules, &Path::Result);
-                })
-            }
+            _ => self.through_tree(target, rules, levels),
         }
+    }
+
+    #[inline(never)]
+    fn through_tree(&mut self, target: &mut dyn Typed, rules: Rules<'static>, levels: usize) -> Option<()> {
+        let value = self.parser.whole_value(levels).ok()?;
+        let source = Source::Ordered(&value);
+        self.by_reader(|reader| {
+            reader.telling = (levels == MAX_DEPTH).then(|| source.address());
+            reader.read(target, source, rules, &Path::Result);
+        })
     }
 
     /// Takes the next number if it is a plain integer.
@@ -146,8 +155,8 @@ impl<'a> Direct<'a> {
         Some(list.push_blank())
     }
 
-    fn record(&mut self, record: &mut dyn Record, levels: usize) -> Option<()> {
-        let table = record.fields();
+    fn record(&mut self, mut record: FieldsMut<'_>, levels: usize) -> Option<()> {
+        let table = record.table();
         let fields = table.listed;
         let first_seen = self.scratch.seen.len();
         let first_other = self.scratch.others.len();
@@ -170,7 +179,7 @@ impl<'a> Direct<'a> {
             if *seen != Seen::No {
                 return None;
             }
-            let target = record.field_mut(position);
+            let target = record.at(position);
             if self.parser.scanner.peek()? == b'n' && !target.place().takes_null() {
                 *seen = Seen::AsNull;
                 self.parser.scanner.skip(levels).ok()?;
@@ -189,15 +198,19 @@ impl<'a> Direct<'a> {
             let seen = self.scratch.seen[first_seen + position];
             if seen != Seen::Yes && !matches!(field.presence, Presence::Optional) {
                 let null = (seen == Seen::AsNull).then_some(Source::Ordered(&Value::Null));
-                self.by_reader(|reader| reader.field(record.field_mut(position), field, null, &Path::Result))?;
+                self.by_reader(|reader| reader.field(record.at(position), field, null, &Path::Result))?;
             }
         }
         self.scratch.seen.truncate(first_seen);
-        if self.scratch.others.len() > first_other { self.keep_others(record, first_other) } else { Some(()) }
+        if self.scratch.others.len() > first_other {
+            self.keep_others(record.at(fields.len()), first_other)
+        } else {
+            Some(())
+        }
     }
 
-    fn keep_others(&mut self, record: &mut dyn Record, first: usize) -> Option<()> {
-        let Place::Entries(rest) = record.rest_mut() else { return None };
+    fn keep_others(&mut self, rest: &mut dyn Typed, first: usize) -> Option<()> {
+        let Place::Entries(rest) = rest.place() else { return None };
         *rest = self.scratch.others.drain(first..).collect();
         (!Object::has_repeats(rest)).then_some(())
     }

@@ -5,7 +5,7 @@ use gx_core::pick::Expr;
 
 use super::{Direct, Seen};
 use crate::codec::source::Source;
-use crate::codec::typed::{Place, Record, Typed, filled};
+use crate::codec::typed::{Place, Typed, filled};
 use crate::codec::violation::Path;
 
 type Steps<'e> = &'e [Expr<'static>];
@@ -52,10 +52,16 @@ impl Direct<'_> {
     /// Takes an object, and reads what each of `entries` gives of it into the field of that name.
     fn hash(&mut self, target: &mut dyn Typed, entries: &[(&str, Expr<'static>)], levels: usize) -> Option<()> {
         let Place::Record(record) = filled(target) else { return None };
-        let (fields, start, mut is_first) = (record.fields().listed, self.scratch.seen.len(), true);
-        (!record.fields().has_rest() && fields.len() == entries.len()).then_some(())?;
         // It may be in a box.
-        self.budget.spend(size_of_val(record)).ok()?;
+        let size = size_of_val(record);
+        let mut record = record.fields_mut();
+        let table = record.table();
+        if table.has_rest() || table.listed.len() != entries.len() {
+            return None;
+        }
+        self.budget.spend(size).ok()?;
+        let start = self.scratch.seen.len();
+        let mut is_first = true;
         self.scratch.seen.resize(start + entries.len(), Seen::No);
         self.parser.scanner.token().ok()?;
         while let Some(key) = self.parser.scanner.next_key(std::mem::take(&mut is_first)).ok()? {
@@ -68,8 +74,8 @@ impl Direct<'_> {
                 {
                     (self.scratch.seen[start + index] == Seen::No).then_some(())?;
                     (self.parser.scanner, is_taken) = (before, true);
-                    let position = position(record, index, name)?;
-                    let is_there = self.follow(record.field_mut(position), rest, levels)?;
+                    let position = table.position_from(index, name)?;
+                    let is_there = self.follow(record.at(position), rest, levels)?;
                     self.scratch.seen[start + index] = if is_there { Seen::Yes } else { Seen::AsNull };
                 }
             }
@@ -79,18 +85,13 @@ impl Direct<'_> {
         }
         for (index, (name, _)) in entries.iter().enumerate() {
             if self.scratch.seen[start + index] != Seen::Yes {
-                let (position, null) = (position(record, index, name)?, Some(Source::Ordered(&Value::Null)));
+                let (position, null) = (table.position_from(index, name)?, Some(Source::Ordered(&Value::Null)));
                 self.by_reader(|reader| {
-                    reader.field(record.field_mut(position), &fields[position], null, &Path::Result)
+                    reader.field(record.at(position), &table.listed[position], null, &Path::Result)
                 })?;
             }
         }
         self.scratch.seen.truncate(start);
         Some(())
     }
-}
-
-/// Where the field `name` stands, which is mostly where its entry does.
-fn position(record: &dyn Record, likely: usize, name: &str) -> Option<usize> {
-    if record.fields().listed.get(likely)?.name == name { Some(likely) } else { record.position(name) }
 }

@@ -4,7 +4,7 @@ use gx_core::json::Value;
 use gx_core::table::{Fields, Members};
 
 use crate::codec::declared::AsRecord;
-use crate::codec::typed::{List, Map, Place, Record, Typed, View};
+use crate::codec::typed::{Contents, FieldList, List, Map, Place, Record, Typed, View};
 
 enum Written<'a> {
     Same(View<'a>),
@@ -19,16 +19,18 @@ struct WrittenList<'a>(Vec<Written<'a>>);
 
 struct WrittenMap<'a>(Vec<(&'a str, Written<'a>)>);
 
-pub(crate) struct WrittenRecord<'a> {
-    table: &'static Fields<'static>,
-    fields: Vec<Written<'a>>,
-}
+pub(crate) struct WrittenRecord<'a>(FieldList<'a>);
 
 impl<'a> WrittenRecord<'a> {
     pub fn of(record: &'a dyn Record) -> Self {
         let table = record.fields();
         let count = table.listed.len() + usize::from(table.has_rest());
-        Self { table, fields: (0..count).map(|position| Written::of(record.field(position).view())).collect() }
+        let values = (0..count).map(|position| Written::of(record.field(position).view())).collect();
+        Self::new(table, values)
+    }
+
+    fn new(table: &'static Fields<'static>, values: Vec<Written<'a>>) -> Self {
+        Self(FieldList { table, values: Box::new(WrittenList(values)) })
     }
 }
 
@@ -69,20 +71,16 @@ impl Typed for Written<'_> {
     }
 }
 
-#[expect(unsafe_code, reason = "it has no `parts` of its own, so it promises nothing")]
+#[expect(unsafe_code, reason = "it has no parts of its own, so it promises nothing")]
 unsafe impl Record for WrittenRecord<'_> {
     type Kind = AsRecord;
 
     fn empty() -> Self {
-        Self { table: &Fields::NONE, fields: Vec::new() }
+        Self::new(&Fields::NONE, Vec::new())
     }
 
-    fn fields(&self) -> &'static Fields<'static> {
-        self.table
-    }
-
-    fn field(&self, position: usize) -> &dyn Typed {
-        self.fields.get(position).map_or(self, |field| field)
+    fn contents(&self) -> Contents<'_> {
+        Contents::Apart(&self.0)
     }
 }
 

@@ -73,7 +73,7 @@ pub(in crate::egress) async fn ask<'a>(
     let pair = format!("{}:{}", encoded(&id), encoded(&credential));
     let mut secrets = vec![Secret::key(account.key, &credential)];
     if oauth.client_auth == ClientAuth::Basic {
-        let basic = Placed::new(KeyPlace::Header("Authorization", "Basic ", ""), &STANDARD.encode(&pair));
+        let basic = Placed::new(KeyPlace::BASIC, &STANDARD.encode(&pair));
         basic.into_iter().for_each(|basic| basic.apply(&mut request));
         secrets.push(Secret::basic(account.key, &pair));
     }
