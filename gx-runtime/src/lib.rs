@@ -92,9 +92,11 @@ pub mod __private {
     pub use std::error::Error as StdError;
     pub use std::fmt::{Debug, Display, Formatter, Result as FmtResult};
     pub use std::future::IntoFuture;
+    pub use std::hash::Hash;
     pub use std::marker::{Copy, PhantomData, Send, Unpin};
     pub use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
     pub use std::ops::Deref;
+    pub use std::prelude::v1::derive;
     pub use std::result::Result;
     pub use std::str::FromStr;
     pub use std::sync::OnceLock;
@@ -136,10 +138,11 @@ pub mod __private {
     pub use crate::tool::input::Bind;
     pub use crate::tool::test_case::{CannedReply, ExpectedRequest};
     pub use crate::{
-        __gx_calls as calls, __gx_choice as choice, __gx_defaults as defaults, __gx_derives as derives,
-        __gx_error as error, __gx_if_functions as if_functions, __gx_if_registry as if_registry, __gx_input as input,
-        __gx_needs_sigv4 as needs_sigv4, __gx_needs_xml as needs_xml, __gx_newtype as newtype, __gx_record as record,
-        __gx_send as send, __gx_serde as serde, __gx_union as union, Api, Blob, CallFuture, Claim, Client, ClientAuth,
+        __gx_build as build, __gx_builder as builder, __gx_calls as calls, __gx_choice as choice,
+        __gx_defaults as defaults, __gx_derives as derives, __gx_error as error, __gx_if_functions as if_functions,
+        __gx_if_registry as if_registry, __gx_input as input, __gx_needs_sigv4 as needs_sigv4,
+        __gx_needs_xml as needs_xml, __gx_newtype as newtype, __gx_record as record, __gx_send as send,
+        __gx_serde as serde, __gx_union as union, __gx_with as with, Api, Blob, CallFuture, Claim, Client, ClientAuth,
         Date, DateTime, Decimal, DecimalString, DownloadFuture, Draft, Endpoint, Error, Fingerprint, Format, HostRule,
         InvalidInput, Jwt, JwtAlgorithm, Key, KeyPlace, KeyUse, Login, Method, Nullable, OAuth2, Options, Output,
         Piece, Policy, Request, Rest, Results, Schema, SigV4, Tool, ToolInput, ToolTest, UnlistedValue, UrlSetting,

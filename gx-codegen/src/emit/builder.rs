@@ -48,13 +48,8 @@ impl<'b, 'a> BuilderCode<'b, 'a> {
             let unset = quote!(rt::PhantomData<(#(#parameters,)*)>);
             return quote!(#[must_use] pub struct #name<#declared>(pub(super) #out #record, pub(super) #unset););
         }
-        let declared = quote!(#(#parameters = rt::MissingInput<#up::#markers>),*);
         let required = calls::pairs(&parameters);
-        quote! {
-            /// Sets the inputs by name. One that comes from a client's method can be awaited.
-            #[must_use = "a builder does nothing until it is awaited or built"]
-            pub struct #name<_Via = (), #declared>(pub(super) rt::Draft<#record, _Via, #required>);
-        }
+        quote!(rt::builder!([#(#parameters = #up::#markers),*] #required);)
     }
 
     /// `docs` has those of each field.
@@ -93,6 +88,7 @@ impl<'b, 'a> BuilderCode<'b, 'a> {
         }
         let is_in_api = self.is_for_tool && self.scope.plans.api.name.is_some();
         let (with, calls) = is_in_api.then(|| (calls::with(&mut free), calls::impls(&parameters, &mut free))).unzip();
+        let built = if self.is_for_tool { quote!(#record in input) } else { quote!(#record) };
         // A tool's `Input` gets this from the runtime's macro.
         let start = (!self.is_for_tool).then(|| {
             quote! {
@@ -111,12 +107,7 @@ impl<'b, 'a> BuilderCode<'b, 'a> {
             impl<#via #(#parameters),*> #path<#via #(#parameters),*> {
                 #setters
                 #with
-
-                /// The finished value. Its rules are checked when it is used.
-                #inline
-                pub fn build(self) -> #record where #(#parameters: rt::Given),* {
-                    #value
-                }
+                rt::build!(#built #(, #parameters)*);
             }
 
             #calls

@@ -18,12 +18,7 @@ pub(super) fn pairs(parameters: &[Ident]) -> TokenStream {
 
 pub(super) fn with(free: &mut dyn FnMut(String) -> Ident) -> TokenStream {
     let name = free("with".into());
-    quote! {
-        /// Sets a timeout, retries, headers and the like for this call.
-        pub fn #name(self, options: rt::Options) -> Self where _Via: rt::TakesOptions {
-            Self(rt::Draft::with_options(self.0, options))
-        }
-    }
+    quote!(rt::with!(#name, _Via);)
 }
 
 pub(super) fn impls(parameters: &[Ident], free: &mut dyn FnMut(String) -> Ident) -> TokenStream {

@@ -6,13 +6,13 @@ use quote::quote;
 use crate::emit::names::{self, ident};
 use crate::emit::naming::{Module, Named};
 use crate::emit::record::record;
-use crate::emit::scope::Scope;
+use crate::emit::scope::{Scope, derive};
 use crate::emit::table::{self, reading};
 use crate::emit::union::union;
 use crate::model::types::{Kind, TypeId};
 
-/// The items of the types that have a name in the module of `scope`.
-pub(super) fn declarations(scope: &Scope<'_, '_>) -> Vec<TokenStream> {
+/// The items of the types that have a name in the module of `scope`. `import` names the runtime.
+pub(super) fn declarations(scope: &Scope<'_, '_>, import: &TokenStream) -> Vec<TokenStream> {
     let mut builders = TokenStream::new();
     let mut items: Vec<TokenStream> = scope.named.iter().map(|named| declare(scope, named, &mut builders)).collect();
     match scope.module {
@@ -21,7 +21,7 @@ pub(super) fn declarations(scope: &Scope<'_, '_>) -> Vec<TokenStream> {
         Module::Types | Module::Tool(_) => items.push(quote! {
             /// What each struct's `builder` gives.
             pub mod builders {
-                use super::rt;
+                #import
 
                 #builders
             }
@@ -58,9 +58,9 @@ fn declare(scope: &Scope<'_, '_>, named: &Named, builders: &mut TokenStream) -> 
         _ if let Some(values) = ty.choices() => choice(scope, &name, id, &values),
         _ if layout.is_newtype(id) => {
             let (inner, table) = (scope.spelled_out(id), table::of_newtype(layout, &named.name, id));
-            let traits = scope.plans.traits.of(&[id]).into_iter().map(ident);
+            let derive = derive(&scope.plans.traits.of(&[id]));
             quote! {
-                #(#[derive(#traits)])*
+                #derive
                 pub struct #name(pub #inner);
                 rt::newtype!(#name, #table);
             }

@@ -216,7 +216,7 @@ impl<'e, 'a> Emitter<'e, 'a> {
 
     fn types(&self, plans: &Plans<'_, 'a>) -> Item {
         let items = |module: Module| {
-            let items = [self.import.clone()].into_iter().chain(declarations(&Scope::new(plans, module)));
+            let items = [self.import.clone()].into_iter().chain(declarations(&Scope::new(plans, module), &self.import));
             items.map(Item::Code).collect::<Vec<_>>()
         };
         let mut types = items(Module::Types);

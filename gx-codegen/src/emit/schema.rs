@@ -26,7 +26,7 @@ enum Side {
 
 impl Side {
     fn list_name(self) -> Ident {
-        ident(if self == Self::Arguments { "ARGUMENT_TYPES" } else { "RESULT_TYPES" })
+        ident(if self == Self::Arguments { "argument_types" } else { "result_types" })
     }
 }
 
@@ -66,11 +66,12 @@ impl<'s, 'a> JsonSchemas<'s, 'a> {
 
     /// The lists for `_common`, once every schema has been asked for.
     pub fn shared_lists(&self) -> TokenStream {
+        if !self.are_lists_shared {
+            return TokenStream::new();
+        }
         let declare = |side: Side| {
             let (name, list) = (side.list_name(), self.list(side));
-            let length = Literal::usize_unsuffixed(list.len());
-            (self.are_lists_shared && !list.is_empty())
-                .then(|| quote!(pub static #name: [&str; #length] = [#(#list),*];))
+            (!list.is_empty()).then(|| quote!(pub fn #name() -> &'static [&'static str] { &[#(#list),*] }))
         };
         [Side::Arguments, Side::Result].into_iter().filter_map(declare).collect()
     }
@@ -87,7 +88,7 @@ impl<'s, 'a> JsonSchemas<'s, 'a> {
         self.define_referred(writer);
         if self.are_lists_shared {
             let name = side.list_name();
-            return quote!(&rt::Schema::linked(#own, &super::_common::#name));
+            return quote!(&rt::Schema::shared(#own, super::_common::#name));
         }
         let list = self.list(side);
         quote!(&rt::Schema::linked(#own, &[#(#list),*]))

@@ -137,9 +137,15 @@ impl<'s, 'a> Scope<'s, 'a> {
 
     /// `#[non_exhaustive]` where the API asks for it, and a `derive` of `traits`.
     pub fn attributes(&self, traits: Vec<&str>) -> TokenStream {
-        let traits: Vec<_> = traits.into_iter().map(ident).collect();
-        let derive = (!traits.is_empty()).then(|| quote!(#[derive(#(#traits),*)]));
+        let derive = derive(&traits);
         let growth = self.plans.api.rust.non_exhaustive.then(|| quote!(#[non_exhaustive]));
         quote!(#derive #growth)
     }
+}
+
+/// Each name has a path. In a macro's output rustc looks for a bare one behind every macro call before it, which takes
+/// time by the square of an API's size.
+pub(super) fn derive(traits: &[&str]) -> Option<TokenStream> {
+    let names = traits.iter().map(|name| ident(name));
+    (!traits.is_empty()).then(|| quote!(#[rt::derive(#(rt::#names),*)]))
 }

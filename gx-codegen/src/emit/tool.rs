@@ -44,7 +44,7 @@ pub(super) struct Surroundings<'s, 'a> {
 pub(super) fn module<'a>(tool: &Operation<'a>, scope: &Scope<'_, 'a>, around: &Surroundings<'_, 'a>) -> Item {
     let types = scope.layout.types;
     let (input, builder) = record(scope, &ident("Input"), None, &tool.inputs);
-    let declarations = declarations(scope);
+    let declarations = declarations(scope, around.import);
     let row = row(tool, types);
     let is_own = [tool.output.schema, row.flatten()].into_iter().flatten().any(|id| scope.layout.ends_in_own(id));
     let codec = if is_own { quote!(ThroughSerde) } else { quote!(Native) };

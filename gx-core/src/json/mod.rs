@@ -25,7 +25,7 @@ pub use hash::hash_entries;
 pub use mismatch::Mismatch;
 pub use number::Number;
 pub use parse::{Parser, parse, parse_each, parse_needed};
-pub use scan::{MAX_DEPTH, ParseError, Quoted, Scanner, SyntaxError, Token};
+pub use scan::{MAX_DEPTH, ParseError, Quoted, Scanner, SyntaxError, Token, plain_length};
 pub use scrub::{Scrub, scrubbed};
 pub use serialize::to_value;
 pub use surrogates::replace_surrogates;

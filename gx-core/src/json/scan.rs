@@ -45,7 +45,7 @@ impl std::error::Error for ParseError {}
 
 /// The number of bytes before the first quote, backslash or control character.
 #[inline(always)]
-pub(crate) fn plain_length(bytes: &[u8]) -> usize {
+pub fn plain_length(bytes: &[u8]) -> usize {
     const ONES: u64 = u64::MAX / 0xff;
     let below = |word: u64, limit: u8| word.wrapping_sub(ONES * u64::from(limit)) & !word;
     let (words, tail) = bytes.as_chunks();

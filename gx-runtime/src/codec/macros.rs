@@ -241,6 +241,19 @@ macro_rules! __gx_send {
     };
 }
 
+/// Gives a builder its method `build`. It takes the struct, any field that holds that, and the builder's type parameters.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __gx_build {
+    ($record:ident $(in $field:ident)? $(, $given:ident)*) => {
+        /// The finished value. Its rules are checked when it is used.
+        #[inline]
+        pub fn build(self) -> $record where $($given: rt::Given),* {
+            self.0 $(.$field)?
+        }
+    };
+}
+
 /// Implements `Default` as a builder that is given nothing.
 #[doc(hidden)]
 #[macro_export]

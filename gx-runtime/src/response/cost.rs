@@ -1,6 +1,6 @@
 //! What a value takes as text.
 
-use gx_core::json::{Budget, OverBudget, Value};
+use gx_core::json::{Budget, OverBudget, Value, plain_length};
 
 /// About the size of `value` as text, or more than `most` if it is larger than that.
 pub(crate) fn text_size(value: &Value, most: usize) -> usize {
@@ -16,7 +16,8 @@ pub(crate) fn charge_rendering(value: &Value, budget: &Budget) -> Result<(), Ove
         // A count in one byte vectorises.
         let escapes =
             |chunk: &[u8]| chunk.iter().map(|byte| u8::from(matches!(byte, ..b' ' | b'"' | b'\\'))).sum::<u8>();
-        text.len() + 5 * text.as_bytes().chunks(224).map(|chunk| usize::from(escapes(chunk))).sum::<usize>()
+        let unsure = &text.as_bytes()[plain_length(text.as_bytes())..];
+        text.len() + 5 * unsure.chunks(224).map(|chunk| usize::from(escapes(chunk))).sum::<usize>()
     }
     fn walk(value: &Value, indent: usize, budget: &Budget) -> Result<(), OverBudget> {
         budget.spend(PUNCTUATION_OR_NUMBER + indent)?;

@@ -17,24 +17,45 @@ const REFERENCE: &str = r##""$ref":"#/$defs/"##;
 #[derive(Clone)]
 pub struct Schema {
     own: Cow<'static, str>,
-    /// Each is `"Name":{…}`, and they are sorted by name.
-    definitions: &'static [&'static str],
+    definitions: Definitions,
+}
+
+/// Each is `"Name":{…}`, and they are sorted by name.
+type DefinitionList = &'static [&'static str];
+
+#[derive(Clone, Copy)]
+enum Definitions {
+    Own(DefinitionList),
+    /// Those of a whole API. Given a reference, the compiler would go through them all again for each tool.
+    Shared(fn() -> DefinitionList),
 }
 
 impl Schema {
     /// The object `own`, with those of `definitions` that it reaches under `$defs`.
     #[doc(hidden)]
-    pub const fn linked(own: &'static str, definitions: &'static [&'static str]) -> Self {
-        Self { own: Cow::Borrowed(own), definitions }
+    pub const fn linked(own: &'static str, definitions: DefinitionList) -> Self {
+        Self { own: Cow::Borrowed(own), definitions: Definitions::Own(definitions) }
+    }
+
+    /// The same, with the definitions that all tools of an API share.
+    #[doc(hidden)]
+    pub const fn shared(own: &'static str, definitions: fn() -> DefinitionList) -> Self {
+        Self { own: Cow::Borrowed(own), definitions: Definitions::Shared(definitions) }
+    }
+
+    fn definitions(&self) -> DefinitionList {
+        match self.definitions {
+            Definitions::Own(list) => list,
+            Definitions::Shared(list) => list(),
+        }
     }
 
     /// The whole text.
     pub fn as_str(&self) -> &str {
         static KEPT: Kept<Box<str>> = Kept::new();
+        let definitions = self.definitions();
         match self.own {
-            Cow::Borrowed(own) if !self.definitions.is_empty() => {
-                KEPT.get(own, self.definitions, || self.whole().into())
-            }
+            Cow::Borrowed(own) if !definitions.is_empty() => KEPT.get(own, definitions, || self.whole().into()),
             _ => &self.own,
         }
     }
@@ -49,19 +70,20 @@ impl Schema {
     }
 
     fn reached(&self) -> Vec<&'static str> {
+        let definitions = self.definitions();
         let finder = Finder::new(REFERENCE);
         let (mut found, mut unread) = (BTreeSet::new(), vec![&*self.own]);
         while let Some(text) = unread.pop() {
             for start in finder.find_iter(text.as_bytes()) {
                 let name = until_quote(&text[start + REFERENCE.len()..]);
-                if let Ok(position) = self.definitions.binary_search_by_key(&name, |own| until_quote(&own[1..]))
+                if let Ok(position) = definitions.binary_search_by_key(&name, |own| until_quote(&own[1..]))
                     && found.insert(position)
                 {
-                    unread.push(self.definitions[position]);
+                    unread.push(definitions[position]);
                 }
             }
         }
-        found.into_iter().map(|position| self.definitions[position]).collect()
+        found.into_iter().map(|position| definitions[position]).collect()
     }
 }
 
@@ -85,7 +107,7 @@ impl AsRef<str> for Schema {
 
 impl<T: Into<Cow<'static, str>>> From<T> for Schema {
     fn from(text: T) -> Self {
-        Self { own: text.into(), definitions: &[] }
+        Self { own: text.into(), definitions: Definitions::Own(&[]) }
     }
 }
 

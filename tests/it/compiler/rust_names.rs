@@ -177,3 +177,32 @@ fn docs_say_more_than_names() {
         ],
     );
 }
+
+#[test]
+fn equal_enums_of_one_field_are_defined_once() {
+    let state = "state: {enum: [a, b]}";
+    let root = "Root: {properties: {one: {$ref: '#/components/schemas/One'}, two: {$ref: '#/components/schemas/Two'}}}";
+    let count = |two: &str| {
+        let schemas = format!("{root}, One: {{properties: {{{state}}}}}, Two: {{properties: {{{two}}}}}");
+        let code = code(&returning(&schemas, ""));
+        assert_has(&code, &["pubstate:Option<OneState>"]);
+        code.matches("rt::choice!").count()
+    };
+    assert_eq!(count(state), 1);
+    assert_eq!(count("state: {enum: [a, b], description: In other words.}"), 1);
+    assert_eq!(count("state: {enum: [b, a]}"), 2);
+    assert_eq!(count("state: {enum: [a, b, c]}"), 2);
+    assert_eq!(count("grade: {enum: [a, b]}"), 2);
+}
+
+#[test]
+fn an_enum_of_an_input_stays_closed_beside_an_equal_one_in_a_result() {
+    let state = json!({"enum": ["a", "b"]});
+    let parameters = json!([{"name": "state", "in": "query", "schema": state}]);
+    let reply = json!({"content": {"application/json": {"schema": {"properties": {"state": state}}}}});
+    let operation = json!({"get": {"parameters": parameters, "responses": {"200": reply}}});
+    let description = json!({"openapi": "3.1.0", "paths": {"/a": operation, "/b": operation}});
+    let code = code(&Described::new(&description, ""));
+    assert_has(&code, &["rt::choice!(State,Closed,", "rt::choice!(State,Open,"]);
+    assert_eq!(code.matches("rt::choice!").count(), 2);
+}

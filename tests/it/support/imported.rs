@@ -50,13 +50,13 @@ fn specs(tokens: &[String]) -> Vec<Spec> {
     let (mut schemas, mut specs) = (Vec::new(), Vec::<Spec>::new());
     let listed = tokens
         .windows(2)
-        .position(|window| window == ["static", "ARGUMENT_TYPES"])
-        .map_or(&[][..], |at| &tokens[at + 4..]);
+        .position(|window| window == ["fn", "argument_types"])
+        .map_or(&[][..], |at| &tokens[at + ["fn", "argument_types", "static", "static", "str"].len()..]);
     let definitions: &[&str] =
         Vec::leak(listed.iter().take_while(|token| token.starts_with('"')).map(|own| &*text(own).leak()).collect());
     for window in tokens.windows(5) {
         match (window, specs.last_mut()) {
-            (["Schema", "rt", "Schema", "linked", own], _) => {
+            (["Schema", "rt", "Schema", "linked" | "shared", own], _) => {
                 schemas.push(Schema::linked(text(own).leak(), definitions))
             }
             (["Tool", "new", "Input", name, description], _) => {

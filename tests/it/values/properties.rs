@@ -198,7 +198,7 @@ fn no_mangled_file_makes_the_generator_panic() {
             let (code, report) = gx_codegen::Folder::new(&tools).source(None);
             assert!(report.diagnostics.iter().all(|problem| problem.to_string().contains("tool.yml:")), "{text}");
             // Tokens that are not Rust would come out unformatted, on one line.
-            assert!(code.iter().all(|code| code.contains("\n        pub struct Input")), "{text}");
+            assert!(code.iter().all(|code| code.contains("\n    pub struct Input")), "{text}");
             sound += usize::from(code.is_some());
         }
     }

@@ -13,7 +13,6 @@ use crate::egress::attempt::upload::Upload;
 use crate::egress::auth::echoes;
 use crate::egress::auth::fill;
 use crate::egress::policy::guard::Guard;
-use crate::egress::policy::marks;
 use crate::egress::policy::origin::Origin;
 use crate::egress::transport::body::Body;
 use crate::egress::transport::coding;
@@ -41,7 +40,7 @@ pub(in crate::egress) struct Hop {
 impl Hop {
     /// Fills the slots of `request`, if its origin may have those keys.
     pub fn first(request: Request, guard: Guard<'_>, redactor: &Redactor) -> Result<Box<Self>, Error> {
-        marks::refuse(guard.policy, &request)?;
+        guard.keys.marks.refuse(&request)?;
         echoes::note_placeholders(redactor, &request);
         let in_url = |place| matches!(place, Location::Base | Location::Host | Location::Url);
         let url = fill::text(&request.url, &request.slots, in_url, &|slot, shown| fill::of_tool(slot, shown, guard))?;

@@ -5,6 +5,7 @@ use gx_core::policy::{Key, KeyUse};
 
 use crate::egress::auth::credential::Credential;
 use crate::egress::auth::source::{Lookup, Unusable};
+use crate::egress::policy::marks::Marks;
 use crate::egress::policy::site::{self, Site};
 use crate::redact::Secret;
 use crate::tool::policy::Policy;
@@ -19,12 +20,14 @@ pub(in crate::egress) struct Keys {
     pub vault: Vec<(&'static str, Host)>,
     pub base: Option<Site>,
     pub server: Option<Site>,
+    pub marks: Marks,
 }
 
 impl Keys {
     /// Looks up all that `policy` declares. The keys are of use only if nothing is unusable.
     pub async fn fetch(policy: &Policy, lookup: Lookup<'_>) -> (Self, Vec<Unusable>) {
-        let (mut keys, mut unusable) = (Self::default(), Vec::new());
+        let mut keys = Self { marks: Marks::of(policy), ..Self::default() };
+        let mut unusable = Vec::new();
         for (setting, site) in [(policy.base_url, &mut keys.base), (policy.server, &mut keys.server)] {
             if let Some(setting) = setting {
                 *site = Site::find(setting, lookup).await.map_err(|why| unusable.push(why)).ok();

@@ -1,10 +1,12 @@
 //! Finds the mark of a hidden key in a request. Writing a record back with `[NAME]` in it would destroy the stored key.
 
+use std::sync::OnceLock;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use gx_core::media::Media;
 use gx_core::policy::{Key, KeyUse};
-use memchr::memmem;
+use memchr::memmem::Finder;
 
 use crate::error::Error;
 use crate::request::Request;
@@ -15,33 +17,61 @@ const SHORTEST_IN_BASE64: usize = 7;
 
 const WINDOW: usize = 256 << 10;
 
-pub(in crate::egress) fn refuse(policy: &Policy, request: &Request) -> Result<(), Error> {
-    let sent = policy.keys.iter().filter(|key| key.usage != KeyUse::PassIn);
-    let hidden = |key: &'static Key<'static>| key.companions().into_iter().filter(|name| key.hides(name));
-    let mut names = sent.flat_map(|key| [key.name].into_iter().chain(hidden(key)));
-    match names.find(|name| holds(request, name)) {
-        Some(name) => Err(Error::Refused(format!(
-            "the request holds `[{name}]`, which stands for a hidden key and would overwrite it; leave that value out"
-        ))),
-        None => Ok(()),
+/// The marks that can stand for the keys of one policy.
+#[derive(Default)]
+pub(in crate::egress) struct Marks(Vec<Mark>);
+
+struct Mark {
+    name: &'static str,
+    /// Only a request with a body needs these.
+    in_base64: OnceLock<Vec<Finder<'static>>>,
+}
+
+impl Marks {
+    pub fn of(policy: &Policy) -> Self {
+        let sent = policy.keys.iter().filter(|key| key.usage != KeyUse::PassIn);
+        let hidden = |key: &'static Key<'static>| key.companions().into_iter().filter(|name| key.hides(name));
+        let names = sent.flat_map(|key| [key.name].into_iter().chain(hidden(key)));
+        Self(names.map(Mark::new).collect())
+    }
+
+    pub fn refuse(&self, request: &Request) -> Result<(), Error> {
+        match self.0.iter().find(|mark| mark.is_in_request(request)) {
+            Some(Mark { name, .. }) => Err(Error::Refused(format!(
+                "the request holds `[{name}]`, which stands for a hidden key and would overwrite it; leave that value out"
+            ))),
+            None => Ok(()),
+        }
     }
 }
 
-fn holds(request: &Request, name: &str) -> bool {
-    let in_body = |body: &[u8]| {
-        let is_form = request.header("content-type").is_some_and(|kind| Media::of(kind) == Media::Form);
-        if is_form {
-            return is_in(body, name, true) || is_in_base64(body, name);
-        }
-        windows(body, name).any(|window| has_mark(window, name) || is_in_base64(window, name))
-    };
-    let in_url = || {
-        let (path, query) = request.url.split_once('?').unwrap_or((&request.url, ""));
-        is_in(path.as_bytes(), name, false) || is_in(query.as_bytes(), name, true)
-    };
-    has_mark(request.url.as_bytes(), name) && in_url()
-        || request.headers.iter().any(|(_, value)| has_mark(value.as_bytes(), name))
-        || request.body.is_some() && in_body(request.inline_body())
+impl Mark {
+    fn new(name: &'static str) -> Self {
+        Self { name, in_base64: OnceLock::new() }
+    }
+
+    fn is_in_request(&self, request: &Request) -> bool {
+        let name = self.name;
+        let in_body = |body: &[u8]| {
+            let is_form = request.header("content-type").is_some_and(|kind| Media::of(kind) == Media::Form);
+            if is_form {
+                return is_in(body, name, true) || self.is_in_base64(body);
+            }
+            windows(body, name).any(|window| has_mark(window, name) || self.is_in_base64(window))
+        };
+        let in_url = || {
+            let (path, query) = request.url.split_once('?').unwrap_or((&request.url, ""));
+            is_in(path.as_bytes(), name, false) || is_in(query.as_bytes(), name, true)
+        };
+        has_mark(request.url.as_bytes(), name) && in_url()
+            || request.headers.iter().any(|(_, value)| has_mark(value.as_bytes(), name))
+            || request.body.is_some() && in_body(request.inline_body())
+    }
+
+    fn is_in_base64(&self, body: &[u8]) -> bool {
+        let finders = self.in_base64.get_or_init(|| base64_finders(self.name));
+        finders.iter().any(|finder| finder.find(body).is_some())
+    }
 }
 
 /// Pieces of `body` that stay in the processor's cache while they are searched four times. Any mark is whole in one.
@@ -70,14 +100,17 @@ fn after<'t>(text: &'t [u8], bracket: u8, encoded: &[u8; 3]) -> Option<&'t [u8]>
 }
 
 /// A file that was read as text goes back as base64, with the mark at any of three offsets.
-fn is_in_base64(body: &[u8], name: &str) -> bool {
+fn base64_finders(name: &str) -> Vec<Finder<'static>> {
     let length = name.len() + "[]".len();
-    length >= SHORTEST_IN_BASE64
-        && (0..3).any(|offset| {
-            let encoded = STANDARD.encode([&"  "[..offset], "[", name, "]"].concat());
-            // Its neighbours change the characters at both ends.
-            memmem::find(body, &encoded.as_bytes()[(offset * 8).div_ceil(6)..(offset + length) * 8 / 6]).is_some()
-        })
+    if length < SHORTEST_IN_BASE64 {
+        return Vec::new();
+    }
+    let finder = |offset: usize| {
+        let encoded = STANDARD.encode([&"  "[..offset], "[", name, "]"].concat());
+        // Its neighbours change the characters at both ends.
+        Finder::new(&encoded[(offset * 8).div_ceil(6)..(offset + length) * 8 / 6]).into_owned()
+    };
+    (0..3).map(finder).collect()
 }
 
 #[cfg(test)]
@@ -99,7 +132,7 @@ mod tests {
             (post().json(&["API_KEY", "[API_KEY_2]", "[api_key]", "[MY_API_KEY]"]).unwrap(), false),
             (post().form([("env[API_KEY]", "new")]).query("env[API_KEY]", 1), false),
         ] {
-            assert_eq!(holds(&request, "API_KEY"), expected, "{request}");
+            assert_eq!(Mark::new("API_KEY").is_in_request(&request), expected, "{request}");
         }
     }
 }

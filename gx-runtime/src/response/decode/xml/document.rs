@@ -16,6 +16,10 @@ const LONGEST_NAME: usize = 1000;
 
 const ROOM_FOR_PIECES: usize = 32;
 
+/// A small document gets room for all its elements at once, by the size of a short one.
+const MOST_RESERVED: usize = 512;
+const SHORT_ELEMENT: usize = 24;
+
 pub(super) struct Document<'t> {
     source: &'t str,
     nodes: Vec<ElementData<'t>>,
@@ -58,7 +62,8 @@ impl<'t> Document<'t> {
     pub fn parse(source: &'t str, budget: &Budget) -> Result<Self, DecodeError> {
         // The parser would skip a byte order mark without counting it.
         let source = source.trim_start_matches('\u{feff}');
-        let mut document = Self { source, nodes: Vec::new(), attributes: Vec::new() };
+        let nodes = Vec::with_capacity(MOST_RESERVED.min(source.len() / SHORT_ELEMENT));
+        let mut document = Self { source, nodes, attributes: Vec::new() };
         let mut reader = Reader::from_str(source);
         let mut open: Vec<usize> = Vec::new();
         loop {
