@@ -15,8 +15,10 @@ mod compute;
 mod corpus;
 mod growth;
 mod hiding;
+mod interfaces;
 mod library;
 mod mcp;
+mod mcp_client;
 mod rivals;
 mod signing;
 mod soak;
@@ -28,7 +30,7 @@ mod xml;
 
 type Group = fn(bool);
 
-const GROUPS: [(&str, Group); 26] = [
+const GROUPS: [(&str, Group); 27] = [
     ("rivals", rivals::whole_apis),
     ("growth", growth::made_up),
     ("graph", growth::graph),
@@ -55,9 +57,13 @@ const GROUPS: [(&str, Group); 26] = [
     ("start", api_programs::start_up),
     ("worker", calls::worker),
     ("soak", soak::soak),
+    ("interfaces", interfaces::each_feature),
 ];
 
 fn main() -> std::process::ExitCode {
+    if std::env::var_os(interfaces::AS_HOST).is_some() {
+        return gx_host::main(calls::apis::registry);
+    }
     gx_runtime::enable_workers(calls::functions::registry);
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     match arguments.first().map(String::as_str) {
