@@ -18,7 +18,6 @@ mod http;
 pub mod lua;
 #[cfg(feature = "mcp")]
 pub mod mcp;
-#[cfg(any(feature = "lua", feature = "mcp"))]
 mod text_file;
 mod token_files;
 

@@ -105,7 +105,7 @@ pub(super) struct Call {
     /// Its inputs; repeat a key to make a list. For an input of bytes, KEY=@PATH sends that file
     #[arg(value_name = "KEY=VALUE", value_parser = pair)]
     pub pairs: Vec<(String, String)>,
-    /// Its inputs as a JSON object; KEY=VALUE overrides it
+    /// Its inputs as a JSON object, or @PATH for a file of that; KEY=VALUE overrides it
     #[arg(long, value_name = "JSON")]
     pub args: Option<String>,
     /// Write the result in this format, whatever the tool's file says

@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::args::Call;
 use super::output::{Failure, error, print, usage};
 use super::save::Saving;
+use crate::text_file;
 
 pub(super) async fn call(registry: Registry, args: &Call) -> Result<(), Failure> {
     let registry = args.format.into_iter().fold(registry, Registry::with_format);
@@ -100,8 +101,7 @@ fn arguments(registry: &Registry, args: &Call) -> Result<Arguments, Failure> {
 
 /// They are never a `serde_json::Value`, which would round a long number.
 fn json_arguments(registry: &Registry, args: &Call, pairs: &[&(String, String)]) -> Result<ordered::Value, Failure> {
-    let json = args.args.as_deref().map(ordered::parse).transpose();
-    let arguments = json.map_err(|cause| usage(format!("--args is not JSON: {cause}")))?.unwrap_or_default();
+    let arguments = args.args.as_deref().map(given_json).transpose()?.unwrap_or_default();
     if pairs.is_empty() {
         return Ok(arguments);
     }
@@ -122,6 +122,12 @@ fn json_arguments(registry: &Registry, args: &Call, pairs: &[&(String, String)])
         given.insert(key, value);
     }
     Ok(given.into_iter().fold(arguments, |arguments, (key, value)| arguments.with(&[key], value)))
+}
+
+/// The value of `--args`. A command's argument cannot be longer than about 100 KB, so it may name a file.
+fn given_json(text: &str) -> Result<ordered::Value, Failure> {
+    let file = text.strip_prefix('@').map(|path| text_file::read(Path::new(path))).transpose().map_err(usage)?;
+    ordered::parse(file.as_deref().unwrap_or(text)).map_err(|cause| usage(format!("--args is not JSON: {cause}")))
 }
 
 /// `text` as the type that `schema` declares, so that `007` stays text for a string.

@@ -41,6 +41,15 @@ async fn call_types_its_pairs_by_the_schema() {
 }
 
 #[tokio::test]
+async fn call_reads_its_arguments_from_a_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("arguments.json");
+    crate::support::write(&file, "\u{feff}{\"text\": \"x\", \"flag\": true}\r\n");
+    let args = ["call", "optional", "--args", &format!("@{}", file.display()), "--dry-run"];
+    assert_has(run(fixture(&args)).await.ok(), &["POST https://api.example.com/things?text=x&flag=true"]);
+}
+
+#[tokio::test]
 async fn call_prints_the_content_and_exits_by_the_outcome() {
     let ((api, _), folder) = (api().await, tempfile::tempdir().unwrap());
     api.reply(Canned::json(r#"{"a": 1}"#));
@@ -52,6 +61,7 @@ async fn call_prints_the_content_and_exits_by_the_outcome() {
         (&["call", "row"], 1, "`rows`"),
         (&["call", "fetch", "--read-only"], 1, "no tool named `fetch`"),
         (&["call", "rows", "--args", "{"], 2, "not JSON"),
+        (&["call", "rows", "--args", "@/no/such/file"], 2, "/no/such/file cannot be read"),
         (&["call", "rows", "limit=1", "limit=2"], 2, "twice"),
         (&["call", "local", "act=pid", "--dry-run"], 2, "not an http tool"),
         (&["list", "--tool", "row"], 2, "`rows`"),

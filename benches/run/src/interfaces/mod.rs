@@ -23,9 +23,6 @@ pub const AS_HOST: &str = "GX_BENCH_HOST";
 
 const KEYS: [&str; 2] = ["TOKEN", "SECRET"];
 
-/// The most that Linux takes as one argument of a command.
-const LONGEST_ARGUMENT: usize = 128 << 10;
-
 struct Interfaces {
     runtime: Runtime,
     api: StandIn,
@@ -70,13 +67,12 @@ impl Interfaces {
             text_of(&call());
             race(rounds, [&mut || _ = call()])[0]
         });
-        let by_command = self.command(feature, count, &json).map(|mut command| {
-            let mut run = || assert!(command.status().expect("it starts").success(), "{}", feature.name);
-            race(rounds.min(11), [&mut run])[0]
-        });
+        let mut command = self.command(feature, count, &json);
+        let mut run = || assert!(command.status().expect("it starts").success(), "{}", feature.name);
+        let [by_command] = race(rounds.min(11), [&mut run]);
 
         let shown = |time: Option<Duration>| time.map_or("none".into(), |time| format!("{time:.2?}"));
-        let times = [Some(by_type), Some(by_name), by_mcp, by_command].map(shown);
+        let times = [Some(by_type), Some(by_name), by_mcp, Some(by_command)].map(shown);
         println!("| {} | {count} | {} |", feature.name, times.join(" | "));
     }
 
@@ -94,26 +90,24 @@ impl Interfaces {
         assert!(result.success, "{}: {}", feature.name, result.content);
     }
 
-    /// `None` if the arguments are too long for a command.
-    fn command(&self, feature: &Feature, count: usize, json: &str) -> Option<Command> {
-        let mut command = self.program("call");
-        command.arg(feature.tool).stdout(Stdio::null()).stderr(Stdio::null());
-        match feature.sent {
-            Sent::WholeFile => {
-                let file = cargo::scratch().join("upload");
-                write(&file, server::file(count));
-                command.arg(format!("body=@{}", file.display()))
-            }
-            _ if json.len() >= LONGEST_ARGUMENT => return None,
-            _ => command.args(["--args", json]),
+    fn command(&self, feature: &Feature, count: usize, json: &str) -> Command {
+        let (start, content) = match feature.sent {
+            Sent::Nothing | Sent::Entries => ("--args", json.to_owned()),
+            Sent::FileInPart => ("body.file", server::file(count)),
+            Sent::WholeFile => ("body", server::file(count)),
         };
+        let file = cargo::scratch().join("sent");
+        write(&file, content);
+        let mut command = self.program("call");
+        command.arg(feature.tool).arg(format!("{start}=@{}", file.display()));
+        command.stdout(Stdio::null()).stderr(Stdio::null());
         match feature.taking {
             Taking::Whole => &mut command,
             Taking::Pages => command.arg("--all"),
             Taking::Stream => command.arg("--stream"),
             Taking::Download => command.arg("--output").arg(cargo::scratch().join("download")),
         };
-        Some(command)
+        command
     }
 
     fn program(&self, action: &str) -> Command {
