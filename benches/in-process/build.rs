@@ -10,7 +10,7 @@ use gx_core::packed::Pack;
 use gx_core::table::Fields;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
-use syn::Item;
+use syn::{Item, Visibility};
 
 fn main() -> std::io::Result<()> {
     println!("cargo::rerun-if-env-changed=GX_OPENAPI");
@@ -24,8 +24,8 @@ fn main() -> std::io::Result<()> {
         items.into_iter().find_map(inner).expect("the module is there").1
     });
     for (file, keeps_rest) in [("derived.rs", false), ("flattened.rs", true)] {
-        let derived = types.windows(2).filter_map(|pair| derived(pair, keeps_rest));
-        fs::write(out.join(file), TokenStream::from_iter(derived).to_string())?;
+        let derived = all_derived(&types, keeps_rest);
+        fs::write(out.join(file), quote!(pub mod types { #derived } pub use types::*;).to_string())?;
     }
     fs::write(out.join("imported.rs"), source)?;
     let description: serde_json::Value = corpus::description(corpus::GITHUB).parse()?;
@@ -35,24 +35,35 @@ fn main() -> std::io::Result<()> {
     )
 }
 
-/// A type with derives in place of the table that follows it.
-fn derived(pair: &[Item], keeps_rest: bool) -> Option<TokenStream> {
+/// The content of a module with `items`.
+fn all_derived(items: &[Item], keeps_rest: bool) -> TokenStream {
+    let derived = (0..items.len()).filter_map(|start| derived(&items[start..], keeps_rest));
+    quote!(#[allow(unused_imports)] use crate::issues::plain as rt; #(#derived)*)
+}
+
+/// The first of `items`, with derives in place of the table that follows it.
+fn derived(items: &[Item], keeps_rest: bool) -> Option<TokenStream> {
     let derive = quote!(#[derive(serde::Serialize, serde::Deserialize)]);
-    match pair {
-        [Item::Type(alias), _] => Some(quote!(#alias)),
-        [Item::Struct(own), Item::Macro(table)] => {
+    match items {
+        [Item::Type(alias), ..] => Some(quote!(#alias)),
+        [Item::Use(name), ..] if matches!(name.vis, Visibility::Public(_)) => Some(quote!(#name)),
+        [Item::Mod(module), ..] if module.ident != "builders" => {
+            let (name, content) = (&module.ident, all_derived(&module.content.as_ref()?.1, keeps_rest));
+            Some(quote!(pub mod #name { #content }))
+        }
+        [Item::Struct(own), Item::Macro(table), ..] => {
             let text = texts(table).next()?;
             let names = Fields::read(&mut &*text)?.listed.iter().map(|field| field.name);
             let (name, fields) = (&own.ident, own.fields.iter());
             let rest = keeps_rest.then(|| quote!(#[serde(flatten)] pub rest: rt::Object));
             Some(quote!(#derive pub struct #name { #(#[serde(rename = #names)] #fields,)* #rest }))
         }
-        [Item::Enum(own), Item::Macro(table)] if table.mac.path.segments.last()?.ident == "choice" => {
+        [Item::Enum(own), Item::Macro(table), ..] if table.mac.path.segments.last()?.ident == "choice" => {
             let names = texts(table);
             let (name, variants) = (&own.ident, own.variants.iter());
             Some(quote!(#derive pub enum #name { #(#[serde(rename = #names)] #variants),* }))
         }
-        [Item::Enum(own), Item::Macro(_)] => Some(quote!(#derive #[serde(untagged)] #own)),
+        [Item::Enum(own), Item::Macro(_), ..] => Some(quote!(#derive #[serde(untagged)] #own)),
         _ => None,
     }
 }

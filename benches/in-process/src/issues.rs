@@ -24,13 +24,11 @@ mod plain {
 
 #[allow(dead_code, clippy::all, reason = "generated")]
 mod derived {
-    use super::plain as rt;
     include!(concat!(env!("OUT_DIR"), "/derived.rs"));
 }
 
 #[allow(dead_code, clippy::all, reason = "generated")]
 mod flattened {
-    use super::plain as rt;
     include!(concat!(env!("OUT_DIR"), "/flattened.rs"));
 }
 
